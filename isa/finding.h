@@ -1,0 +1,51 @@
+// The vocabulary in which both engines report.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/instruction.h"
+
+namespace wavesim::isa {
+
+// `order` is for chip bugs and modes that no register carries.
+enum class HazardKind : uint8_t { raw, war, waw, order };
+enum class Severity : uint8_t { note, warning, error };
+
+// "RAW", "WAR", "WAW", "ORDER".
+std::string_view name_of(HazardKind kind);
+std::string_view name_of(Severity severity);
+
+// What --only selects.
+struct Scope {
+  bool spacing = true;   // s_nop, v_nop, s_waitcnt_depctr
+  bool counters = true;  // Waits on memory counters.
+};
+
+struct Finding {
+  std::string rule;
+  HazardKind kind = HazardKind::raw;
+  Severity severity = Severity::error;
+  RegisterRange registers;
+  Index producer = kNoIndex;
+  Index consumer = kNoIndex;
+
+  // Wait states due and present. With a counter: the loosest safe limit, and the tightest limit
+  // waited for since the producer (-1 for none).
+  int required = 0;
+  int actual = 0;
+  std::optional<Counter> counter;
+  Index short_wait = kNoIndex;  // The wait that gave `actual`.
+
+  // The branches, calls and returns taken between producer and consumer, in order.
+  std::vector<Index> path;
+
+  std::string message;  // What goes wrong, in a clause.
+  std::string detail;   // Why, if the message leaves that open.
+  std::string remedy;   // "insert `s_nop 2` before this line"
+};
+
+}  // namespace wavesim::isa

@@ -1,0 +1,95 @@
+// Decoded code, with where each instruction came from.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/instruction.h"
+#include "isa/target.h"
+
+namespace wavesim::isa {
+
+inline constexpr uint64_t kNoAddress = std::numeric_limits<uint64_t>::max();
+
+// Where an instruction stands in the user's input.
+struct Place {
+  std::string_view text;  // Without label and comment; lives in Program::storage.
+  uint64_t address = kNoAddress;
+  uint32_t line = 0;              // From 1; 0 in a binary.
+  uint32_t source = kNoIndex;     // Into Program::sources: the line it was compiled from.
+  uint32_t expansion = kNoIndex;  // Into Program::expansions: the macro call it came from.
+  uint16_t file = 0;              // Into Program::files.
+  uint16_t column : 15 = 1;       // Of the first character of `text`, from 1.
+  bool inline_asm : 1 = false;
+};
+
+// A line of HIP, OpenCL or Triton, from .loc or debug information.
+struct SourceLine {
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+struct Expansion {
+  std::string macro;
+  uint16_t file = 0;  // Of the call.
+  uint32_t line = 0;
+  uint32_t parent = kNoIndex;
+};
+
+// What is known about the wave when a routine starts.
+enum class Entry : uint8_t { kernel, function };
+
+// A kernel or function. Routines are in order and cover the whole program.
+struct Routine {
+  std::string name;
+  Index first = 0;
+  Index end = 0;
+  Entry entry = Entry::kernel;
+  int wave_size = 0;     // While building, 0 stands for the target's.
+  bool selected = true;  // False if --kernel leaves it out: nothing in it is reported.
+};
+
+struct Label {
+  std::string name;
+  Index at = 0;
+};
+
+// A resolved call, return or jump through a register. One instruction may have several.
+struct Jump {
+  Index from = 0;
+  Index to = 0;
+};
+
+// Something that could not be read or followed, so that no verdict on its routine is complete.
+struct Gap {
+  Index at = 0;
+  std::string reason;
+};
+
+struct Program {
+  Target target;
+  std::vector<Instruction> code;
+  std::vector<Place> places;  // One for each instruction.
+  std::vector<Routine> routines;
+  std::vector<Label> labels;  // In order of position.
+  std::vector<Jump> jumps;    // In order of `from`.
+  std::vector<Gap> gaps;
+  std::vector<std::string> files;
+  std::vector<SourceLine> sources;
+  std::vector<Expansion> expansions;
+  std::vector<std::shared_ptr<const std::string>> storage;
+
+  Index size() const { return static_cast<Index>(code.size()); }
+  const Routine& routine_of(Index at) const;
+  const std::string& file_of(Index at) const { return files[places[at].file]; }
+
+  // Keeps `text` alive for as long as any copy of the program.
+  std::string_view keep(std::string text);
+};
+
+}  // namespace wavesim::isa

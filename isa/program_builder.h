@@ -1,0 +1,57 @@
+// Collects labels and instructions, then links them into a Program.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "isa/decoder.h"
+#include "isa/program.h"
+
+namespace wavesim::isa {
+
+class ProgramBuilder {
+ public:
+  // What becomes of a known mnemonic with operands or a target that do not fit it.
+  enum class Malformed : uint8_t { error, gap };
+
+  ProgramBuilder(const Target& target, std::string file, Malformed malformed = Malformed::error);
+
+  // For files, sources, expansions, storage and routines. Of a routine set all but `end`, in any
+  // order; code before the first one becomes a nameless routine with the entry given to finish().
+  Program& program() { return program_; }
+
+  void reserve(size_t instructions);
+  void add_label(std::string_view name);
+
+  // Decodes place.text. An unknown mnemonic becomes a gap. Throws InputError.
+  Instruction& add_instruction(const Place& place, const Symbols* symbols = nullptr);
+
+  // Adds an instruction of class `unknown`, and a gap.
+  Instruction& add_unknown(const Place& place, std::string reason);
+
+  // Resolves labels, numeric branches and jumps through registers; what fails becomes a gap.
+  // Numeric branches go by Place::address where the branch has one, else by instruction sizes.
+  // A branch whose `target` the caller has set is left alone.
+  Program finish(Entry default_entry = Entry::kernel) &&;
+
+ private:
+  void close_routines(Entry default_entry);
+  void resolve_labels();
+  void resolve_numeric_branches();
+
+  Program program_;
+  Decoder decoder_;
+  Malformed malformed_;
+  std::vector<std::pair<Index, std::string_view>> label_uses_;
+  std::vector<Index> numeric_branches_;
+};
+
+// Builds a program from bare lines, each a label or an instruction, with optional `;` comments.
+// It is for code that wavesim generates; users' files go through traces/.
+Program assemble(std::string text, const Target& target, Entry entry = Entry::kernel);
+
+}  // namespace wavesim::isa

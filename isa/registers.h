@@ -1,0 +1,64 @@
+// One numbering for every register of every target.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+
+namespace wavesim::isa {
+
+namespace reg {
+inline constexpr uint16_t kSgpr0 = 0;
+inline constexpr uint16_t kVcc = 106;
+inline constexpr uint16_t kTtmp0 = 108;
+inline constexpr uint16_t kM0 = 124;
+inline constexpr uint16_t kExec = 126;
+inline constexpr uint16_t kScc = 128;
+inline constexpr uint16_t kFlatScratch = 130;
+inline constexpr uint16_t kXnackMask = 132;
+inline constexpr uint16_t kTba = 134;
+inline constexpr uint16_t kTma = 136;
+inline constexpr uint16_t kVgpr0 = 256;
+inline constexpr uint16_t kAgpr0 = 512;
+inline constexpr uint16_t kCount = 768;
+}  // namespace reg
+
+// Trap temporaries, flat_scratch and the like count as SGPRs.
+enum class RegisterFile : uint8_t { sgpr, vcc, m0, exec, scc, vgpr, agpr };
+
+constexpr RegisterFile file_of(uint16_t number) {
+  if (number >= reg::kAgpr0) return RegisterFile::agpr;
+  if (number >= reg::kVgpr0) return RegisterFile::vgpr;
+  switch (number & ~1U) {
+    case reg::kVcc: return RegisterFile::vcc;
+    case reg::kM0: return RegisterFile::m0;
+    case reg::kExec: return RegisterFile::exec;
+    case reg::kScc: return RegisterFile::scc;
+    default: return RegisterFile::sgpr;
+  }
+}
+
+// Consecutive 32-bit registers of one file. An empty range stands for no register.
+struct RegisterRange {
+  uint16_t first = 0;
+  uint16_t count = 0;
+
+  constexpr int end() const { return first + count; }
+  constexpr bool empty() const { return count == 0; }
+  constexpr RegisterFile file() const { return file_of(first); }
+  constexpr bool is_vector() const { return first >= reg::kVgpr0; }
+  constexpr bool overlaps(RegisterRange other) const {
+    return std::max(first, other.first) < std::min(end(), other.end());
+  }
+  constexpr RegisterRange intersection(RegisterRange other) const {
+    if (!overlaps(other)) return {};
+    const uint16_t start = std::max(first, other.first);
+    return {start, static_cast<uint16_t>(std::min(end(), other.end()) - start)};
+  }
+  constexpr bool operator==(const RegisterRange&) const = default;
+};
+
+// As an assembler spells it: "s4", "v[0:3]", "vcc_lo".
+std::string name_of(RegisterRange range);
+
+}  // namespace wavesim::isa

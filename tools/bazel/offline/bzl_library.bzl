@@ -1,0 +1,4 @@
+"""Nothing here builds Starlark documentation."""
+
+def bzl_library(**_kwargs):
+    pass
