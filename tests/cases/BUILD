@@ -1,0 +1,11 @@
+package(default_visibility = ["//tests:__subpackages__"])
+
+filegroup(
+    name = "reports",
+    srcs = glob(["reports/*"]),
+)
+
+filegroup(
+    name = "llc",
+    srcs = glob(["*.jsonl"]),
+)
