@@ -1,0 +1,19 @@
+// Cycle counts for one wave that has a compute unit to itself.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "isa/program.h"
+#include "sim/timing/figures.h"
+
+namespace wavesim::sim::timing {
+
+// Until every instruction has issued, in order, with no branch taken.
+int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Target& target,
+                        const Figures& figures);
+
+// Summed over the default path of each selected kernel, as `run` counts them.
+int64_t estimate_cycles(const isa::Program& program, const Figures& figures);
+
+}  // namespace wavesim::sim::timing
