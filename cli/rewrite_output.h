@@ -1,0 +1,25 @@
+// What `fix` and `opt` share. Such a command calls load_for_rewrite(), edits a Draft of the
+// program, passes it to traces::rewrite(), checks the program that comes back, and hands that to
+// write_rewritten().
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "traces/input.h"
+
+namespace wavesim::cli {
+
+// -o, --in-place, --diff and --expand.
+std::vector<Option> rewrite_options();
+
+// The program in the command's only operand, flattened if --expand asks for that.
+// Throws InputError if the options above contradict each other.
+traces::Input load_for_rewrite(const Arguments& arguments);
+
+// Writes the text of `after`, or its difference from `before`, where the options say: whole or not
+// at all.
+void write_rewritten(const traces::Input& before, const traces::Input& after,
+                     const Arguments& arguments, const Console& console);
+
+}  // namespace wavesim::cli

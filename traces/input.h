@@ -1,0 +1,60 @@
+// A program as it was read from a user's file, and the options that it was read with.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/error.h"
+#include "isa/program.h"
+#include "isa/syntax.h"
+
+namespace wavesim::traces {
+
+struct LoadOptions {
+  // For a file that names no target; among a library's targets, the one to read. Where a file
+  // names the same chip, this can still narrow its XNACK mode.
+  std::optional<isa::Target> target;
+  int wave_size = 0;                // 0: as the file says, else the target's default.
+  std::optional<isa::Entry> entry;  // For code that does not say.
+  std::vector<std::string> include_dirs;
+  isa::Symbols symbols;
+  std::vector<std::string> kernels;  // Names, with `*` and `?`. Empty: all.
+  std::string llvm_bin;
+};
+
+enum class Format : uint8_t {
+  assembly,        // Read directly.
+  macro_assembly,  // Macros, conditions, includes or raw words: read through llvm-mc.
+  listing,         // From llvm-objdump, amdgpu-dis or CLRX.
+  shader_dump,     // From RADV.
+  code_object,     // An ELF file, alone or out of a bundle or library.
+};
+
+struct Input {
+  isa::Program program;
+  Format format = Format::assembly;
+
+  // The bytes of program.files[0]; null for a code object.
+  std::shared_ptr<const std::string> text;
+  LoadOptions options;
+
+  const std::string& name() const { return program.files.front(); }
+};
+
+// A file with no AMD GPU code in it at all, which a sweep of a folder may pass over.
+class NoCode : public isa::InputError {
+ public:
+  using InputError::InputError;
+};
+
+// A file with code, but none for the target or the kernels that were asked for.
+class NothingSelected : public isa::InputError {
+ public:
+  using InputError::InputError;
+};
+
+}  // namespace wavesim::traces
