@@ -1,6 +1,6 @@
 workspace(name = "wavesim")
 
-# Bazel 7 downloads these three to load its built-in C++ rules. The stand-in
+# Bazel downloads these to load its built-in rules (the last two only in version 4). The stand-in
 # re-exports the native rules, so that a build needs no network.
 [
     local_repository(
@@ -11,5 +11,7 @@ workspace(name = "wavesim")
         "bazel_skylib",
         "rules_cc",
         "rules_python",
+        "rules_java",
+        "remote_coverage_tools",
     ]
 ]

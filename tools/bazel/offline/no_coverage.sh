@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "coverage tools are not part of this build" >&2
+exit 1
