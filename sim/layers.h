@@ -1,0 +1,17 @@
+// The built-in descriptions, in which each chip is a few changes to its predecessor.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+
+#include "isa/target.h"
+
+namespace wavesim::sim {
+
+// The files in sim/machines/, as one JSON array.
+extern const std::string_view kBuiltInLayers;
+
+// Stacks the layers that apply to `target` into the sections of one description.
+nlohmann::ordered_json stack_layers(const isa::Target& target);
+
+}  // namespace wavesim::sim
