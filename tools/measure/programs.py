@@ -1,0 +1,77 @@
+"""The programs that the measurements drive, and the table that they print."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+WAVESIM = os.environ.get("WAVESIM", str(ROOT / "bazel-bin/wavesim"))
+SHARED = Path(os.environ.get("WAVESIM_SHARED", ROOT.parent / "shared"))
+
+Finding = dict[str, Any]
+
+
+class Failure(Exception):
+    """A program is missing, or ended in a way that leaves nothing to measure."""
+
+
+def has_llvm(*tools: str) -> bool:
+    return all(shutil.which(f"{tool}-22") for tool in tools)
+
+
+def llvm(tool: str) -> str:
+    if not has_llvm(tool):
+        raise Failure(f"{tool}-22 is not on PATH")
+    return f"{tool}-22"
+
+
+def output_of(command: Sequence[str | Path], stdin: str = "", worst_status: int = 0) -> str:
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True)
+    if not 0 <= done.returncode <= worst_status:
+        words = " ".join(map(str, command))
+        raise Failure(f"{words}: status {done.returncode}\n{done.stderr[:2000]}")
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Report:
+    instructions: int
+    errors: list[Finding]
+    warnings: list[Finding]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.errors + self.warnings
+
+
+def report(command: str, text: str, *options: str) -> Report:
+    """What `check` or `run` says about `text`. An incomplete report is a failure."""
+    words = [WAVESIM, command, "--format=json", *options, "-"]
+    parsed = json.loads(output_of(words, text, worst_status=1))
+    if not parsed["complete"]:
+        raise Failure(f"{' '.join(words)}: incomplete")
+    errors, warnings = (
+        [finding for finding in parsed["findings"] if finding["severity"] == severity]
+        for severity in ("error", "warning")
+    )
+    return Report(parsed["instructions"], errors, warnings)
+
+
+def fix(text: str, *options: str) -> str:
+    return output_of([WAVESIM, "fix", *options, "-"], text)
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_heading(title: str, *columns: str) -> None:
+    """Starts a Markdown table."""
+    print(f"\n{title}\n")
+    print_row(*columns)
+    print("|---" * len(columns) + "|")
