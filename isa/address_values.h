@@ -1,0 +1,106 @@
+// What scalar registers may hold, as far as that bears on where a jump goes.
+#pragma once
+
+#include <bitset>
+#include <compare>
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/code_layout.h"
+#include "isa/program.h"
+
+namespace wavesim::isa {
+
+// Only the low half of an address is followed.
+struct KnownValue {
+  enum class Kind : uint8_t {
+    number,
+    address,  // An offset in the CodeLayout.
+    outside,  // The address of a symbol that the program does not define, or the way to it.
+  };
+
+  Kind kind = Kind::number;
+  int32_t bits = 0;
+
+  // The instruction that spells a number out; none if the assembler works it out from labels.
+  Index literal = kNoIndex;
+
+  auto operator<=>(const KnownValue&) const = default;
+};
+
+// Everything that one register may hold.
+struct PossibleValues {
+  std::vector<KnownValue> known;
+  bool inherited = false;  // What it held when the routine began, or what was saved in a VGPR.
+  bool unknown = false;
+};
+
+class ScalarValues {
+ public:
+  static constexpr uint16_t kRegisters = reg::kM0;
+
+  // As at the start of a routine.
+  ScalarValues() { inherited_.set(); }
+
+  PossibleValues get(uint16_t number) const;
+  void set(uint16_t number, const PossibleValues& values);
+  void forget(RegisterRange range);
+
+  // Adds what `other` allows. Returns whether that was more.
+  bool merge(const ScalarValues& other);
+
+ private:
+  struct Fact {
+    uint16_t number;
+    KnownValue value;
+
+    auto operator<=>(const Fact&) const = default;
+  };
+
+  std::vector<Fact> facts_;  // Sorted.
+  std::bitset<kRegisters> inherited_;
+  std::bitset<kRegisters> unknown_;
+};
+
+// A distance from the PC that is written as a number, so that code between its ends must keep its
+// size. The ends are offsets in the CodeLayout, and `to` may lie outside the code.
+struct PcOffset {
+  Index literal = 0;
+  int64_t from = 0;
+  int64_t to = 0;
+
+  auto operator<=>(const PcOffset&) const = default;
+};
+
+// Executes the few scalar instructions that programs compute addresses with.
+class AddressArithmetic {
+ public:
+  AddressArithmetic(const Program& program, const CodeLayout& layout);
+
+  void execute(Index at, ScalarValues& values);
+
+  // Those met so far, in any order and with repeats.
+  const std::vector<PcOffset>& pc_offsets() const { return pc_offsets_; }
+
+ private:
+  enum class Operation : uint8_t { move, conditional_move, select, add, subtract, negate, load };
+
+  PossibleValues result_of(Operation operation, Index at, const ScalarValues& values);
+  PossibleValues sum(Index at, int sign, const ScalarValues& values);
+  KnownValue displace(KnownValue address, KnownValue distance, int sign);
+  PossibleValues source(Index at, int position, const ScalarValues& values);
+  PossibleValues immediate(Index at, std::string_view text);
+
+  const Program& program_;
+  const CodeLayout& layout_;
+  std::unordered_map<Opcode, Operation> operations_;
+  std::unordered_map<std::string_view, Index> labels_;
+  std::vector<PcOffset> pc_offsets_;
+};
+
+// Every such distance that the program adds to an address, sorted.
+std::vector<PcOffset> find_pc_offsets(const Program& program, const CodeLayout& layout);
+
+}  // namespace wavesim::isa
