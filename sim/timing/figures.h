@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isa/selector.h"
@@ -22,12 +24,25 @@ enum class Figure : uint8_t {
 
 inline constexpr size_t kFigureCount = static_cast<size_t>(Figure::count);
 
+std::string_view name_of(Figure figure);
+std::optional<Figure> find_figure(std::string_view name);
+
+// Which of a SIMD's vector ALUs an instruction needs.
+enum class Pipes : uint8_t {
+  main,
+  second,  // RDNA's transcendental unit.
+  either,  // Simple enough to issue beside another wave's instruction.
+  both,
+  all,  // Both, and the matrix pipe.
+};
+
 // The cycles that one kind of instruction takes.
 struct Cost {
-  isa::Selector instructions;
-  int issue = 0;    // Until its wave may issue again.
-  int busy = 0;     // Until its unit takes another.
-  int latency = 0;  // Until its result is written; for memory, on top of the memory's latency.
+  isa::Selector instructions;  // By class, opcode and passes only.
+  int issue = 0;               // Until its wave may issue again.
+  int busy = 0;                // Until its unit takes another; for an MFMA, for each pass.
+  int latency = 0;  // Until its result is written; for memory and MFMA, on top of their own time.
+  Pipes pipes = Pipes::main;
   std::string source;
 };
 

@@ -3,12 +3,21 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "isa/finding.h"
 #include "isa/program.h"
+#include "sim/timing/events.h"
 #include "sim/timing/figures.h"
 
 namespace wavesim::sim::timing {
+
+// What the marks in a timeline mean.
+extern const std::string_view kTimelineLegend;
+
+// A row for each of one wave's `issues`. A row of dots stands where `issues` leave some out.
+std::string draw_timeline(const isa::Program& program, const Figures& figures,
+                          std::span<const Issue> issues, std::span<const isa::Finding> hazards);
 
 // One wave's way from the hazard's producer, along its path, to its consumer, with both marked.
 // Every line ends in a newline.

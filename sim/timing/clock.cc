@@ -1,0 +1,204 @@
+#include "sim/timing/clock.h"
+
+#include <algorithm>
+#include <map>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "sim/timing/units.h"
+#include "sim/timing/wave.h"
+
+namespace wavesim::sim::timing {
+namespace {
+
+// The position of a wave among the launches.
+using Age = uint32_t;
+constexpr Age kNobody = ~Age{0};
+
+struct Workgroup {
+  int members = 0;  // Those that have not ended.
+  int arrived = 0;
+  uint64_t barriers_passed = 0;
+  Cycle last_release = 0;
+  std::vector<Age> waiting;
+};
+
+struct Resident {
+  std::unique_ptr<Wave> wave;  // Null before it starts and after it ends.
+  Workgroup* group = nullptr;
+  int simd = 0;
+  Age successor = kNobody;  // In its slot.
+  uint64_t barriers_reached = 0;
+  bool signalled = false;  // For the present instruction.
+};
+
+// A wave's next attempt to issue.
+struct Turn {
+  Cycle time;
+  uint64_t rank;  // Priority, then age.
+
+  Age age() const { return static_cast<Age>(rank); }
+  bool operator>(const Turn& other) const {
+    return time != other.time ? time > other.time : rank > other.rank;
+  }
+};
+
+class ComputeUnit {
+ public:
+  ComputeUnit(const Plan& plan, std::span<const Launch> launches, const OpenPath& open,
+              std::span<Listener* const> listeners)
+      : plan_(plan),
+        launches_(launches),
+        open_(open),
+        listeners_(listeners),
+        units_(plan),
+        residents_(launches.size()) {}
+
+  void run() {
+    for (const Age age : assign_slots()) start(age, 0);
+    do {
+      while (!turns_.empty()) {
+        const Age age = turns_.top().age();
+        turns_.pop();
+        drive(age);
+      }
+    } while (break_deadlock());
+  }
+
+ private:
+  // Returns the first wave of each slot.
+  std::vector<Age> assign_slots() {
+    std::vector<Age> firsts;
+    std::map<std::pair<int, int>, Age> latest;
+    for (Age age = 0; age < launches_.size(); ++age) {
+      const Launch& launch = launches_[age];
+      Resident& resident = residents_[age];
+      resident.simd = launch.simd % plan_.figures[Figure::simds];
+      resident.group = &groups_[launch.workgroup];
+      ++resident.group->members;
+      const auto [slot, is_new] = latest.try_emplace({launch.simd, launch.slot}, age);
+      if (is_new) {
+        firsts.push_back(age);
+      } else {
+        residents_[std::exchange(slot->second, age)].successor = age;
+      }
+    }
+    return firsts;
+  }
+
+  // Starts this wave or, if its path is empty, the next one in its slot.
+  void start(Age age, Cycle slot_free) {
+    for (; age != kNobody; age = residents_[age].successor) {
+      const Launch& launch = launches_[age];
+      std::unique_ptr<Wave>& wave = residents_[age].wave;
+      wave = std::make_unique<Wave>(plan_, launch.wave, open_(launch.wave),
+                                    std::max(launch.start, slot_free));
+      if (wave->advance()) {
+        turns_.push(turn_of(age));
+        return;
+      }
+      leave(residents_[age]);
+    }
+  }
+
+  void leave(Resident& resident) {
+    Workgroup& group = *resident.group;
+    --group.members;
+    if (resident.barriers_reached > group.barriers_passed) --group.arrived;
+    if (group.arrived > 0 && group.arrived >= group.members) release(group, resident.wave->now());
+    resident.wave.reset();
+  }
+
+  Turn turn_of(Age age) const {
+    constexpr uint64_t kHighestPriority = 3;
+    const Wave& wave = *residents_[age].wave;
+    return {wave.now(), (kHighestPriority - wave.priority()) << 32U | age};
+  }
+
+  // Lets a wave issue for as long as no other comes first.
+  void drive(Age age) {
+    Resident& resident = residents_[age];
+    Wave& wave = *resident.wave;
+    while (turns_.empty() || turns_.top() > turn_of(age)) {
+      if (!passes_barrier(age)) return;
+      if (units_.delay(wave, resident.simd)) continue;
+      const Issue& issue = units_.execute(wave, resident.simd);
+      for (Listener* listener : listeners_) listener->on_issue(issue);
+      if (!wave.advance()) {
+        const Cycle slot_free = wave.drained();
+        leave(resident);
+        start(resident.successor, slot_free);
+        return;
+      }
+    }
+    turns_.push(turn_of(age));
+  }
+
+  // False if the wave has to wait for others, who will then give it its next turn.
+  bool passes_barrier(Age age) {
+    Resident& resident = residents_[age];
+    const Action action = resident.wave->operation().action;
+    if (action < Action::barrier || action > Action::barrier_wait) return true;
+
+    Workgroup& group = *resident.group;
+    if (action != Action::barrier_wait && !resident.signalled) {
+      resident.signalled = true;
+      if (resident.barriers_reached == group.barriers_passed) {
+        ++resident.barriers_reached;
+        if (++group.arrived >= group.members) release(group, resident.wave->now());
+      }
+    }
+    if (action != Action::barrier_signal) {
+      if (resident.barriers_reached > group.barriers_passed) {
+        group.waiting.push_back(age);
+        return false;
+      }
+      resident.wave->hold(group.last_release - resident.wave->operation().issue, Stall::barrier);
+    }
+    resident.signalled = false;
+    resident.barriers_reached = std::max(resident.barriers_reached, group.barriers_passed);
+    return true;
+  }
+
+  void release(Workgroup& group, Cycle now) {
+    ++group.barriers_passed;
+    group.arrived = 0;
+    group.last_release = now + plan_.figures[Figure::barrier_latency];
+    for (const Age age : std::exchange(group.waiting, {})) turns_.push(turn_of(age));
+  }
+
+  // Waves that were taken for one workgroup and are not can wait for each other's slots.
+  bool break_deadlock() {
+    for (auto& [id, group] : groups_) {
+      if (group.waiting.empty()) continue;
+      release(group, residents_[group.waiting.back()].wave->now());
+      return true;
+    }
+    return false;
+  }
+
+  const Plan& plan_;
+  std::span<const Launch> launches_;
+  const OpenPath& open_;
+  std::span<Listener* const> listeners_;
+  Units units_;
+  std::vector<Resident> residents_;
+  std::map<uint32_t, Workgroup> groups_;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
+};
+
+}  // namespace
+
+void simulate(const Plan& plan, std::span<const Launch> launches, const OpenPath& open,
+              std::span<Listener* const> listeners) {
+  ComputeUnit(plan, launches, open, listeners).run();
+}
+
+void simulate_alone(const Plan& plan, std::unique_ptr<Path> path, Listener& listener) {
+  const std::array launches = {Launch()};
+  const std::array listeners = {&listener};
+  simulate(plan, launches, [&](WaveId) { return std::move(path); }, listeners);
+}
+
+}  // namespace wavesim::sim::timing

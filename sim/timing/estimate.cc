@@ -1,0 +1,47 @@
+#include "sim/timing/estimate.h"
+
+#include <memory>
+#include <utility>
+
+#include "isa/error.h"
+#include "sim/timing/clock.h"
+#include "sim/timing/route.h"
+
+namespace wavesim::sim::timing {
+namespace {
+
+struct Stopwatch : Listener {
+  Cycle cycles = 0;
+  int64_t steps = 0;
+
+  void on_issue(const Issue& issue) override {
+    cycles += issue.cycles();
+    // Calls that call twice, many levels deep, make a short program's path very long.
+    if (++steps > kMostSteps) throw isa::InputError("the program's path is too long to estimate");
+  }
+};
+
+}  // namespace
+
+int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Target& target,
+                        const Figures& figures) {
+  if (code.empty()) return 0;
+  const Stretch whole{0, static_cast<isa::Index>(code.size())};
+  Stopwatch stopwatch;
+  simulate_alone(Plan(code, target, figures), std::make_unique<FixedPath>(std::vector{whole}),
+                 stopwatch);
+  return stopwatch.cycles;
+}
+
+int64_t estimate_cycles(const isa::Program& program, const Figures& figures) {
+  const Plan plan(program, figures);
+  const Loops loops(program);
+  const Steering steering;
+  Stopwatch stopwatch;
+  for (const isa::Routine* routine : entry_routines(program)) {
+    simulate_alone(plan, std::make_unique<Route>(loops, *routine, steering), stopwatch);
+  }
+  return stopwatch.cycles;
+}
+
+}  // namespace wavesim::sim::timing

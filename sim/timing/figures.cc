@@ -1,0 +1,155 @@
+#include "sim/timing/figures.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "isa/error.h"
+
+namespace wavesim::sim::timing {
+namespace {
+
+using isa::cat;
+using isa::InputError;
+using Json = nlohmann::ordered_json;
+
+struct Description {
+  std::string_view name;
+  int least;
+  std::string_view meaning;
+};
+
+constexpr std::array<Description, kFigureCount> kDescriptions = {{
+#define FIGURE(name, least, meaning) {#name, least, meaning},
+#include "sim/timing/figures.inc"
+#undef FIGURE
+}};
+
+constexpr std::array<std::string_view, 5> kPipeNames = {"main", "second", "either", "both", "all"};
+constexpr std::string_view kOwnSource = "machine description";
+constexpr int kMostWaves = 64;
+constexpr int kMostCost = 1000;
+constexpr int kMostValue = 1'000'000;
+
+int read_integer(const Json& value, std::string_view key, int least, int most) {
+  if (!value.is_number_integer() || value < least || value > most) {
+    throw InputError(cat("timing: `", key, "` must be an integer from ", least, " to ", most));
+  }
+  return value.get<int>();
+}
+
+std::string read_text(const Json& value, std::string_view key) {
+  if (!value.is_string()) throw InputError(cat("timing: `", key, "` must be a string"));
+  return value.get<std::string>();
+}
+
+const Json& as_object(const Json& value, std::string_view what) {
+  if (!value.is_object()) throw InputError(cat("timing: ", what, " must be an object"));
+  return value;
+}
+
+// Takes a bare number, or an object with `value` and `source`.
+void read_figure(const std::string& name, const Json& entry, Figures& figures) {
+  const std::optional<Figure> figure = find_figure(name);
+  if (!figure) throw InputError(cat("timing: no figure is called `", name, "`"));
+  const bool counts_waves = figure == Figure::simds || figure == Figure::wave_slots;
+  const Json value = entry.is_object() ? entry.value("value", Json()) : entry;
+  figures.set(*figure,
+              read_integer(value, name, kDescriptions[static_cast<size_t>(*figure)].least,
+                           counts_waves ? kMostWaves : kMostValue),
+              entry.contains("source") ? read_text(entry["source"], name + ".source")
+                                       : std::string(kOwnSource));
+}
+
+isa::Selector read_selector(const Json& value) {
+  const std::string text = read_text(value, "instructions");
+  for (const std::string_view term : {"imm=", "has=", "hwreg=", "<="}) {
+    if (text.find(term) != std::string::npos) {
+      throw InputError(cat("timing: a cost goes by class, `op=` and `passes=`, not `", term, "`"));
+    }
+  }
+  return isa::Selector(text);
+}
+
+Pipes read_pipes(const Json& value) {
+  const auto* found = std::ranges::find(kPipeNames, read_text(value, "pipes"));
+  if (found == kPipeNames.end()) {
+    throw InputError("timing: `pipes` must be main, second, either, both or all");
+  }
+  return static_cast<Pipes>(found - kPipeNames.begin());
+}
+
+Cost read_cost(const Json& row) {
+  Cost cost{.source = std::string(kOwnSource)};
+  for (const auto& [key, value] : as_object(row, "a cost").items()) {
+    if (key == "instructions") {
+      cost.instructions = read_selector(value);
+    } else if (key == "issue") {
+      cost.issue = read_integer(value, key, 0, kMostCost);
+    } else if (key == "busy") {
+      cost.busy = read_integer(value, key, 0, kMostCost);
+    } else if (key == "latency") {
+      cost.latency = read_integer(value, key, 0, kMostCost);
+    } else if (key == "pipes") {
+      cost.pipes = read_pipes(value);
+    } else if (key == "source") {
+      cost.source = read_text(value, key);
+    } else {
+      throw InputError(cat("timing: a cost has no field `", key, "`"));
+    }
+  }
+  if (cost.instructions.empty()) throw InputError("timing: a cost needs `instructions`");
+  return cost;
+}
+
+}  // namespace
+
+std::string_view name_of(Figure figure) { return kDescriptions[static_cast<size_t>(figure)].name; }
+
+std::optional<Figure> find_figure(std::string_view name) {
+  const auto* found = std::ranges::find(kDescriptions, name, &Description::name);
+  if (found == kDescriptions.end()) return std::nullopt;
+  return static_cast<Figure>(found - kDescriptions.begin());
+}
+
+Json write_figures(const Figures& figures) {
+  Json section;
+  section["calibrated"] = figures.calibrated;
+  for (size_t i = 0; i < kFigureCount; ++i) {
+    Json& entry = section["figures"][std::string(kDescriptions[i].name)];
+    entry["value"] = figures.values[i].value;
+    entry["meaning"] = kDescriptions[i].meaning;
+    entry["source"] = figures.values[i].source;
+  }
+  Json& rows = section["costs"] = Json::array();
+  for (const Cost& cost : figures.costs) {
+    Json& row = rows.emplace_back();
+    row["instructions"] = cost.instructions.text();
+    row["issue"] = cost.issue;
+    row["busy"] = cost.busy;
+    row["latency"] = cost.latency;
+    row["pipes"] = kPipeNames[static_cast<size_t>(cost.pipes)];
+    row["source"] = cost.source;
+  }
+  return section;
+}
+
+void read_figures(const Json& section, Figures& figures) {
+  for (const auto& [key, value] : as_object(section, "the section").items()) {
+    if (key == "figures") {
+      for (const auto& [name, entry] : as_object(value, "`figures`").items()) {
+        read_figure(name, entry, figures);
+      }
+    } else if (key == "costs") {
+      if (!value.is_array()) throw InputError("timing: `costs` must be a list");
+      figures.costs.clear();
+      for (const Json& row : value) figures.costs.push_back(read_cost(row));
+    } else if (key == "calibrated") {
+      if (!value.is_boolean()) throw InputError("timing: `calibrated` must be true or false");
+      figures.calibrated = value.get<bool>();
+    } else {
+      throw InputError(cat("timing: unknown field `", key, "`"));
+    }
+  }
+}
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,144 @@
+#include "sim/timing/loops.h"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+namespace wavesim::sim::timing {
+namespace {
+
+using isa::BlockId;
+using isa::Class;
+
+// The header of the outermost loop found so far around `block`, or the block itself.
+BlockId outermost(std::vector<BlockId>& merged_into, BlockId block) {
+  while (merged_into[block] != block) block = merged_into[block] = merged_into[merged_into[block]];
+  return block;
+}
+
+}  // namespace
+
+Loops::Loops(const isa::Program& program)
+    : program_(program),
+      flow_(program),
+      ids_(flow_.blocks().size()),
+      ranks_(ids_.size()),
+      loop_of_(ids_.size(), kNoLoop) {
+  std::iota(ids_.begin(), ids_.end(), 0);
+  const std::vector<BlockId> by_rank = rank_blocks();
+  find_loops(by_rank);
+  number_loops();
+  find_exits(by_rank);
+}
+
+bool Loops::contains(LoopId loop, BlockId block) const {
+  if (loop_of_[block] == kNoLoop) return false;
+  const uint32_t number = loops_[loop_of_[block]].number;
+  return number >= loops_[loop].number && number < loops_[loop].end_number;
+}
+
+std::span<const BlockId> Loops::successors(BlockId block) const {
+  const isa::Instruction& last = program_.code[flow_.blocks()[block].last()];
+  if (last.is(Class::call))
+    return std::span(ids_).subspan(block + 1, block + 1 < ids_.size() ? 1 : 0);
+  const std::span<const BlockId> next = flow_.successors(block);
+  const auto follows_call = [this](BlockId successor) {
+    const isa::Index first = flow_.blocks()[successor].first;
+    return first > 0 && program_.code[first - 1].is(Class::call);
+  };
+  const bool returns = last.is(Class::jump) && std::ranges::all_of(next, follows_call);
+  return returns ? next.first(0) : next;
+}
+
+// Reverse postorder, with fall-through blocks as early as they can be.
+std::vector<BlockId> Loops::rank_blocks() {
+  std::vector<BlockId> order;
+  std::vector<bool> seen(ids_.size());
+  std::vector<std::pair<BlockId, std::span<const BlockId>>> stack;
+  const auto visit = [&](BlockId block) {
+    if (!seen[block]) stack.emplace_back(block, successors(block));
+    seen[block] = true;
+  };
+  for (const BlockId root : ids_) {
+    visit(root);
+    while (!stack.empty()) {
+      auto& [block, rest] = stack.back();
+      if (rest.empty()) {
+        order.push_back(block);
+        stack.pop_back();
+      } else {
+        visit(std::exchange(rest, rest.first(rest.size() - 1)).back());
+      }
+    }
+  }
+  std::ranges::reverse(order);
+  for (uint32_t rank = 0; rank < order.size(); ++rank) ranks_[order[rank]] = rank;
+  return order;
+}
+
+// Inner loops first. Each is then merged into its header, so that every edge is walked once.
+void Loops::find_loops(const std::vector<BlockId>& by_rank) {
+  std::vector<std::vector<BlockId>> entries(ids_.size());
+  for (const BlockId block : ids_) {
+    for (const BlockId next : successors(block)) entries[next].push_back(block);
+  }
+  std::vector<BlockId> merged_into = ids_;
+  for (const BlockId header : by_rank | std::views::reverse) {
+    const auto is_later = [&](BlockId block) { return ranks_[block] >= ranks_[header]; };
+    if (std::ranges::none_of(entries[header], is_later)) continue;
+
+    const LoopId loop = loops_.size();
+    loops_.push_back({.header = header});
+    loop_of_[header] = loop;
+    std::vector<BlockId> work = std::exchange(entries[header], {});
+    while (!work.empty()) {
+      const BlockId block = outermost(merged_into, work.back());
+      work.pop_back();
+      if (!is_later(block)) entries[header].push_back(block);
+      if (!is_later(block) || block == header) continue;
+      merged_into[block] = header;
+      (loop_of_[block] == kNoLoop ? loop_of_[block] : loops_[loop_of_[block]].parent) = loop;
+      work.insert(work.end(), entries[block].begin(), entries[block].end());
+    }
+  }
+}
+
+void Loops::number_loops() {
+  for (const BlockId block : ids_) {
+    const isa::Block& extent = flow_.blocks()[block];
+    if (loop_of_[block] != kNoLoop)
+      loops_[loop_of_[block]].instructions += extent.end - extent.first;
+  }
+  std::vector<uint32_t> sizes(loops_.size(), 1);
+  for (LoopId id = 0; id < loops_.size(); ++id) {
+    if (loops_[id].parent == kNoLoop) continue;
+    sizes[loops_[id].parent] += sizes[id];
+    loops_[loops_[id].parent].instructions += loops_[id].instructions;
+  }
+  uint32_t next_root = 0;
+  for (LoopId id = loops_.size(); id-- > 0;) {
+    Loop& loop = loops_[id];
+    uint32_t& next = loop.parent == kNoLoop ? next_root : loops_[loop.parent].end_number;
+    loop.number = std::exchange(next, next + sizes[id]);
+    loop.end_number = loop.number + 1;
+  }
+}
+
+void Loops::find_exits(const std::vector<BlockId>& by_rank) {
+  for (const BlockId block : by_rank) {
+    const std::span<const BlockId> next = successors(block);
+    const isa::Block& extent = flow_.blocks()[block];
+    const isa::Instruction& last = program_.code[extent.last()];
+    const bool ends_code = last.is(Class::conditional) &&
+                           (extent.end == program_.size() || last.target == program_.size());
+    for (LoopId id = loop_of_[block]; id != kNoLoop; id = loops_[id].parent) {
+      const auto is_inside = [&](BlockId successor) { return contains(id, successor); };
+      if (!ends_code && std::ranges::all_of(next, is_inside)) break;
+      loops_[id].can_leave = true;
+      loops_[id].last_exit = ranks_[block];
+    }
+  }
+}
+
+}  // namespace wavesim::sim::timing

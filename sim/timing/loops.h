@@ -1,0 +1,62 @@
+// The loops of a program. A call is taken as one step, so it never closes a loop.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "isa/control_flow.h"
+#include "isa/program.h"
+
+namespace wavesim::sim::timing {
+
+using LoopId = uint32_t;
+inline constexpr LoopId kNoLoop = std::numeric_limits<LoopId>::max();
+
+struct Loop {
+  isa::BlockId header = 0;
+  LoopId parent = kNoLoop;  // Comes later in the list than its children.
+  uint32_t instructions = 0;
+  bool can_leave = false;
+  uint32_t last_exit = 0;  // The rank of the last block that can leave it.
+
+  // Its place in a preorder walk of the loops, and the end of its descendants' places.
+  uint32_t number = 0;
+  uint32_t end_number = 1;
+};
+
+// Refers to the program, which must outlive it.
+class Loops {
+ public:
+  explicit Loops(const isa::Program& program);
+
+  const isa::Program& program() const { return program_; }
+  const isa::ControlFlow& flow() const { return flow_; }
+  const std::vector<Loop>& all() const { return loops_; }
+
+  // The innermost one.
+  LoopId loop_of(isa::BlockId block) const { return loop_of_[block]; }
+  bool contains(LoopId loop, isa::BlockId block) const;
+
+  // Where control goes within the routine: past a call, and nowhere from a return.
+  std::span<const isa::BlockId> successors(isa::BlockId block) const;
+
+  // Rises along every edge that does not close a loop.
+  uint32_t rank(isa::BlockId block) const { return ranks_[block]; }
+
+ private:
+  std::vector<isa::BlockId> rank_blocks();
+  void find_loops(const std::vector<isa::BlockId>& by_rank);
+  void number_loops();
+  void find_exits(const std::vector<isa::BlockId>& by_rank);
+
+  const isa::Program& program_;
+  isa::ControlFlow flow_;
+  std::vector<isa::BlockId> ids_;  // ids_[i] is i, for spans of one block.
+  std::vector<uint32_t> ranks_;
+  std::vector<LoopId> loop_of_;
+  std::vector<Loop> loops_;
+};
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,71 @@
+#include "sim/timing/memory.h"
+
+#include <algorithm>
+
+namespace wavesim::sim::timing {
+namespace {
+
+constexpr int64_t kKilobyte = 1024;
+constexpr int kDwordOfEveryLane = 256;
+
+}  // namespace
+
+Cycle QueuedStage::serve(Cycle earliest, int cycles) {
+  const Cycle start = std::max(earliest, free_);
+  starts_[oldest_] = start;
+  if (++oldest_ == starts_.size()) oldest_ = 0;
+  free_ = start + cycles;
+  return free_;
+}
+
+Answer Lds::request(const Operation& operation, Cycle now) {
+  const int rate = figures_[operation.stores ? Figure::lds_write_bytes : Figure::lds_read_bytes];
+  const int busy = (operation.bytes + rate - 1) / rate + operation.busy;
+  const int data_on_bus = (operation.sent - 1) * figures_[Figure::bus_cycles];
+  const Cycle through = banks_.serve(now, busy);
+  return {through + data_on_bus + figures_[Figure::lds_latency] + operation.latency, busy};
+}
+
+Cycle VectorMemory::accepts_at(Cycle now) {
+  if (now > awake_until_) awake_from_ = now + figures_[Figure::vmem_wake];
+  const Cycle at = std::max({now, awake_from_, addresses_.accepts_at()});
+  awake_until_ = at + figures_[Figure::vmem_sleep];
+  return at;
+}
+
+// The time from which this many more bytes can be in flight.
+Cycle VectorMemory::make_room(int bytes, Cycle now) {
+  const int64_t window = figures_[Figure::vmem_window] * kKilobyte;
+  while (!in_flight_.empty() && bytes_in_flight_ + bytes > window) {
+    now = std::max(now, in_flight_.front().end);
+    bytes_in_flight_ -= in_flight_.front().bytes;
+    in_flight_.pop_front();
+  }
+  return now;
+}
+
+Answer VectorMemory::request(const Operation& operation, Cycle now) {
+  const int translation =
+      figures_[Figure::vmem_address_cycles] * (operation.bytes > kDwordOfEveryLane ? 4 : 1);
+  const Cycle sent =
+      addresses_.serve(make_room(operation.bytes, now), translation + operation.busy);
+  const int latency = figures_[last_answer_ < 0 ? Figure::vmem_cold_latency : Figure::vmem_latency];
+  const int rate =
+      figures_[operation.stores ? Figure::vmem_store_cycles : Figure::vmem_load_cycles];
+  const int transfer = static_cast<int>(int64_t{operation.bytes} * rate / kKilobyte);
+
+  last_answer_ = std::max(sent + latency + operation.latency, last_answer_ + transfer);
+  in_flight_.push_back({last_answer_, operation.bytes});
+  bytes_in_flight_ += operation.bytes;
+  return {last_answer_, std::max(translation, transfer)};
+}
+
+Cycle ScalarCache::request(const Operation& operation, Cycle now) {
+  Cycle& filled = filled_[operation.cache_line];
+  const Cycle hit =
+      now + std::min(figures_[Figure::smem_hit_latency], figures_[Figure::smem_latency]);
+  if (filled < 0) filled = now + figures_[Figure::smem_latency];
+  return std::max(filled, hit);
+}
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,86 @@
+// The memory units that the waves of a compute unit share. Each serves in order, so the time of an
+// answer is known as soon as its request is.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "sim/timing/events.h"
+#include "sim/timing/plan.h"
+
+namespace wavesim::sim::timing {
+
+// A stage that takes one instruction at a time, behind a queue.
+class QueuedStage {
+ public:
+  explicit QueuedStage(int depth) : starts_(depth) {}
+
+  // When the queue has room.
+  Cycle accepts_at() const { return starts_[oldest_]; }
+
+  // Returns the time at which the stage is through with the instruction.
+  Cycle serve(Cycle earliest, int cycles);
+
+ private:
+  std::vector<Cycle> starts_;  // Of the latest instructions, as a ring.
+  size_t oldest_ = 0;
+  Cycle free_ = 0;
+};
+
+struct Answer {
+  Cycle at = 0;
+  int busy = 0;  // How much of the unit's time the request took.
+};
+
+// Bank conflicts depend on addresses, and are taken not to happen.
+class Lds {
+ public:
+  explicit Lds(const Figures& figures) : figures_(figures), banks_(figures[Figure::lds_queue]) {}
+
+  Cycle accepts_at() const { return banks_.accepts_at(); }
+  Answer request(const Operation& operation, Cycle now);
+
+ private:
+  const Figures& figures_;
+  QueuedStage banks_;
+};
+
+// Accesses are taken to be coalesced, and to miss the first-level cache.
+class VectorMemory {
+ public:
+  explicit VectorMemory(const Figures& figures)
+      : figures_(figures), addresses_(figures[Figure::vmem_queue]) {}
+
+  // Wakes the unit if it has gone to sleep by `now`.
+  Cycle accepts_at(Cycle now);
+  Answer request(const Operation& operation, Cycle now);
+
+ private:
+  struct Transfer {
+    Cycle end;
+    int bytes;
+  };
+
+  Cycle make_room(int bytes, Cycle now);
+
+  const Figures& figures_;
+  QueuedStage addresses_;
+  std::deque<Transfer> in_flight_;
+  int64_t bytes_in_flight_ = 0;
+  Cycle last_answer_ = -1;
+  Cycle awake_from_ = 0;
+  Cycle awake_until_ = -1;
+};
+
+class ScalarCache {
+ public:
+  explicit ScalarCache(const Plan& plan) : figures_(plan.figures), filled_(plan.cache_lines, -1) {}
+
+  Cycle request(const Operation& operation, Cycle now);
+
+ private:
+  const Figures& figures_;
+  std::vector<Cycle> filled_;  // By line; -1 until it is first asked for.
+};
+
+}  // namespace wavesim::sim::timing

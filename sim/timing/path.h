@@ -1,0 +1,46 @@
+// The instructions that a wave executes, handed over a stretch at a time.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "isa/instruction.h"
+
+namespace wavesim::sim::timing {
+
+// Consecutive instructions; never empty.
+struct Stretch {
+  isa::Index first = 0;
+  isa::Index end = 0;
+
+  // If set, a counter wait in it takes this long, whatever the model of memory says.
+  std::optional<int> wait_cycles;
+};
+
+class Path {
+ public:
+  virtual ~Path() = default;
+
+  // None at the end.
+  virtual std::optional<Stretch> next() = 0;
+};
+
+class FixedPath : public Path {
+ public:
+  explicit FixedPath(std::vector<Stretch> stretches) : stretches_(std::move(stretches)) {}
+
+  std::optional<Stretch> next() override {
+    if (next_ == stretches_.size()) return std::nullopt;
+    return stretches_[next_++];
+  }
+
+ private:
+  std::vector<Stretch> stretches_;
+  size_t next_ = 0;
+};
+
+// The longest run that is simulated, in instructions over all waves.
+inline constexpr int64_t kMostSteps = 100'000'000;
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,207 @@
+#include "sim/timing/plan.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace wavesim::sim::timing {
+namespace {
+
+using isa::Class;
+using isa::Counter;
+using isa::Family;
+using isa::Instruction;
+
+constexpr int kCacheLineBytes = 64;
+constexpr int kSleepCycles = 64;
+constexpr int kLongest = 0xffff;
+
+Unit unit_of(const Instruction& instruction) {
+  if (instruction.is_any({Class::mfma, Class::wmma})) return Unit::matrix;
+  if (instruction.is(Class::valu)) return Unit::valu;
+  if (instruction.is_any({Class::branch, Class::jump, Class::call})) return Unit::branch;
+  if (instruction.is_any({Class::wait, Class::depctr})) return Unit::none;
+  if (instruction.is_any({Class::salu, Class::smem})) return Unit::scalar;
+  if (instruction.is_any({Class::ds, Class::ldsdir})) return Unit::lds;
+  if (instruction.is(Class::vmem)) return Unit::vmem;
+  return Unit::none;
+}
+
+// Generic flat instructions are taken to reach memory, not LDS.
+std::optional<Counter> counter_of(const Instruction& instruction, Family family) {
+  const bool split = family >= Family::gfx12;
+  if (instruction.is_any({Class::exp, Class::ldsdir})) return Counter::exp;
+  if (instruction.is(Class::ds)) return Counter::ds;
+  if (instruction.is(Class::smem)) return split ? Counter::km : Counter::ds;
+  if (!instruction.is(Class::vmem)) return std::nullopt;
+  if (split && instruction.is(Class::bvh)) return Counter::bvh;
+  if (split && instruction.is(Class::sample)) return Counter::sample;
+  const bool stores =
+      instruction.is_any({Class::store, Class::atomic}) && !instruction.is(Class::returns);
+  return stores && family >= Family::gfx10_1 ? Counter::store : Counter::load;
+}
+
+int count_registers(const Instruction& instruction, isa::Role role) {
+  int count = 0;
+  for (const isa::Operand& operand : instruction.operands()) {
+    if (operand.role == role && operand.range().is_vector()) count += operand.count;
+  }
+  return count;
+}
+
+// The few instructions that no class singles out.
+struct Special {
+  isa::Selector wide_loads{"op=*_dwordx3,*_dwordx4"};
+  isa::Selector idlers{"nop | op=s_sleep"};
+  isa::Selector barriers{"op=s_barrier"};
+  isa::Selector signals{"op=s_barrier_signal*"};
+  isa::Selector barrier_waits{"op=s_barrier_wait"};
+};
+
+const Special& special() {
+  static const Special selectors;
+  return selectors;
+}
+
+Action action_of(const Instruction& instruction) {
+  if (instruction.is(Class::unknown)) return Action::execute;
+  if (instruction.is(Class::smem)) return Action::scalar_memory;
+  if (instruction.is(Class::wait)) return Action::wait;
+  if (instruction.is(Class::setprio)) return Action::set_priority;
+  if (instruction.is(Class::delay_alu)) return Action::delay;
+  if (instruction.is(Class::end)) return Action::end;
+  if (special().idlers.matches(instruction)) return Action::nop;
+  if (special().barriers.matches(instruction)) return Action::barrier;
+  if (special().signals.matches(instruction)) return Action::barrier_signal;
+  if (special().barrier_waits.matches(instruction)) return Action::barrier_wait;
+  return Action::execute;
+}
+
+class Planner {
+ public:
+  Planner(Family family, const Figures& figures)
+      : family_(family), figures_(figures), memo_slots_(isa::opcode_count() + 1) {}
+
+  Operation plan(const Instruction& instruction) {
+    const Memo& memo = memo_for(instruction);
+    Operation operation = memo.operation;
+    operation.size = instruction.size;
+    operation.waits = !instruction.waits.empty();
+    if (operation.unit == Unit::valu) {
+      operation.writes_scalar =
+          std::ranges::any_of(instruction.operands(), [](const isa::Operand& operand) {
+            return operand.is_write() && !operand.range().is_vector();
+          });
+    } else if (operation.unit == Unit::lds || operation.unit == Unit::vmem) {
+      size_transfer(instruction, memo.least_dwords, operation);
+    } else if (operation.action == Action::scalar_memory) {
+      operation.cache_line = cache_line_of(instruction);
+    } else if (operation.action == Action::nop) {
+      const int cycles = instruction.is(Class::nop) ? operation.issue * instruction.wait_states
+                                                    : kSleepCycles * (instruction.immediate & 0x7f);
+      operation.issue = std::clamp<int>(cycles, operation.issue, kLongest);
+    }
+    return operation;
+  }
+
+  uint32_t cache_lines() const { return cache_lines_.size(); }
+
+ private:
+  // What an opcode's instructions with the same classes and passes have in common.
+  struct Memo {
+    isa::Classes classes;
+    uint8_t passes = 0;
+    uint8_t least_dwords = 1;  // A load into LDS has no register to tell its width.
+    uint32_t next = 0;
+    Operation operation;
+  };
+
+  const Memo& memo_for(const Instruction& instruction) {
+    uint32_t& first = memo_slots_[std::min<size_t>(instruction.opcode, memo_slots_.size() - 1)];
+    for (uint32_t i = first; i != 0; i = memos_[i].next) {
+      if (memos_[i].classes == instruction.classes && memos_[i].passes == instruction.passes) {
+        return memos_[i];
+      }
+    }
+    const bool wide = instruction.is(Class::to_lds) && special().wide_loads.matches(instruction);
+    memos_.push_back({instruction.classes, instruction.passes, static_cast<uint8_t>(wide ? 4 : 1),
+                      first, describe(instruction)});
+    first = memos_.size() - 1;
+    return memos_.back();
+  }
+
+  Operation describe(const Instruction& instruction) const {
+    Operation operation{.unit = unit_of(instruction), .action = action_of(instruction)};
+    const std::optional<Counter> counter = counter_of(instruction, family_);
+    operation.counts = counter.has_value();
+    operation.counter = counter.value_or(Counter::load);
+    operation.stores = instruction.is_any({Class::store, Class::atomic});
+    operation.conditional = instruction.is(Class::conditional);
+    operation.always_jumps = operation.unit == Unit::branch && !operation.conditional;
+    apply_cost(instruction, operation);
+    return operation;
+  }
+
+  void apply_cost(const Instruction& instruction, Operation& operation) const {
+    const int period = figures_[Figure::issue_period];
+    const Cost one_turn{.issue = period, .busy = period, .latency = period};
+    const auto row = std::ranges::find_if(
+        figures_.costs, [&](const Cost& cost) { return cost.instructions.matches(instruction); });
+    const Cost& cost = row != figures_.costs.end() ? *row : one_turn;
+
+    const bool two_halves = family_ >= Family::gfx10_1 && instruction.is(Class::wave64) &&
+                            instruction.is(Class::valu) && !instruction.is(Class::wmma);
+    const int busy = cost.busy * (two_halves ? 2 : std::max<int>(instruction.passes, 1));
+    const int own_time = operation.unit == Unit::matrix ? busy : busy - cost.busy;
+    operation.issue = std::min(cost.issue * (two_halves ? 2 : 1), kLongest);
+    operation.busy = std::min(busy, kLongest);
+    operation.latency = std::min(cost.latency + own_time, kLongest);
+    operation.pipes = cost.pipes;
+    if (operation.action == Action::end) operation.issue = 0;
+  }
+
+  void size_transfer(const Instruction& instruction, int least_dwords, Operation& operation) const {
+    const int data = count_registers(instruction, isa::Role::data);
+    const int dwords = std::max({data, count_registers(instruction, isa::Role::dst), least_dwords});
+    const int lanes = family_ < Family::gfx10_1 || instruction.is(Class::wave64) ? 64 : 32;
+    operation.bytes = 4 * lanes * dwords;
+    operation.sent = 1 + data;
+  }
+
+  // With no values to go by, the base register stands for the address.
+  uint32_t cache_line_of(const Instruction& instruction) {
+    const uint32_t offset = instruction.has_constant ? instruction.constant : instruction.immediate;
+    const uint64_t base = instruction.operand(isa::Role::resource).first;
+    return cache_lines_.try_emplace(base << 32U | offset / kCacheLineBytes, cache_lines_.size())
+        .first->second;
+  }
+
+  Family family_;
+  const Figures& figures_;
+  std::vector<uint32_t> memo_slots_;  // By opcode, into memos_; 0 for none.
+  std::vector<Memo> memos_{1};
+  std::unordered_map<uint64_t, uint32_t> cache_lines_;
+};
+
+}  // namespace
+
+Plan::Plan(std::span<const Instruction> instructions, const isa::Target& target,
+           const Figures& chip)
+    : code(instructions), figures(chip), family(target.family()) {
+  Planner planner(family, figures);
+  operations.reserve(code.size());
+  uint32_t address = 0;
+  for (const Instruction& instruction : code) {
+    operations.emplace_back(planner.plan(instruction)).address = address;
+    address += instruction.size;
+  }
+  cache_lines = planner.cache_lines();
+}
+
+Plan::Plan(const isa::Program& program, const Figures& chip)
+    : Plan(program.code, program.target, chip) {
+  const auto has_address = [](const isa::Place& place) { return place.address != isa::kNoAddress; };
+  if (!std::ranges::all_of(program.places, has_address)) return;
+  for (size_t i = 0; i < operations.size(); ++i) operations[i].address = program.places[i].address;
+}
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,61 @@
+// Code as the clock sees it: each instruction's unit and times, looked up once.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "isa/program.h"
+#include "sim/timing/events.h"
+#include "sim/timing/figures.h"
+
+namespace wavesim::sim::timing {
+
+enum class Action : uint8_t {
+  execute,
+  scalar_memory,
+  wait,
+  nop,
+  barrier,
+  barrier_signal,
+  barrier_wait,
+  set_priority,
+  delay,
+  end,
+};
+
+struct Operation {
+  uint32_t address = 0;
+  uint32_t cache_line = 0;  // Of a scalar load: a number below Plan::cache_lines.
+  uint16_t issue = 0;
+  uint16_t busy = 0;
+  uint16_t latency = 0;
+  uint16_t bytes = 0;  // That it moves, over all lanes.
+  Unit unit = Unit::none;
+  Action action = Action::execute;
+  Pipes pipes = Pipes::main;
+  uint8_t size = 4;
+  uint8_t sent = 0;  // VGPRs that go over the bus to LDS or memory.
+  isa::Counter counter = isa::Counter::load;
+  bool counts : 1 = false;  // It raises `counter` until memory answers.
+  bool stores : 1 = false;
+  bool waits : 1 = false;
+  bool writes_scalar : 1 = false;
+  bool conditional : 1 = false;
+  bool always_jumps : 1 = false;
+};
+
+// Refers to the code and the figures, which must outlive it.
+struct Plan {
+  Plan(const isa::Program& program, const Figures& chip);
+  Plan(std::span<const isa::Instruction> instructions, const isa::Target& target,
+       const Figures& chip);
+
+  std::span<const isa::Instruction> code;
+  const Figures& figures;
+  isa::Family family;
+  std::vector<Operation> operations;
+  uint32_t cache_lines = 0;
+};
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,163 @@
+#include "sim/timing/timeline.h"
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "isa/text.h"
+#include "sim/timing/clock.h"
+
+namespace wavesim::sim::timing {
+namespace {
+
+using isa::cat;
+
+constexpr size_t kChartWidth = 48;
+constexpr Cycle kLongestPhase = 12;  // In columns; a longer one is cut short.
+constexpr size_t kTextWidth = 44;
+constexpr size_t kEndRows = 8;  // Of a long way from producer to consumer, at each end.
+
+std::string right(const std::string& text, size_t width) {
+  return std::string(width - std::min(width, text.size()), ' ') + text;
+}
+
+std::string left(std::string text, size_t width) {
+  text.resize(std::max(width, text.size()), ' ');
+  return text;
+}
+
+std::string place_of(const isa::Program& program, isa::Index at) {
+  const uint32_t line = program.places[at].line;
+  return line != 0 ? cat(line) : cat('#', at);
+}
+
+class Chart {
+ public:
+  explicit Chart(int period) : period_(period) {}
+
+  // Each row starts where the last one's issue ended, until the chart is full.
+  std::string row(const Issue& issue) {
+    const std::string waiting = phase('=', issue.issue - issue.arrival);
+    const std::string issuing =
+        issue.done > issue.issue ? 'I' + phase('i', issue.done - issue.issue - period_) : "";
+    const std::string running =
+        issue.result > issue.done ? phase('-', issue.result - issue.done - period_) + 'W' : "";
+    const std::string marks = waiting + issuing + running;
+    if (column_ + marks.size() > kChartWidth) column_ = 0;
+    std::string text = std::string(column_, ' ') + marks;
+    column_ += waiting.size() + issuing.size();
+    return left(std::move(text), kChartWidth);
+  }
+
+ private:
+  std::string phase(char mark, Cycle cycles) const {
+    const Cycle columns = std::max<Cycle>(cycles + period_ - 1, 0) / period_;
+    std::string marks(std::min(columns, kLongestPhase), mark);
+    if (columns > kLongestPhase) marks[kLongestPhase / 2] = '~';
+    return marks;
+  }
+
+  int period_;
+  size_t column_ = 0;
+};
+
+std::multimap<isa::Index, std::string> hazard_notes(const isa::Program& program,
+                                                    std::span<const isa::Finding> hazards) {
+  std::multimap<isa::Index, std::string> notes;
+  for (const isa::Finding& hazard : hazards) {
+    const std::string what =
+        cat(name_of(hazard.kind), " hazard",
+            hazard.registers.empty() ? "" : " on " + name_of(hazard.registers));
+    if (hazard.producer == isa::kNoIndex) {
+      notes.emplace(hazard.consumer, "<- " + what);
+      continue;
+    }
+    notes.emplace(hazard.producer,
+                  cat("<- producer for line ", place_of(program, hazard.consumer)));
+    notes.emplace(hazard.consumer,
+                  cat("<- ", what, ", after line ", place_of(program, hazard.producer)));
+  }
+  return notes;
+}
+
+std::string cause_of(const isa::Program& program, const Issue& issue) {
+  const Cycle stalled = issue.stalls.total();
+  if (stalled == 0) return "";
+  return cat("  [", kStallNames[static_cast<size_t>(issue.stalls.largest())], ' ', stalled,
+             issue.awaited != isa::kNoIndex ? ", for line " + place_of(program, issue.awaited) : "",
+             ']');
+}
+
+// Where the jump at `from` goes on its way to `goal`: as late as possible, but not past it.
+isa::Index destination(const isa::Program& program, isa::Index from, isa::Index goal) {
+  isa::Index best = program.code[from].target;
+  for (const isa::Jump& jump :
+       std::ranges::equal_range(program.jumps, from, {}, &isa::Jump::from)) {
+    if (jump.to <= goal && (best > goal || jump.to > best)) best = jump.to;
+  }
+  return std::min(best, goal);
+}
+
+std::vector<Stretch> way_of(const isa::Program& program, const isa::Finding& hazard) {
+  std::vector<Stretch> way;
+  isa::Index first = hazard.producer != isa::kNoIndex ? hazard.producer : hazard.consumer;
+  for (size_t i = 0; i < hazard.path.size(); ++i) {
+    const isa::Index jump = hazard.path[i];
+    way.push_back({std::min(first, jump), jump + 1});
+    first = destination(program, jump,
+                        i + 1 < hazard.path.size() ? hazard.path[i + 1] : hazard.consumer);
+  }
+  if (first > hazard.consumer) way.push_back({first, first + 1});
+  way.push_back({std::min(first, hazard.consumer), hazard.consumer + 1});
+  return way;
+}
+
+struct Recorder : Listener {
+  std::vector<Issue> issues;
+
+  void on_issue(const Issue& issue) override {
+    if (issues.size() == 2 * kEndRows) issues.erase(issues.begin() + kEndRows);
+    issues.push_back(issue);
+  }
+};
+
+}  // namespace
+
+const std::string_view kTimelineLegend =
+    "= stalled   I issues   i still issuing   - executing   W result written   ~ cut short";
+
+std::string draw_timeline(const isa::Program& program, const Figures& figures,
+                          std::span<const Issue> issues, std::span<const isa::Finding> hazards) {
+  const auto notes = hazard_notes(program, hazards);
+  Chart chart(figures[Figure::issue_period]);
+  std::string out = cat(
+      "   issue   write   line  ",
+      left(cat("one column: ", isa::counted(figures[Figure::issue_period], "cycle")), kChartWidth),
+      "  instruction\n");
+  for (size_t i = 0; i < issues.size(); ++i) {
+    const Issue& issue = issues[i];
+    if (i > 0 && issue.arrival != issues[i - 1].done) out += "     ...\n";
+    const Cycle start = issues.front().arrival;
+    const bool writes = issue.unit != Unit::none && issue.unit != Unit::branch;
+    std::string remarks = cause_of(program, issue);
+    for (auto [note, end] = notes.equal_range(issue.at); note != end; ++note)
+      remarks += "  " + note->second;
+    out +=
+        cat(right(cat(issue.issue - start), 8), right(writes ? cat(issue.result - start) : "", 8),
+            right(place_of(program, issue.at), 7), "  ", chart.row(issue), "  ",
+            left(std::string(program.places[issue.at].text), remarks.empty() ? 0 : kTextWidth),
+            remarks, '\n');
+  }
+  return out;
+}
+
+std::string draw_hazard(const isa::Program& program, const Figures& figures,
+                        const isa::Finding& hazard) {
+  Recorder recorder;
+  simulate_alone(Plan(program, figures), std::make_unique<FixedPath>(way_of(program, hazard)),
+                 recorder);
+  return draw_timeline(program, figures, recorder.issues, {&hazard, 1});
+}
+
+}  // namespace wavesim::sim::timing

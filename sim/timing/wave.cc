@@ -1,0 +1,236 @@
+#include "sim/timing/wave.h"
+
+#include <utility>
+
+namespace wavesim::sim::timing {
+namespace {
+
+using isa::Counter;
+
+size_t index_of(Counter counter) { return static_cast<size_t>(counter); }
+
+void raise(Cycle& time, Cycle least) { time = std::max(time, least); }
+
+template <size_t Size>
+void push_front(std::array<Cycle, Size>& latest_first, Cycle time) {
+  std::shift_right(latest_first.begin(), latest_first.end(), 1);
+  latest_first.front() = time;
+}
+
+}  // namespace
+
+void Pending::add(Request request, Cycle now) {
+  while (size_ == kRoom || (size_ > 0 && slot(0).answer <= now)) {
+    first_ = (first_ + 1) % kRoom;
+    --size_;
+  }
+  int i = size_++;
+  for (; i > 0 && slot(i - 1).answer > request.answer; --i) slot(i) = slot(i - 1);
+  slot(i) = request;
+}
+
+Cycle Scoreboard::operands_ready(const isa::Instruction& instruction) const {
+  Cycle ready = 0;
+  for (const isa::Operand& operand : instruction.operands()) {
+    // A carry or an accumulator goes straight from one instruction to the next.
+    const bool forwarded = operand.role == isa::Role::mask ||
+                           operand.file() == isa::RegisterFile::scc ||
+                           (operand.role == isa::Role::src2 && instruction.is(isa::Class::wmma));
+    if (operand.is_write() || forwarded) continue;
+    for (int i = operand.first; i < operand.range().end(); ++i) raise(ready, written_[i]);
+  }
+  return ready;
+}
+
+Cycle Scoreboard::valu_drained_to(int limit) const {
+  if (std::cmp_greater_equal(limit, valu_results_.size())) return 0;
+  return std::max(valu_results_[limit], limit == 0 ? trans_results_.front() : 0);
+}
+
+// The numbers are those of s_delay_alu's instid fields.
+Cycle Scoreboard::resolve(int dependency) const {
+  constexpr int kValu = 1;
+  constexpr int kTrans = 5;
+  constexpr int kAccumulator = 8;
+  constexpr int kSalu = 9;
+  if (dependency >= kSalu) return last_salu_ + 1 + (dependency - kSalu);
+  if (dependency == kAccumulator) return 0;
+  if (dependency >= kTrans) return trans_results_[dependency - kTrans];
+  return dependency >= kValu ? valu_results_[dependency - kValu] : 0;
+}
+
+Cycle Scoreboard::delay_ends() {
+  Cycle end = resolve(std::exchange(next_dependency_, 0));
+  if (later_dependency_ != 0 && until_later_-- == 0) {
+    raise(end, resolve(std::exchange(later_dependency_, 0)));
+  }
+  return end;
+}
+
+void Scoreboard::set_delay(int immediate) {
+  next_dependency_ = immediate & 0xf;
+  until_later_ = (immediate >> 4) & 0x7;
+  later_dependency_ = (immediate >> 7) & 0xf;
+}
+
+void Scoreboard::record(const isa::Instruction& instruction, const Issue& issue) {
+  if (instruction.is(isa::Class::trans)) {
+    push_front(trans_results_, issue.result);
+  } else if (instruction.is(isa::Class::valu)) {
+    push_front(valu_results_, issue.result);
+  } else if (instruction.is(isa::Class::salu)) {
+    last_salu_ = issue.done;
+  } else {
+    return;
+  }
+  for (const isa::Operand& operand : instruction.operands()) {
+    if (operand.is_write()) std::fill_n(&written_[operand.first], operand.count, issue.result);
+  }
+}
+
+Wave::Wave(const Plan& plan, WaveId id, std::unique_ptr<Path> path, Cycle start)
+    : plan_(plan),
+      figures_(plan.figures),
+      period_(plan.figures[Figure::issue_period]),
+      path_(std::move(path)) {
+  event_.wave = id;
+  event_.done = start + (period_ - start % period_) % period_;
+  for (const Counter counter : isa::kMemoryCounters) {
+    capacities_[index_of(counter)] = std::max(capacity_of(counter, plan.family), 1);
+  }
+  if (figures_[Figure::scoreboard] != 0) scoreboard_ = std::make_unique<Scoreboard>();
+}
+
+bool Wave::advance() {
+  if (stretch_.first == stretch_.end) {
+    const std::optional<Stretch> next = path_->next();
+    if (!next) return false;
+    stretch_ = *next;
+  }
+  event_.at = stretch_.first++;
+  const Operation* previous = std::exchange(operation_, &plan_.operations[event_.at]);
+  const Cycle previous_issue = event_.issue;
+  event_.arrival = event_.issue = event_.done;
+  event_.awaited = isa::kNoIndex;
+  event_.stalls = {};
+
+  const bool jumped =
+      previous != nullptr && previous->unit == Unit::branch &&
+      (previous->always_jumps || operation_->address != previous->address + previous->size);
+  if (jumped) hold(previous_issue + figures_[Figure::taken_branch], Stall::branch);
+  fetch(jumped ? nullptr : previous);
+  wait_for_alu();
+  if (operation_->waits || operation_->counts) wait_for_counters();
+  return true;
+}
+
+// The wave holds the fetch that it executes and the next one, and asks for a third as soon as it is
+// through with the first. `previous` is null where both were thrown away.
+void Wave::fetch(const Operation* previous) {
+  const uint32_t bytes = figures_[Figure::fetch_bytes];
+  const int latency = figures_[Figure::fetch_latency];
+  const uint32_t address = operation_->address;
+  if (previous == nullptr || address != previous->address + previous->size) {
+    fetched_end_ = address - address % bytes + bytes;
+    next_fetch_arrives_ = now() + latency - period_;
+  }
+  while (static_cast<int32_t>(address + operation_->size - fetched_end_) > 0) {
+    hold(next_fetch_arrives_, Stall::fetch);
+    next_fetch_arrives_ = now() + latency;
+    fetched_end_ += bytes;
+  }
+}
+
+void Wave::wait_for_alu() {
+  switch (operation_->unit) {
+    case Unit::lds: hold(lds_from_, Stall::dependency); break;
+    case Unit::vmem: hold(vmem_from_, Stall::dependency); break;
+    case Unit::scalar: hold(scalar_from_, Stall::dependency); break;
+    case Unit::branch: hold(operation_->conditional ? branch_from_ : 0, Stall::dependency); break;
+    default: break;
+  }
+  if (!scoreboard_ || operation_->action == Action::delay) return;
+
+  const isa::Instruction& instruction = plan_.code[event_.at];
+  hold(scoreboard_->delay_ends(), Stall::dependency);
+  hold(scoreboard_->valu_drained_to(instruction.waits[Counter::va_vdst]), Stall::dependency);
+  operands_ready_ = scoreboard_->operands_ready(instruction);
+  if (figures_[Figure::pipe_stalls] == 0 || !instruction.is(isa::Class::valu)) {
+    hold(operands_ready_, Stall::dependency);
+  }
+}
+
+void Wave::wait_for_counters() {
+  if (operation_->counts) {
+    const size_t counter = index_of(operation_->counter);
+    const Stall cause = operation_->unit == Unit::scalar ? Stall::scalar
+                        : operation_->unit == Unit::lds  ? Stall::lds
+                                                         : Stall::vmem;
+    hold(pending_[counter].falls_to(capacities_[counter] - 1).answer, cause);
+  }
+  if (!operation_->waits) return;
+
+  const isa::Waits& waits = plan_.code[event_.at].waits;
+  Pending::Request last;
+  for (const Counter counter : isa::kMemoryCounters) {
+    const Pending::Request request = pending_[index_of(counter)].falls_to(waits[counter]);
+    if (request.answer > last.answer) last = request;
+  }
+  const bool is_wait = operation_->action == Action::wait;
+  const Cycle end =
+      is_wait && stretch_.wait_cycles ? event_.arrival + *stretch_.wait_cycles : last.answer;
+  if (hold(end - operation_->issue, is_wait ? Stall::counter : Stall::dependency)) {
+    event_.awaited = last.at;
+  }
+}
+
+const Issue& Wave::issue(Cycle result, int busy, int least_cycles) {
+  const Operation& operation = *operation_;
+  event_.done = now() + std::max<int>(operation.issue, least_cycles);
+  event_.result = std::max(result, event_.done);
+  event_.unit = operation.unit;
+  event_.busy = busy;
+  if (operation.counts) {
+    pending_[index_of(operation.counter)].add({result, event_.at}, now());
+    raise(last_answer_, result);
+  }
+  switch (operation.action) {
+    case Action::execute: note_dependencies(); break;
+    case Action::wait: charge_whole_instruction(Stall::counter); break;
+    case Action::nop: charge_whole_instruction(Stall::nop); break;
+    case Action::barrier:
+    case Action::barrier_signal:
+    case Action::barrier_wait: charge_whole_instruction(Stall::barrier); break;
+    case Action::set_priority: priority_ = plan_.code[event_.at].immediate & 3; break;
+    case Action::delay:
+      if (scoreboard_) scoreboard_->set_delay(plan_.code[event_.at].immediate);
+      break;
+    case Action::scalar_memory:
+    case Action::end: break;
+  }
+  return event_;
+}
+
+void Wave::note_dependencies() {
+  if (scoreboard_) scoreboard_->record(plan_.code[event_.at], event_);
+  if (operation_->unit == Unit::valu) {
+    const Cycle done = event_.done + std::max<Cycle>(operands_ready_ - now(), 0);
+    lds_from_ = done + figures_[Figure::valu_to_memory];
+    raise(vmem_from_, lds_from_);
+    if (operation_->writes_scalar) {
+      scalar_from_ = done + figures_[Figure::valu_to_scalar];
+      raise(branch_from_, done + figures_[Figure::valu_to_branch]);
+    }
+  } else if (operation_->unit == Unit::scalar) {
+    raise(vmem_from_, event_.done + figures_[Figure::salu_to_memory]);
+    raise(branch_from_, event_.done + figures_[Figure::salu_to_branch]);
+  }
+}
+
+// As a thread trace does, which folds any gap before such an instruction into it.
+void Wave::charge_whole_instruction(Stall cause) {
+  event_.stalls = {};
+  event_.stalls.of(cause) = event_.cycles();
+}
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,125 @@
+// One wave: its place on its path, and all that holds it back whatever other waves do.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "sim/timing/events.h"
+#include "sim/timing/path.h"
+#include "sim/timing/plan.h"
+
+namespace wavesim::sim::timing {
+
+// The answers that one memory counter still waits for, earliest first.
+class Pending {
+ public:
+  struct Request {
+    Cycle answer = 0;
+    isa::Index at = isa::kNoIndex;
+  };
+
+  void add(Request request, Cycle now);
+
+  // The request whose answer brings the counter down to `limit`.
+  Request falls_to(int limit) const { return size_ > limit ? slot(size_ - limit - 1) : Request(); }
+
+ private:
+  static constexpr int kRoom = 64;
+
+  const Request& slot(int i) const { return ring_[static_cast<unsigned>(first_ + i) % kRoom]; }
+  Request& slot(int i) { return ring_[static_cast<unsigned>(first_ + i) % kRoom]; }
+
+  std::array<Request, kRoom> ring_;
+  int first_ = 0;
+  int size_ = 0;
+};
+
+// RDNA's view of ALU results in flight: the hardware's own, and that of s_delay_alu.
+class Scoreboard {
+ public:
+  Cycle operands_ready(const isa::Instruction& instruction) const;
+  Cycle valu_drained_to(int limit) const;
+
+  // The earliest issue that an earlier s_delay_alu allows. Call it once for each instruction.
+  Cycle delay_ends();
+
+  void set_delay(int immediate);
+  void record(const isa::Instruction& instruction, const Issue& issue);
+
+ private:
+  Cycle resolve(int dependency) const;
+
+  std::array<Cycle, isa::reg::kCount> written_{};
+  std::array<Cycle, 4> valu_results_{};  // Latest first.
+  std::array<Cycle, 3> trans_results_{};
+  Cycle last_salu_ = 0;
+  int next_dependency_ = 0;
+  int later_dependency_ = 0;
+  int until_later_ = 0;
+};
+
+class Wave {
+ public:
+  Wave(const Plan& plan, WaveId id, std::unique_ptr<Path> path, Cycle start);
+
+  // Moves to the next instruction and sits out what is the wave's own doing. False at the end.
+  bool advance();
+
+  const Operation& operation() const { return *operation_; }
+  Cycle now() const { return event_.issue; }
+  int priority() const { return priority_; }
+
+  // When the present instruction's operands are there, if it is to wait for them in the VALU.
+  Cycle operands_ready() const { return operands_ready_; }
+
+  // Puts off the present instruction. Returns whether that changed anything.
+  bool hold(Cycle until, Stall cause) {
+    if (until <= event_.issue) return false;
+    until += (period_ - until % period_) % period_;
+    event_.stalls.of(cause) += until - event_.issue;
+    event_.issue = until;
+    return true;
+  }
+
+  // The present instruction issues now, and keeps the wave for at least `least_cycles`.
+  const Issue& issue(Cycle result, int busy, int least_cycles = 0);
+
+  // When memory has answered everything, which frees the wave's slot.
+  Cycle drained() const { return std::max(event_.done, last_answer_); }
+
+ private:
+  void fetch(const Operation* previous);
+  void wait_for_alu();
+  void wait_for_counters();
+  void note_dependencies();
+  void charge_whole_instruction(Stall cause);
+
+  const Plan& plan_;
+  const Figures& figures_;
+  const int period_;
+  std::unique_ptr<Path> path_;
+  Stretch stretch_;
+  const Operation* operation_ = nullptr;
+  Issue event_;
+  int priority_ = 0;
+
+  uint32_t fetched_end_ = 0;  // The end of the fetch that is being executed.
+  Cycle next_fetch_arrives_ = 0;
+
+  // The earliest issue, by the kind of instruction.
+  Cycle lds_from_ = 0;
+  Cycle vmem_from_ = 0;
+  Cycle scalar_from_ = 0;
+  Cycle branch_from_ = 0;
+
+  std::array<Pending, isa::kMemoryCounters.size()> pending_;
+  std::array<int, isa::kMemoryCounters.size()> capacities_{};
+  Cycle last_answer_ = 0;
+
+  std::unique_ptr<Scoreboard> scoreboard_;
+  Cycle operands_ready_ = 0;
+};
+
+}  // namespace wavesim::sim::timing
