@@ -3,7 +3,16 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     textual_hdrs = glob(["*.inc"]),
-    visibility = ["//visibility:public"],
+    visibility = [
+        "//:__pkg__",
+        "//api:__subpackages__",
+        "//cli:__subpackages__",
+        "//opt:__subpackages__",
+        "//sim:__pkg__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+        "//verify:__pkg__",
+    ],
     deps = [
         "//isa",
         "//tools/deps:json",
