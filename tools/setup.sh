@@ -149,3 +149,9 @@ set_up_build() {
 }
 
 run_bazel() { "${bazel_command[@]}" "$@"; }
+
+build_wavesim() {
+  set_up_build
+  say "building bazel-bin/wavesim"
+  run_bazel build //:wavesim
+}

@@ -1,0 +1,70 @@
+"""A quick subset of tools/measure/compilers.py: clang's and ACO's output, by the command line."""
+
+import unittest
+
+from tools.measure import compilers
+from tools.measure.compilers import ENGINES, NOPS, WAITS
+from tools.measure.kernels import Build, compile_kernels, nop_states, without
+from tools.measure.programs import SHARED, Finding, fix, has_llvm, report
+
+PADDED_BY_NOPS = [Build(name) for name in ("gfx600", "gfx803", "gfx908", "gfx90a", "gfx950")]
+RDNA = [Build(name) for name in ("gfx1010", "gfx1100/64", "gfx1200")]
+
+
+def is_known_miss(finding: Finding, lines: list[str]) -> bool:
+    """Whether this is one of clang's two faults that docs/measurements.md describes."""
+    producer, consumer = finding["producer"]["line"], finding["consumer"]["line"]
+    if finding["producer"]["text"].startswith("v_mfma"):
+        return bool(finding.get("path"))
+    return finding["producer"]["text"].startswith("ds_read") and any(
+        "global_load_lds" in line for line in lines[producer:consumer])
+
+
+@unittest.skipUnless(has_llvm("clang", "llvm-mc"), "clang-22 or llvm-mc-22 is not installed")
+class ClangTest(unittest.TestCase):
+    def test_no_false_error(self) -> None:
+        for build in PADDED_BY_NOPS + RDNA:
+            text = compile_kernels(build)
+            for engine in ENGINES:
+                with self.subTest(build=build.name, engine=engine):
+                    result, lines = report(engine, text), text.split("\n")
+                    self.assertGreater(result.instructions, 5000)
+                    self.assertEqual([], [e for e in result.errors if not is_known_miss(e, lines)])
+
+    def expect_round_trip(self, builds: list[Build], padding: str) -> None:
+        for build in builds:
+            with self.subTest(build=build.name):
+                trip = compilers.round_trip(build, padding)
+                self.assertTrue(trip.is_stable)
+                for engine in ENGINES:
+                    self.assertTrue(trip.stripped[engine].errors, engine)
+                    self.assertEqual([], trip.fixed[engine].findings, engine)
+
+    def test_fix_restores_nops(self) -> None:
+        self.expect_round_trip(PADDED_BY_NOPS, NOPS)
+
+    def test_fix_restores_waits(self) -> None:
+        self.expect_round_trip(PADDED_BY_NOPS + RDNA, WAITS)
+
+    def test_no_nop_is_longer_than_due(self) -> None:
+        for build in PADDED_BY_NOPS:
+            with self.subTest(build=build.name):
+                fixed = fix(without("s_nop", compile_kernels(build)), "--only=spacing")
+                self.assertTrue(any(map(nop_states, fixed.split("\n"))))
+                self.assertEqual([], compilers.spare_nops(fixed, "default", rounds=4))
+
+    def test_deleted_waits_are_caught(self) -> None:
+        for build in (Build("gfx600"), Build("gfx950")):
+            for engine in ENGINES:
+                with self.subTest(build=build.name, engine=engine):
+                    outcomes = compilers.delete_waits(build, engine, rounds=5)
+                    self.assertGreater(outcomes["error"], 0.8 * outcomes.total())
+                    self.assertEqual(0, outcomes["missed"])
+
+
+@unittest.skipUnless((SHARED / "data/aco").is_dir(), "ACO's dumps are not at hand")
+class AcoTest(unittest.TestCase):
+    def test_dumps_pass_under_its_own_rules(self) -> None:
+        reports = dict(compilers.aco_reports(SHARED / "data/aco"))
+        self.assertGreater(len(reports), 50)
+        self.assertEqual({}, {dump: it.findings for dump, it in reports.items() if it.findings})
