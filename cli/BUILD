@@ -7,14 +7,22 @@ cc_library(
             "**/*.cc",
             "**/*.inc",
         ],
-        exclude = ["main.cc"],
+        exclude = [
+            "check/check.cc",
+            "check/examiner.cc",
+            "check/savings.cc",
+            "main.cc",
+        ],
     ),
     hdrs = glob(["**/*.h"]),
     linkopts = ["-pthread"],
     visibility = ["//visibility:public"],
     deps = [
         "//isa",
+        "//sim",
+        "//sim/timing",
         "//tools/deps:json",
         "//tools/deps:program_options",
+        "//traces",
     ],
 )

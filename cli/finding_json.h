@@ -5,6 +5,7 @@
 #include <ostream>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "cli/diagnostic.h"
 #include "isa/finding.h"
@@ -28,5 +29,8 @@ Json report_json(const isa::Program& program, std::span<const isa::Finding> find
 // On one line, or indented. Unlike Json::dump, these replace invalid UTF-8 and do not throw.
 std::string compact_text(const Json& json);
 void print_json(std::ostream& out, const Json& json);
+
+// `text` as it reads back from such JSON.
+std::string valid_utf8(std::string_view text);
 
 }  // namespace wavesim::cli

@@ -10,4 +10,7 @@ namespace wavesim::cli {
 // Throws InputError.
 void write_file(const std::string& path, std::string_view content);
 
+// Returns 0, or the errno value of the write that failed.
+int write_all(int descriptor, std::string_view content);
+
 }  // namespace wavesim::cli

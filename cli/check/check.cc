@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+#include <thread>
+
+#include "cli/check/baseline.h"
+#include "cli/check/examiner.h"
+#include "cli/check/report.h"
+#include "cli/check/sweep.h"
+#include "cli/common_options.h"
+#include "cli/finding_text.h"
+#include "cli/input.h"
+#include "cli/progress_bar.h"
+#include "cli/write_file.h"
+#include "hazards/table.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::cat;
+using isa::InputError;
+
+// Each job holds a program in memory, so a large machine does not get one for each core unasked.
+constexpr unsigned kMostDefaultJobs = 8;
+
+size_t jobs_of(const Arguments& arguments) {
+  return arguments.number("jobs", 1, 1024)
+      .value_or(std::clamp(std::thread::hardware_concurrency(), 1U, kMostDefaultJobs));
+}
+
+Shard shard_of(const Arguments& arguments) {
+  const std::string text = arguments.text("shard", "1/1");
+  const char* const end = text.data() + text.size();
+  size_t number = 0;
+  size_t count = 0;
+  const char* stop = std::from_chars(text.data(), end, number).ptr;
+  if (*stop == '/') stop = std::from_chars(stop + 1, end, count).ptr;
+  if (stop != end || number < 1 || number > count) {
+    throw InputError(cat("--shard takes I/N with I from 1 to N, such as 2/8, not '", text, "'"));
+  }
+  return {number - 1, count};
+}
+
+void check_usage(const Arguments& arguments) {
+  if (arguments.operands.empty()) {
+    throw InputError("no input; name files or folders, or `-` for standard input");
+  }
+  if (arguments.has("baseline") && arguments.has("write-baseline")) {
+    throw InputError("give --baseline or --write-baseline, not both");
+  }
+  if (arguments.has("list-kernels") &&
+      (arguments.has("write-baseline") || arguments.text("format") == "sarif")) {
+    throw InputError("--list-kernels checks nothing, so it writes neither SARIF nor a baseline");
+  }
+  for (const std::string& operand : arguments.operands) {
+    if (operand != "-" && is_same_file(operand, arguments.text("output"))) {
+      throw InputError(operand, 0, "the report would overwrite this input");
+    }
+  }
+}
+
+std::optional<Baseline> baseline_of(const Arguments& arguments) {
+  if (arguments.has("write-baseline")) return Baseline::to_write(arguments.text("write-baseline"));
+  if (arguments.has("baseline")) return Baseline::read(arguments.text("baseline"));
+  return std::nullopt;
+}
+
+Verdict list_kernels(const traces::InputFile& file, size_t part) {
+  const std::string& target = file.parts()[part].target;
+  return {.target = target.empty() ? file.load(part).program.target.name() : target,
+          .kernel_names = file.kernels(part)};
+}
+
+class Check {
+ public:
+  Check(const Arguments& arguments, const Console& console)
+      : arguments_(arguments),
+        console_(console),
+        table_(table_of(arguments)),
+        baseline_(baseline_of(arguments)),
+        output_(arguments.text("output", "-")),
+        report_(make_report()),
+        progress_(console) {}
+
+  Status run() {
+    const Shard shard = shard_of(arguments_);
+    sweep(shard);
+    progress_.erase();
+    if (summary_.programs == 0 && summary_.failed != 0) return Status::bad_input;
+    if (summary_.programs == 0 && shard.count == 1) refuse_empty_sweep();
+    if (arguments_.has("write-baseline")) write_baseline();
+    report_->finish(summary_);
+    if (output_ != "-") {
+      write_file(output_, held_.view());
+      if (!arguments_.has("list-kernels")) print_summary(console_.out, summary_);
+    }
+    return summary_.status();
+  }
+
+ private:
+  std::unique_ptr<Report> make_report() {
+    std::ostream& out = output_ == "-" ? console_.out : held_;
+    const std::string format = arguments_.text("format");
+    if (arguments_.has("list-kernels")) return kernel_list(out, format == "json");
+    if (format == "json") return json_report(out);
+    if (format == "sarif") return sarif_report(out, table_);
+    return text_report(out, console_.colour && output_ == "-");
+  }
+
+  void sweep(Shard shard) {
+    Examiner examiner(table_, scope_of(arguments_), arguments_.has("needless"));
+    const auto examine = [&](const traces::InputFile& file, size_t part) {
+      return arguments_.has("list-kernels") ? list_kernels(file, part)
+                                            : examiner.examine(file.load(part));
+    };
+    const auto deliver = [this](Verdict& verdict, double done) {
+      accept(verdict);
+      progress_.show(done, cat(isa::counted(summary_.programs, "program"), ", ",
+                               isa::counted(summary_.findings[isa::Severity::error], "error")));
+      return console_.out.good();
+    };
+    run_sweep({load_options(arguments_), jobs_of(arguments_), shard, examine, deliver},
+              list_files(arguments_.operands));
+  }
+
+  void accept(Verdict& verdict) {
+    // The baseline comes first, so that one serves with and without --werror.
+    if (baseline_) baseline_->absorb(verdict);
+    for (Diagnostic& diagnostic : verdict.diagnostics) {
+      apply_werror(arguments_, {&diagnostic.finding, 1});
+    }
+    summary_.add(verdict);
+    progress_.erase();
+    if (verdict.state == Verdict::State::failed) console_.err << printable(verdict.reason) + '\n';
+    if (verdict.state == Verdict::State::skipped) last_skip_ = verdict.reason;
+    report_->add(verdict);
+  }
+
+  // A mistyped folder or kernel name must not pass for a clean result.
+  [[noreturn]] void refuse_empty_sweep() const {
+    if (summary_.skipped == 1) console_.err << printable(last_skip_) << '\n';
+    const bool narrowed = arguments_.has("kernel") || arguments_.has("target");
+    throw InputError(cat("nothing was checked: ", isa::join(arguments_.operands, ", "),
+                         arguments_.operands.size() == 1 ? " holds" : " hold", " no AMD GPU code",
+                         narrowed ? " that --target and --kernel select" : ""));
+  }
+
+  void write_baseline() const {
+    if (summary_.failed == 0 && console_.out.good()) {
+      baseline_->write();
+    } else {
+      console_.err << "wavesim: error: the baseline was not written, as some input was not read\n";
+    }
+  }
+
+  const Arguments& arguments_;
+  const Console& console_;
+  const hazards::Table table_;
+  std::optional<Baseline> baseline_;
+  const std::string output_;
+  std::ostringstream held_;  // The report, until it can be written whole to --output.
+  std::unique_ptr<Report> report_;
+  ProgressBar progress_;
+  Summary summary_;
+  std::string last_skip_;
+};
+
+Status run_check(const Arguments& arguments, const Console& console) {
+  check_usage(arguments);
+  return Check(arguments, console).run();
+}
+
+constexpr std::string_view kDescription = R"(
+Applies a hazard table on every control-flow path, and reports each missing wait state and each
+missing or loose wait. A PATH is assembly, a listing, a code object, a library, a folder of those,
+or `-` for standard input.
+
+To accept one finding, end its line with the comment `; wavesim: ignore(RULE)`. To accept all of
+today's and fail only on new ones, use a baseline.
+
+The exit status is 0 if no error was found, 1 for a hazard of severity error, 2 for bad usage or
+input, and 3 if nothing was found but some code could not be read or followed.
+
+Examples:
+  wavesim check kernel.s --target gfx942
+  wavesim check kernel.s --needless
+  wavesim check librocrand.so --target gfx90a --kernel '*philox*'
+  wavesim check kernels/ --write-baseline known.json
+  wavesim check kernels/ --baseline known.json --format sarif -o wavesim.sarif
+)";
+
+}  // namespace
+
+Command check_command() {
+  return {
+      "check",
+      "PATH...",
+      "Find missing s_nop and s_waitcnt on all paths",
+      kDescription,
+      all_of(
+          {input_options(),
+           {kRulesOption,
+            kOnlyOption,
+            {"needless", "", "Also note padding that can go, with the cycles that it costs"},
+            kWerrorOption,
+            {"baseline", "FILE", "Leave out the findings that this file lists"},
+            {"write-baseline", "FILE", "Accept every finding, and list them in this file"},
+            format_option("text|json|sarif"),
+            {"output", "FILE", "Write the report there, whole or not at all", 'o'},
+            {"jobs", "N", "Programs to check at once; by default one for each core, up to 8", 'j'},
+            {"shard", "I/N", "Check only the Ith of N shares of the programs, counted from 1"},
+            {"list-kernels", "", "Print each kernel's file, target and name, and check nothing"}}}),
+      run_check};
+}
+
+}  // namespace wavesim::cli

@@ -1,0 +1,64 @@
+#include "cli/check/examiner.h"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/check/savings.h"
+#include "cli/check/silence.h"
+#include "hazards/checker.h"
+
+namespace wavesim::cli {
+namespace {
+
+void note_coverage(const isa::Program& program, Verdict& verdict) {
+  std::set<const isa::Routine*> broken;
+  for (const isa::Gap& gap : selected_gaps(program)) {
+    verdict.gaps.push_back(describe(program, gap));
+    if (gap.at < program.size()) broken.insert(&program.routine_of(gap.at));
+  }
+  for (const isa::Routine& routine : program.routines) {
+    if (!routine.selected) continue;
+    Coverage& coverage = routine.entry == isa::Entry::kernel ? verdict.kernels : verdict.functions;
+    ++coverage.total;
+    if (!broken.contains(&routine)) ++coverage.whole;
+  }
+  verdict.instructions = selected_instructions(program);
+}
+
+}  // namespace
+
+Verdict Examiner::examine(const traces::Input& input) {
+  Verdict verdict = {.target = input.program.target.name(), .diagnostics = diagnose(input.program)};
+  Silencer silencer(input);
+  verdict.silenced = std::erase_if(verdict.diagnostics, [&](const Diagnostic& diagnostic) {
+    return silencer.silences(diagnostic);
+  });
+  note_coverage(input.program, verdict);
+  return verdict;
+}
+
+std::vector<Diagnostic> Examiner::diagnose(const isa::Program& program) {
+  const hazards::Rulebook& rulebook = rulebook_for(program.target);
+  std::vector<Diagnostic> diagnostics;
+  for (const isa::Finding& finding : hazards::check(program, rulebook, scope_)) {
+    diagnostics.push_back(describe(program, finding));
+  }
+  if (!notes_needless_) return diagnostics;
+
+  const std::vector<hazards::Needless> needless = hazards::find_needless(program, rulebook, scope_);
+  const std::vector<int64_t> savings = cycles_saved(program, needless);
+  for (size_t i = 0; i < needless.size(); ++i) {
+    diagnostics.emplace_back(describe(program, needless[i].note)).cycles_saved = savings[i];
+  }
+  std::ranges::stable_sort(
+      diagnostics, {}, [](const Diagnostic& diagnostic) { return diagnostic.finding.consumer; });
+  return diagnostics;
+}
+
+const hazards::Rulebook& Examiner::rulebook_for(const isa::Target& target) {
+  const std::string key = isa::cat(target.name(), ' ', target.wave_size);
+  const std::scoped_lock lock(mutex_);
+  return rulebooks_.try_emplace(key, table_, target).first->second;
+}
+
+}  // namespace wavesim::cli

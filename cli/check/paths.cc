@@ -1,0 +1,96 @@
+#include "cli/check/paths.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "isa/text.h"
+
+namespace wavesim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Origin = SweepFile::Origin;
+
+constexpr std::string_view kCodeSuffixes = " .s .asm .gcn .amdgcn .hsaco .co ";
+constexpr std::string_view kForeignSuffixes =
+    " .bazel .bzl .c .cc .cl .cmake .cpp .csv .cu .cuh .cxx .diff .h .hip .hpp .html .inc .ipynb"
+    " .json .jsonl .ll .llir .md .mir .mlir .patch .py .rs .rst .sarif .sh .td .tsv .ttgir .ttir"
+    " .yaml .yml ";
+
+Origin origin_in_folder(const fs::path& path) {
+  const std::string suffix = isa::cat(' ', isa::lowercase(path.extension().string()), ' ');
+  if (kCodeSuffixes.find(suffix) != std::string_view::npos) return Origin::likely;
+  if (kForeignSuffixes.find(suffix) != std::string_view::npos) return Origin::foreign;
+  return Origin::unknown;
+}
+
+class Lister {
+ public:
+  void add_operand(const std::string& operand) {
+    std::error_code ignored;
+    if (operand != "-" && fs::is_directory(operand, ignored)) {
+      add_folder(operand);
+    } else {
+      add_file(operand, Origin::named);
+    }
+  }
+
+  std::vector<SweepFile> take() { return std::move(files_); }
+
+ private:
+  void add_folder(const fs::path& folder) {
+    std::error_code error;
+    std::set<fs::path> entries;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (!entry->path().filename().string().starts_with('.')) entries.insert(entry->path());
+    }
+    if (error) files_.push_back({.path = folder.string(), .failure = error.message()});
+    for (const fs::path& entry : entries) {
+      const Origin origin = origin_in_folder(entry);
+      if (fs::is_directory(fs::symlink_status(entry, error))) {
+        add_folder(entry);
+      } else if (fs::is_regular_file(entry, error) ||
+                 (origin == Origin::likely && !fs::exists(entry, error))) {
+        add_file(entry.string(), origin);  // A broken link to a kernel is a failure to report.
+      }
+    }
+  }
+
+  void add_file(const std::string& path, Origin origin) {
+    struct stat status{};
+    const bool exists =
+        path != "-" && origin != Origin::foreign && stat(path.c_str(), &status) == 0;
+    if (exists && !seen_.emplace(status.st_dev, status.st_ino).second) return;
+    files_.push_back({path, origin, static_cast<uint64_t>(status.st_size)});
+  }
+
+  std::vector<SweepFile> files_;
+  std::set<std::pair<dev_t, ino_t>> seen_;
+};
+
+}  // namespace
+
+std::vector<SweepFile> list_files(const std::vector<std::string>& operands) {
+  Lister lister;
+  for (const std::string& operand : operands) lister.add_operand(operand);
+  return lister.take();
+}
+
+bool is_same_file(const std::string& one, const std::string& other) {
+  std::error_code ignored;
+  return fs::equivalent(one, other, ignored);
+}
+
+// Links are not followed: in a build sandbox they lead to a different place each time.
+std::string path_beside(const std::string& anchor, const std::string& path) {
+  if (path == "-") return path;
+  const auto whole = [](const std::string& name) { return fs::absolute(name).lexically_normal(); };
+  return whole(path).lexically_proximate(whole(anchor).parent_path()).string();
+}
+
+}  // namespace wavesim::cli

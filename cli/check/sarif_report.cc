@@ -1,0 +1,181 @@
+// SARIF 2.1.0, as code-scanning services and editors read it.
+#include <cctype>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "cli/check/json_list.h"
+#include "cli/check/report.h"
+#include "cli/dispatch.h"
+#include "cli/finding_words.h"
+#include "isa/text.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::cat;
+
+std::string uri_of(std::string_view path) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  constexpr std::string_view kSafe = "/-._~";
+  if (path.starts_with("./") && !path.starts_with(".//")) path.remove_prefix(2);
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const char letter : path) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool safe = std::isalnum(byte) != 0 || kSafe.find(letter) != std::string_view::npos;
+    uri += safe ? cat(letter) : cat('%', kDigits[byte / 16], kDigits[byte % 16]);
+  }
+  return uri;
+}
+
+// A single brace would start a placeholder.
+Json message_json(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) escaped.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+  Json json;
+  json["text"] = escaped;
+  return json;
+}
+
+Json file_location(std::string_view file, uint32_t line = 0, uint32_t column = 0) {
+  Json json;
+  Json& physical = json["physicalLocation"];
+  physical["artifactLocation"]["uri"] = uri_of(file);
+  if (line != 0) physical["region"]["startLine"] = line;
+  if (line != 0 && column != 0) physical["region"]["startColumn"] = column;
+  return json;
+}
+
+// A code object inside a library has no file of its own, so `container` stands for it.
+Json site_location(const Site& site, const std::string& container) {
+  Json json = file_location(site.line != 0 ? site.file : container, site.line, site.column);
+  if (site.address != isa::kNoAddress) {
+    json["physicalLocation"]["address"]["absoluteAddress"] = site.address;
+  }
+  if (!site.kernel.empty()) {
+    Json& logical = json["logicalLocations"].emplace_back();
+    logical["name"] = site.kernel;
+    logical["kind"] = "function";
+  }
+  return json;
+}
+
+Json related_locations(const Diagnostic& diagnostic, const std::string& container) {
+  Json list = Json::array();
+  const auto add = [&](Json location, std::string_view note) {
+    location["id"] = list.size();
+    location["message"] = message_json(note);
+    list.push_back(std::move(location));
+  };
+  if (diagnostic.producer) {
+    add(site_location(*diagnostic.producer, container), producer_note(diagnostic));
+  }
+  if (diagnostic.short_wait) {
+    add(site_location(*diagnostic.short_wait, container), short_wait_note(diagnostic));
+  }
+  for (const MacroCall& call : diagnostic.consumer.macros) {
+    add(file_location(call.file, call.line), macro_note(call));
+  }
+  if (const auto& source = diagnostic.consumer.source) {
+    add(file_location(source->file, source->line, source->column), kSourceNote);
+  }
+  return list;
+}
+
+Json code_flow(const Diagnostic& diagnostic, const std::string& container) {
+  Json flow;
+  Json& steps = flow["threadFlows"].emplace_back()["locations"];
+  const auto add = [&](const Site& site) {
+    Json& location = steps.emplace_back()["location"] = site_location(site, container);
+    location["message"] = message_json(site.text);
+  };
+  if (diagnostic.producer) add(*diagnostic.producer);
+  for (const Site& step : diagnostic.path) add(step);
+  add(diagnostic.consumer);
+  return flow;
+}
+
+std::string result_text(const Diagnostic& diagnostic) {
+  const isa::Finding& finding = diagnostic.finding;
+  std::string text = finding.message;
+  if (diagnostic.consumer.inline_asm) text += ", in inline assembly";
+  if (!finding.detail.empty()) text += cat(". Why: ", finding.detail);
+  const std::string remedy = remedy_note(diagnostic);
+  if (!remedy.empty()) text += cat(". Fix: ", remedy);
+  return text + '.';
+}
+
+Json notification(std::string_view level, std::string_view text, Json location) {
+  Json json;
+  json["level"] = level;
+  json["message"] = message_json(text);
+  json["locations"].push_back(std::move(location));
+  return json;
+}
+
+class SarifReport : public Report {
+ public:
+  explicit SarifReport(std::ostream& out) : out_(out) {}
+
+  void add(const Verdict& verdict) override {
+    if (verdict.state == Verdict::State::failed) {
+      notifications_.add(notification("error", verdict.reason, file_location(verdict.path)));
+    }
+    for (const Unread& gap : verdict.gaps) {
+      notifications_.add(
+          notification("warning", gap.reason, site_location(gap.site, verdict.path)));
+    }
+    for (const Diagnostic& diagnostic : verdict.diagnostics) add_result(diagnostic, verdict.path);
+  }
+
+  void finish(const Summary& summary) override {
+    out_ << R"({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",)"
+         << "\n \"runs\": [{\n"
+         << R"( "tool": {"driver": {"name": "wavesim", "version": ")" << kVersion
+         << R"(", "rules": )" << rules_ << "}},\n"
+         << R"( "invocations": [{"executionSuccessful": )"
+         << (summary.complete() ? "true" : "false") << R"(, "exitCode": )"
+         << static_cast<int>(summary.status()) << R"(, "toolExecutionNotifications": )"
+         << notifications_ << "}],\n"
+         << R"( "results": )" << results_ << "}]}\n";
+  }
+
+ private:
+  void add_result(const Diagnostic& diagnostic, const std::string& container) {
+    Json json;
+    json["ruleId"] = diagnostic.finding.rule;
+    json["ruleIndex"] = index_of(diagnostic.finding.rule);
+    json["level"] = name_of(diagnostic.finding.severity);
+    json["message"] = message_json(result_text(diagnostic));
+    json["locations"].push_back(site_location(diagnostic.consumer, container));
+    json["relatedLocations"] = related_locations(diagnostic, container);
+    if (!diagnostic.path.empty()) json["codeFlows"].push_back(code_flow(diagnostic, container));
+    json["properties"]["target"] = diagnostic.target;
+    results_.add(json);
+  }
+
+  size_t index_of(const std::string& rule) {
+    const auto [entry, is_new] = rule_indices_.try_emplace(rule, rule_indices_.size());
+    if (is_new) {
+      Json json;
+      json["id"] = rule;
+      json["shortDescription"] = message_json(rule);
+      json["help"] = message_json(cat("`wavesim rules ", rule, "` explains this rule."));
+      rules_.add(json);
+    }
+    return entry->second;
+  }
+
+  std::ostream& out_;
+  std::map<std::string, size_t> rule_indices_;
+  JsonList rules_;
+  JsonList results_;
+  JsonList notifications_;
+};
+
+}  // namespace
+
+std::unique_ptr<Report> sarif_report(std::ostream& out, const hazards::Table& /*table*/) {
+  return std::make_unique<SarifReport>(out);
+}
+
+}  // namespace wavesim::cli

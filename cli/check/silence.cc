@@ -1,0 +1,58 @@
+#include "cli/check/silence.h"
+
+#include <algorithm>
+
+#include "cli/read_file.h"
+#include "isa/text.h"
+
+namespace wavesim::cli {
+namespace {
+
+// Takes `word`, and any space before it, off the front of `text`.
+bool take(std::string_view& text, std::string_view word) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  if (!text.starts_with(word)) return false;
+  text.remove_prefix(word.size());
+  return true;
+}
+
+std::multimap<uint32_t, std::string> ignored_rules(std::string_view source) {
+  constexpr std::string_view kMarker = "wavesim:";
+  const std::string lowered = isa::lowercase(source);
+  std::multimap<uint32_t, std::string> rules;
+  uint32_t line = 1;
+  std::string_view rest = lowered;
+  for (size_t at = 0; (at = rest.find(kMarker)) != std::string_view::npos;) {
+    line += std::ranges::count(rest.substr(0, at), '\n');
+    rest.remove_prefix(at + kMarker.size());
+    if (!take(rest, "ignore") || !take(rest, "(")) continue;
+    const std::string_view list = rest.substr(0, rest.find_first_of(")\n"));
+    for (const std::string_view rule : isa::split(list, ',')) rules.emplace(line, rule);
+    rest.remove_prefix(list.size());
+  }
+  return rules;
+}
+
+}  // namespace
+
+bool Silencer::silences(const Diagnostic& diagnostic) {
+  const Site& site = diagnostic.consumer;
+  if (!input_.text || site.line == 0) return false;
+  const std::string rule = isa::lowercase(diagnostic.finding.rule);
+  return ignores(site.file, site.line, rule) ||
+         std::ranges::any_of(site.macros, [&](const MacroCall& call) {
+           return ignores(call.file, call.line, rule);
+         });
+}
+
+bool Silencer::ignores(const std::string& file, uint32_t line, const std::string& rule) {
+  const auto [entry, is_new] = files_.try_emplace(file);
+  if (is_new) {
+    entry->second = file == input_.name() ? ignored_rules(*input_.text)
+                                          : ignored_rules(read_file(file).value_or(""));
+  }
+  const auto [first, last] = entry->second.equal_range(line);
+  return std::any_of(first, last, [&](const auto& ignored) { return ignored.second == rule; });
+}
+
+}  // namespace wavesim::cli

@@ -1,0 +1,29 @@
+// The comment `wavesim: ignore(RULE)`, which silences one rule on one line.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cli/diagnostic.h"
+#include "traces/input.h"
+
+namespace wavesim::cli {
+
+// Reads a file only when a finding lies in it, so clean code pays nothing.
+class Silencer {
+ public:
+  explicit Silencer(const traces::Input& input) : input_(input) {}
+
+  // Whether such a comment stands on the finding's line, or on a macro call that led there.
+  bool silences(const Diagnostic& diagnostic);
+
+ private:
+  using RulesByLine = std::multimap<uint32_t, std::string>;
+
+  bool ignores(const std::string& file, uint32_t line, const std::string& rule);
+
+  const traces::Input& input_;
+  std::map<std::string, RulesByLine> files_;
+};
+
+}  // namespace wavesim::cli

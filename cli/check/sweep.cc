@@ -1,0 +1,180 @@
+#include "cli/check/sweep.h"
+
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "cli/dispatch.h"
+
+namespace wavesim::cli {
+namespace {
+
+using Origin = SweepFile::Origin;
+
+struct Job {
+  const SweepFile* file = nullptr;
+  std::optional<traces::InputFile> input;
+  size_t part = 0;
+  double done = 0;                 // The share of the sweep that ends with this job.
+  std::optional<Verdict> verdict;  // A file that did not open has one from the start.
+};
+
+// For the exception being handled.
+Verdict refusal(const SweepFile& file, const traces::LoadOptions& options) {
+  bool expected = false;
+  try {
+    throw;
+  } catch (const traces::NoCode&) {
+    expected = file.origin >= Origin::unknown;
+  } catch (const traces::NothingSelected&) {
+    expected = file.origin != Origin::named || !options.kernels.empty();
+  } catch (const std::exception&) {
+    expected = false;
+  }
+  return {.state = expected ? Verdict::State::skipped : Verdict::State::failed,
+          .reason = current_failure(file.path)};
+}
+
+// Opens each file only when its turn comes, so that few are open at once.
+class JobSource {
+ public:
+  JobSource(const Sweep& sweep, std::span<const SweepFile> files) : sweep_(sweep), files_(files) {
+    for (const SweepFile& file : files) total_size_ += weight_of(file);
+  }
+
+  bool exhausted() const { return files_.empty() && opened_.empty(); }
+
+  std::optional<Job> next() {
+    while (opened_.empty() && !files_.empty()) {
+      open(files_.front());
+      size_opened_ += weight_of(files_.front());
+      files_ = files_.subspan(1);
+    }
+    if (opened_.empty()) return std::nullopt;
+    Job job = std::move(opened_.front());
+    opened_.pop_front();
+    return job;
+  }
+
+ private:
+  static double weight_of(const SweepFile& file) { return static_cast<double>(file.size) + 1; }
+
+  void open(const SweepFile& file) {
+    try {
+      if (!file.failure.empty()) throw isa::InputError(file.failure);
+      if (file.origin == Origin::foreign) throw traces::NoCode("not assembly, by its name");
+      add_parts(file, traces::InputFile(file.path, sweep_.options));
+    } catch (const std::exception&) {
+      add({.file = &file, .verdict = refusal(file, sweep_.options)}, 1);
+    }
+  }
+
+  void add_parts(const SweepFile& file, const traces::InputFile& input) {
+    double all = 0;
+    for (const traces::Part& part : input.parts()) all += static_cast<double>(part.size) + 1;
+    double so_far = 0;
+    for (size_t part = 0; part < input.parts().size(); ++part) {
+      so_far += static_cast<double>(input.parts()[part].size) + 1;
+      add({&file, input, part}, so_far / all);
+    }
+  }
+
+  void add(Job job, double share_of_file) {
+    job.done = (size_opened_ + share_of_file * weight_of(*job.file)) / total_size_;
+    // Every shard hears of a skipped file, so that a stray one does not shift the deal.
+    const bool skipped = job.verdict && job.verdict->state == Verdict::State::skipped;
+    if (skipped || dealt_++ % sweep_.shard.count == sweep_.shard.index) {
+      opened_.push_back(std::move(job));
+    }
+  }
+
+  const Sweep& sweep_;
+  std::span<const SweepFile> files_;
+  std::deque<Job> opened_;
+  size_t dealt_ = 0;
+  double total_size_ = 0;
+  double size_opened_ = 0;
+};
+
+// The calling thread works too, and others start only while jobs remain, so one file needs none.
+class Crew {
+ public:
+  Crew(const Sweep& sweep, std::span<const SweepFile> files)
+      : sweep_(sweep), source_(sweep, files) {}
+
+  void run() {
+    work();
+    for (std::thread& thread : threads_) thread.join();
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void work() {
+    std::unique_lock lock(mutex_);
+    try {
+      while (Job* job = take()) {
+        lock.unlock();
+        Verdict verdict = examine(*job);
+        lock.lock();
+        job->verdict = std::move(verdict);
+        job->input.reset();
+        deliver_finished();
+      }
+    } catch (const std::exception&) {
+      if (!lock.owns_lock()) lock.lock();
+      failure_ = std::current_exception();
+      stopped_ = true;
+    }
+  }
+
+  // The next job that is still to be examined, if any.
+  Job* take() {
+    while (!stopped_) {
+      std::optional<Job> job = source_.next();
+      if (!job) break;
+      Job& taken = in_order_.emplace_back(std::move(*job));
+      if (taken.verdict) {
+        deliver_finished();
+        continue;
+      }
+      if (threads_.size() + 1 < sweep_.jobs && !source_.exhausted()) {
+        threads_.emplace_back([this] { work(); });
+      }
+      return &taken;
+    }
+    return nullptr;
+  }
+
+  Verdict examine(const Job& job) const {
+    try {
+      return sweep_.examine(*job.input, job.part);
+    } catch (const std::exception&) {
+      return refusal(*job.file, sweep_.options);
+    }
+  }
+
+  void deliver_finished() {
+    while (!stopped_ && !in_order_.empty() && in_order_.front().verdict) {
+      Job& job = in_order_.front();
+      job.verdict->path = job.file->path;
+      stopped_ = !sweep_.deliver(*job.verdict, job.done);
+      in_order_.pop_front();
+    }
+  }
+
+  const Sweep& sweep_;
+  std::mutex mutex_;  // Guards all below.
+  JobSource source_;
+  std::deque<Job> in_order_;  // Taken but not delivered. A deque never moves its elements.
+  std::vector<std::thread> threads_;
+  std::exception_ptr failure_;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+void run_sweep(const Sweep& sweep, std::span<const SweepFile> files) { Crew(sweep, files).run(); }
+
+}  // namespace wavesim::cli

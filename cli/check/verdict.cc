@@ -1,0 +1,37 @@
+#include "cli/check/verdict.h"
+
+namespace wavesim::cli {
+namespace {
+
+void operator+=(Coverage& sum, const Coverage& part) {
+  sum.total += part.total;
+  sum.whole += part.whole;
+}
+
+}  // namespace
+
+void Summary::add(const Verdict& verdict) {
+  switch (verdict.state) {
+    case Verdict::State::checked: ++programs; break;
+    case Verdict::State::skipped: ++skipped; break;
+    case Verdict::State::failed: ++failed; break;
+  }
+  instructions += verdict.instructions;
+  gaps += std::ssize(verdict.gaps);
+  silenced += verdict.silenced;
+  known += verdict.known;
+  kernels += verdict.kernels;
+  functions += verdict.functions;
+  for (const Diagnostic& diagnostic : verdict.diagnostics) {
+    findings.add(diagnostic.finding.severity);
+    by_rule[diagnostic.finding.rule].add(diagnostic.finding.severity);
+  }
+}
+
+Status Summary::status() const {
+  if (failed != 0) return Status::bad_input;
+  if (findings[isa::Severity::error] != 0) return Status::hazard;
+  return complete() ? Status::clean : Status::incomplete;
+}
+
+}  // namespace wavesim::cli

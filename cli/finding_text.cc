@@ -1,0 +1,133 @@
+#include "cli/finding_text.h"
+
+#include <algorithm>
+
+#include "cli/finding_words.h"
+#include "isa/text.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::cat;
+using isa::Severity;
+
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kGreen = "1;32";
+constexpr size_t kGutter = 5;
+constexpr size_t kMostJumpsShown = 6;
+
+std::string_view colour_of(Severity severity) {
+  switch (severity) {
+    case Severity::error: return "1;31";
+    case Severity::warning: return "1;35";
+    default: return "1;36";
+  }
+}
+
+std::string location_of(const Site& site) {
+  if (site.line != 0) return cat(site.file, ':', site.line, ':', site.column);
+  return site.address != isa::kNoAddress ? cat(site.file, ':', hex(site.address)) : site.file;
+}
+
+std::string location_of(const isa::SourceLine& source) {
+  return cat(source.file, ':', source.line, source.column != 0 ? cat(':', source.column) : "");
+}
+
+class Printer {
+ public:
+  Printer(std::ostream& out, bool colour) : out_(out), colour_(colour) {}
+
+  void heading(std::string_view location, Severity severity, std::string_view message) {
+    out_ << painted(cat(location, ": "), kBold)
+         << painted(cat(name_of(severity), ": "), colour_of(severity))
+         << painted(message, severity == Severity::note ? "0" : kBold) << '\n';
+  }
+
+  // A heading, the instruction with its mark, and where that instruction came from.
+  void at(const Site& site, Severity severity, std::string_view message) {
+    heading(location_of(site), severity, message);
+    excerpt(site);
+    for (const MacroCall& call : site.macros) {
+      heading(cat(call.file, ':', call.line), Severity::note, macro_note(call));
+    }
+    if (site.source) heading(location_of(*site.source), Severity::note, kSourceNote);
+  }
+
+  void remark(std::string_view label, std::string_view text) {
+    if (text.empty()) return;
+    out_ << std::string(kGutter, ' ') << " = " << painted(cat(label, ": "), kBold)
+         << printable(text) << '\n';
+  }
+
+ private:
+  void excerpt(const Site& site) {
+    if (site.text.empty()) return;
+    std::string number = site.line != 0 ? cat(site.line) : "";
+    number.insert(0, kGutter - std::min(kGutter, number.size()), ' ');
+    out_ << number << " | " << printable(site.text) << '\n'
+         << std::string(number.size(), ' ') << " | " << std::string(site.mark_start, ' ')
+         << painted(cat('^', std::string(std::max(site.mark_size, 1U) - 1, '~')), kGreen)
+         << (site.inline_asm ? " in inline assembly\n" : "\n");
+  }
+
+  std::string painted(std::string_view text, std::string_view style) const {
+    return colour_ ? cat("\x1b[", style, 'm', printable(text), "\x1b[0m") : printable(text);
+  }
+
+  std::ostream& out_;
+  bool colour_;
+};
+
+void print_path(Printer& printer, const std::vector<Site>& path) {
+  const size_t shown = std::min(path.size(), kMostJumpsShown);
+  for (size_t i = 0; i < shown; ++i) {
+    printer.heading(location_of(path[i]), Severity::note, cat(kPathNote, ": ", path[i].text));
+  }
+  if (shown < path.size()) {
+    printer.remark("path", cat("and ", path.size() - shown, " more, which --format json lists"));
+  }
+}
+
+// A line number finds the kernel; an address does not.
+void print_kernel(Printer& printer, const Site& site, std::string_view target) {
+  if (site.address == isa::kNoAddress || site.kernel.empty()) return;
+  printer.remark(
+      "in", cat(site.kernel, " at ", hex(site.address), target.empty() ? "" : " for ", target));
+}
+
+}  // namespace
+
+void print_finding(std::ostream& out, const Diagnostic& diagnostic, bool colour) {
+  const isa::Finding& finding = diagnostic.finding;
+  Printer printer(out, colour);
+  printer.at(diagnostic.consumer, finding.severity, cat(finding.message, " [", finding.rule, ']'));
+  if (diagnostic.producer) {
+    printer.at(*diagnostic.producer, Severity::note, producer_note(diagnostic));
+  }
+  if (diagnostic.short_wait) {
+    printer.at(*diagnostic.short_wait, Severity::note, short_wait_note(diagnostic));
+  }
+  print_path(printer, diagnostic.path);
+  print_kernel(printer, diagnostic.consumer, diagnostic.target);
+  printer.remark("why", finding.detail);
+  printer.remark("fix", remedy_note(diagnostic));
+}
+
+void print_gap(std::ostream& out, const Unread& unread, bool colour) {
+  Printer printer(out, colour);
+  printer.at(unread.site, Severity::warning, cat(unread.reason, " [", kIncompleteRule, ']'));
+  print_kernel(printer, unread.site, "");
+}
+
+std::string printable(std::string_view text) {
+  std::string out(text);
+  for (char& letter : out) {
+    if (letter == '\t') letter = ' ';
+    if (letter == '\x7f' || (static_cast<unsigned char>(letter) < ' ' && letter != '\n')) {
+      letter = '?';
+    }
+  }
+  return out;
+}
+
+}  // namespace wavesim::cli

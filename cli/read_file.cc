@@ -1,0 +1,25 @@
+#include "cli/read_file.h"
+
+#include <array>
+#include <fstream>
+
+#include "isa/error.h"
+
+namespace wavesim::cli {
+
+std::optional<std::string> read_file(const std::string& path) {
+  constexpr size_t kMostMebibytes = 64;
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 1U << 14U> block{};
+  while (file.read(block.data(), block.size()).gcount() > 0) {
+    text.append(block.data(), file.gcount());
+    if (text.size() > kMostMebibytes << 20U) {
+      throw isa::InputError(path, 0, isa::cat("larger than the limit of ", kMostMebibytes, " MiB"));
+    }
+  }
+  if (!file.eof()) return std::nullopt;
+  return text;
+}
+
+}  // namespace wavesim::cli
