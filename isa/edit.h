@@ -32,7 +32,7 @@ class Draft {
   explicit Draft(const Program& original) : original_(&original) {}
 
   const Program& original() const { return *original_; }
-  const Program& program() const { return lineage_.empty() ? *original_ : edited_; }
+  const Program& program() const { return is_edited_ ? edited_ : *original_; }
 
   // `edits` index program(). Insertions at one place keep their order. New instructions take the
   // file and line of the one they stand by. Throws InputError if a text does not decode.
@@ -56,6 +56,7 @@ class Draft {
   const Program* original_;
   Program edited_;
   std::vector<Lineage> lineage_;
+  bool is_edited_ = false;
 };
 
 }  // namespace wavesim::isa

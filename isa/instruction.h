@@ -47,6 +47,13 @@ struct Operand {
   bool implicit : 1 = false;  // The text does not name it.
   bool numbered : 1 = false;  // VCC, written as s106 or s107.
 
+  static constexpr Operand named(RegisterRange range, Role role) {
+    return Operand{range.first, static_cast<uint8_t>(range.count), role};
+  }
+  static constexpr Operand implied(RegisterRange range, Role role) {
+    return Operand{range.first, static_cast<uint8_t>(range.count), role, Half::both, true};
+  }
+
   constexpr RegisterRange range() const { return {first, count}; }
   constexpr RegisterFile file() const { return file_of(first); }
   constexpr bool is_write() const { return role == Role::dst; }
@@ -98,6 +105,10 @@ struct Instruction {
     return {operand_storage.data(), operand_count};
   }
   constexpr std::span<Operand> operands() { return {operand_storage.data(), operand_count}; }
+
+  constexpr void add(const Operand& operand) {
+    if (operand_count < kMaxOperands) operand_storage[operand_count++] = operand;
+  }
 
   // The first operand with this role, or an empty range.
   constexpr RegisterRange operand(Role role) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -111,5 +112,6 @@ class Selector {
 
 std::string_view name_of(Role role);
 std::string_view name_of(RegisterFile file);
+std::optional<Role> find_role(std::string_view name);
 
 }  // namespace wavesim::isa

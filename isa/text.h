@@ -1,6 +1,7 @@
 // Small string helpers that C++20 lacks.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -37,6 +38,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 // `*` stands for any run of characters and `?` for one.
 bool glob_matches(std::string_view pattern, std::string_view text);
+
+// "0x1f"
+std::string hexadecimal(uint64_t value);
 
 // "1 wait state", "2 wait states".
 std::string counted(long long count, std::string_view noun);

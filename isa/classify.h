@@ -1,0 +1,39 @@
+// Sorts instructions into classes, in two steps: once for each opcode, then by what the operands
+// and modifiers of one instruction add.
+#pragma once
+
+#include "isa/classes.h"
+#include "isa/instruction.h"
+#include "isa/opcodes.h"
+#include "isa/syntax.h"
+#include "isa/target.h"
+
+namespace wavesim::isa {
+
+// What the mnemonic tells the decoder beyond the public classes.
+enum class Quirk : uint8_t {
+  reads_m0,
+  compare_swap,
+  stochastic_fp4,      // Always counts as a partial write.
+  format_by_select,    // Its passes depend on cbsz and blgp.
+  source_select_only,  // op_sel picks no half of the destination.
+  mixed_precision,     // op_sel_hi defaults to 0.
+  packed_f32,
+  long_immediate,  // Its size already counts the literal.
+};
+
+struct OpcodeTraits {
+  Classes classes;
+  EnumSet<Quirk> quirks;
+  int passes = 0;
+};
+
+OpcodeTraits classify_opcode(Opcode opcode, const Target& target);
+Classes classify_encoding(Encoding encoding);
+
+// `instruction` has its opcode's classes and the operands that its form lists. This adds the
+// classes, operands, immediate and size that depend on how it is written.
+void classify_use(Instruction& instruction, const OpcodeTraits& traits, const Syntax& syntax,
+                  const Target& target);
+
+}  // namespace wavesim::isa

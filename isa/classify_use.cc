@@ -1,0 +1,171 @@
+#include <algorithm>
+
+#include "isa/classify.h"
+#include "isa/text.h"
+
+namespace wavesim::isa {
+namespace {
+
+using enum Class;
+
+class UseClassifier {
+ public:
+  UseClassifier(Instruction& instruction, const OpcodeTraits& traits, const Syntax& syntax,
+                const Target& target)
+      : instruction_(instruction), traits_(traits), syntax_(syntax), family_(target.family()) {}
+
+  void classify() {
+    if (instruction_.is(valu)) classify_valu();
+    if (instruction_.is(mfma)) classify_matrix();
+    if (instruction_.is_any({smem, vmem, ds, ldsdir})) classify_memory();
+    if (instruction_.is(vccz_branch)) {
+      for (Operand& operand : instruction_.operands()) operand.role = Role::zero_flag;
+    }
+    if (traits_.quirks.has(Quirk::reads_m0)) read_m0();
+  }
+
+ private:
+  void add_if(bool condition, Class member) {
+    if (condition) instruction_.classes.add(member);
+  }
+
+  void read_m0() {
+    if (instruction_.reads({reg::kM0, 1})) return;
+    instruction_.add(Operand::implied({reg::kM0, 1}, Role::state));
+  }
+
+  void keep_old_value() {
+    const RegisterRange destination = instruction_.operand(Role::dst);
+    if (!destination.is_vector() || !instruction_.operand(Role::old).empty()) return;
+    instruction_.add(Operand::named(destination, Role::old));
+  }
+
+  bool selects(std::string_view modifier, std::string_view choice) const {
+    const Modifier* found = syntax_.modifier(modifier);
+    return found != nullptr && lowercase(found->text).ends_with(choice);
+  }
+
+  void classify_valu() {
+    if (instruction_.is(dpp)) keep_old_value();
+    if (instruction_.is(sdwa)) classify_sdwa();
+    if (instruction_.is(packed)) {
+      classify_packed();
+    } else if (instruction_.encoding == Encoding::e64) {
+      classify_selects();
+    }
+    if (instruction_.is(mad64)) {
+      add_if(instruction_.reads(instruction_.operand(Role::dst)), overlaps_source);
+    }
+    for (const Argument& argument : syntax_.arguments()) {
+      if (argument.kind == Argument::Kind::special && argument.text.ends_with("lds_direct")) {
+        instruction_.classes.add(lds_operand);
+        read_m0();
+      }
+    }
+  }
+
+  void classify_sdwa() {
+    if (!syntax_.has("dst_sel") || selects("dst_sel", "dword")) return;
+    instruction_.classes.add(partial_write);
+    if (!syntax_.has("dst_unused") || selects("dst_unused", "preserve")) keep_old_value();
+  }
+
+  void classify_packed() {
+    const int64_t high_by_default = traits_.quirks.has(Quirk::mixed_precision) ? 0 : 1;
+    add_if((syntax_.value_of("op_sel_hi", high_by_default) & 1) != 0, packed_high);
+    add_if(traits_.quirks.has(Quirk::packed_f32) && syntax_.value_of("op_sel", 0) == 0b10,
+           packed_cross);
+  }
+
+  // op_sel has a bit for each source, then one for the destination. Converts to 8 bits and less
+  // select a byte with bits 2 and 3.
+  void classify_selects() {
+    add_if(traits_.quirks.has(Quirk::stochastic_fp4), partial_write);
+    const int64_t op_sel = syntax_.value_of("op_sel", 0);
+    if (op_sel == 0 || traits_.quirks.has(Quirk::source_select_only)) return;
+    const size_t sources = std::min<size_t>(syntax_.arguments().size() - 1, 3);
+    add_if((op_sel >> (instruction_.is(fp8_convert) ? 2 : sources)) != 0, partial_write);
+  }
+
+  void classify_matrix() {
+    instruction_.passes = static_cast<uint8_t>(traits_.passes);
+    // Formats 0 and 1 have 8 bits; narrower ones on both sides take half the passes.
+    if (traits_.quirks.has(Quirk::format_by_select) && syntax_.value_of("cbsz", 0) >= 2 &&
+        syntax_.value_of("blgp", 0) >= 2) {
+      instruction_.passes /= 2;
+    }
+    add_if(instruction_.operand(Role::src2).empty(), constant_c);
+  }
+
+  void classify_memory() {
+    instruction_.immediate = static_cast<int32_t>(syntax_.value_of("offset", 0));
+    add_if(instruction_.immediate != 0, has_offset);
+    if (instruction_.is(atomic) && instruction_.is_any({smem, buffer, image})) return_data();
+    if (instruction_.is(vmem)) classify_vmem();
+    if (instruction_.is(ds)) {
+      add_if(syntax_.has("gds"), gds);
+      // Before gfx9, M0 limits every LDS address.
+      const bool is_limited = family_ <= Family::gfx8 && instruction_.is_any({load, store, atomic});
+      if (is_limited || instruction_.is(gds)) read_m0();
+    }
+    add_if(!instruction_.operand(Role::dst).empty(), returns);
+  }
+
+  // These atomics put the old value in their data registers, if a modifier asks for it.
+  void return_data() {
+    const bool asked = syntax_.has("glc") || syntax_.has("sc0") || selects("th", "return");
+    const RegisterRange data = instruction_.operand(Role::data);
+    if (!asked || data.empty()) return;
+    const int count = traits_.quirks.has(Quirk::compare_swap) ? (data.count + 1) / 2 : data.count;
+    instruction_.add(Operand::named({data.first, static_cast<uint16_t>(count)}, Role::dst));
+  }
+
+  void classify_vmem() {
+    add_if(syntax_.has("lds") && instruction_.is(load), to_lds);
+    if (instruction_.is(to_lds)) {
+      // Old assemblers name a destination, which is not written.
+      const auto removed =
+          std::ranges::remove_if(instruction_.operands(), [](const Operand& operand) {
+            return operand.role == Role::dst || operand.role == Role::old;
+          });
+      instruction_.operand_count -= static_cast<uint8_t>(removed.size());
+      read_m0();
+    }
+    const bool sends_wide_data = instruction_.operand(Role::data).count > 2;
+    if (instruction_.is(image)) {
+      add_if(sends_wide_data && instruction_.operand(Role::resource).count == 4, wide_store);
+      classify_image_addresses();
+    } else {
+      add_if(sends_wide_data, wide_store);
+    }
+    if (instruction_.is(buffer)) {
+      add_if(!instruction_.operand(Role::offset).empty(), sgpr_offset);
+      add_if((instruction_.immediate & 0b110) != 0, offset_bits_1_2);
+    }
+  }
+
+  // Each further dword holds four addresses. gfx12 has no other form.
+  void classify_image_addresses() {
+    constexpr int kLongBytes = 16;
+    if (family_ == Family::gfx12) instruction_.size = 12;
+    if (syntax_.list().size() < 2) return;
+    instruction_.classes.add(nsa);
+    if (family_ == Family::gfx12) return;
+    instruction_.size = static_cast<uint8_t>(8 + (syntax_.list().size() + 2) / 4 * 4);
+    add_if(instruction_.size >= kLongBytes, long_nsa);
+  }
+
+  Instruction& instruction_;
+  const OpcodeTraits& traits_;
+  const Syntax& syntax_;
+  Family family_;
+};
+
+}  // namespace
+
+void classify_use(Instruction& instruction, const OpcodeTraits& traits, const Syntax& syntax,
+                  const Target& target) {
+  UseClassifier(instruction, traits, syntax, target).classify();
+}
+
+}  // namespace wavesim::isa

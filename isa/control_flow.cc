@@ -1,0 +1,124 @@
+#include "isa/control_flow.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace wavesim::isa {
+namespace {
+
+constexpr Classes kEndsBlock = {Class::branch, Class::jump, Class::call, Class::end, Class::rfe};
+
+bool falls_through(const Instruction& instruction, bool is_resolved) {
+  if (instruction.is(Class::call)) return !is_resolved || instruction.is(Class::leaves);
+  return !instruction.is_any(kEndsBlock) || instruction.is(Class::conditional);
+}
+
+// Code before a kernel never runs into it, and neither does padding or a call that never returns.
+bool can_run_into(const Routine& next, const Instruction& last) {
+  return next.entry == Entry::function && !last.is_any({Class::nop, Class::call});
+}
+
+}  // namespace
+
+ControlFlow::ControlFlow(const Program& program) {
+  split_blocks(program);
+  link_blocks(program);
+  invert_edges();
+  order_blocks();
+}
+
+BlockId ControlFlow::block_of(Index at) const {
+  return std::ranges::upper_bound(blocks_, at, {}, &Block::first) - blocks_.begin() - 1;
+}
+
+void ControlFlow::split_blocks(const Program& program) {
+  std::vector<bool> starts(program.size() + 1);
+  for (const Routine& routine : program.routines) starts[routine.first] = true;
+  for (const Jump& jump : program.jumps) starts[jump.to] = true;
+  for (Index at = 0; at < program.size(); ++at) {
+    const Instruction& instruction = program.code[at];
+    if (!instruction.is_any(kEndsBlock)) continue;
+    starts[at + 1] = true;
+    if (instruction.target != kNoIndex) starts[instruction.target] = true;
+  }
+  for (Index at = 0; at < program.size(); ++at) {
+    if (starts[at]) blocks_.push_back({.first = at});
+    blocks_.back().end = at + 1;
+  }
+  for (const Routine& routine : program.routines) blocks_[block_of(routine.first)].entry = &routine;
+}
+
+void ControlFlow::link_blocks(const Program& program) {
+  std::vector<Index> targets;
+  for (BlockId id = 0; id < blocks_.size(); ++id) {
+    Block& block = blocks_[id];
+    const Instruction& last = program.code[block.last()];
+    targets.clear();
+    if (last.target != kNoIndex) targets.push_back(last.target);
+    for (const Jump& jump :
+         std::ranges::equal_range(program.jumps, block.last(), {}, &Jump::from)) {
+      if (jump.to != last.target) targets.push_back(jump.to);
+    }
+    block.exits = last.is(Class::leaves) ||
+                  (targets.empty() && last.is_any(kEndsBlock) && !last.is(Class::end));
+    if (falls_through(last, !targets.empty()) &&
+        std::ranges::find(targets, block.end) == targets.end()) {
+      const Routine* next = id + 1 < blocks_.size() ? blocks_[id + 1].entry : nullptr;
+      targets.insert(targets.begin(),
+                     next == nullptr || can_run_into(*next, last) ? block.end : program.size());
+    }
+    successors_.starts.push_back(successors_.ends.size());
+    for (const Index target : targets) {
+      if (target >= program.size()) {
+        block.exits = true;
+      } else {
+        successors_.ends.push_back(target == block.end ? id + 1 : block_of(target));
+      }
+    }
+  }
+  successors_.starts.push_back(successors_.ends.size());
+}
+
+void ControlFlow::invert_edges() {
+  predecessors_.starts.assign(blocks_.size() + 1, 0);
+  for (const BlockId to : successors_.ends) ++predecessors_.starts[to + 1];
+  std::partial_sum(predecessors_.starts.begin(), predecessors_.starts.end(),
+                   predecessors_.starts.begin());
+  predecessors_.ends.resize(successors_.ends.size());
+  std::vector<uint32_t> next = predecessors_.starts;
+  for (BlockId from = 0; from < blocks_.size(); ++from) {
+    for (const BlockId to : successors(from)) predecessors_.ends[next[to]++] = from;
+  }
+}
+
+void ControlFlow::order_blocks() {
+  std::vector<bool> seen(blocks_.size());
+  std::vector<std::pair<BlockId, size_t>> stack;  // With the number of successors left to visit.
+  const auto visit = [&](BlockId block) {
+    if (seen[block]) return;
+    seen[block] = true;
+    stack.emplace_back(block, successors(block).size());
+  };
+  const auto order_from = [&](BlockId root) {
+    const auto start = std::ssize(order_);
+    blocks_[root].is_root = true;
+    for (visit(root); !stack.empty();) {
+      auto& [block, left] = stack.back();
+      if (left > 0) {
+        visit(successors(block)[--left]);
+      } else {
+        order_.push_back(block);
+        stack.pop_back();
+      }
+    }
+    std::reverse(order_.begin() + start, order_.end());
+  };
+  for (BlockId block = 0; block < blocks_.size(); ++block) {
+    if (blocks_[block].entry != nullptr) order_from(block);
+  }
+  for (BlockId block = 0; block < blocks_.size(); ++block) {
+    if (!seen[block]) order_from(block);
+  }
+}
+
+}  // namespace wavesim::isa

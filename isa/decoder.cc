@@ -1,0 +1,228 @@
+#include "isa/decoder.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <string>
+#include <unordered_map>
+
+#include "isa/control_fields.h"
+#include "isa/cursor.h"
+#include "isa/mnemonic.h"
+#include "isa/text.h"
+
+namespace wavesim::isa {
+namespace {
+
+// 0.5, 1, 2 and 4 of either sign, and 1/(2 pi), need no literal.
+bool is_inline_real(double value) {
+  const double size = value < 0 ? -value : value;
+  return size == 0 || size == 0.5 || size == 1 || size == 2 || size == 4 ||
+         (value > 0.159154 && value < 0.159156);
+}
+
+bool needs_literal(const Argument& argument) {
+  if (argument.text.starts_with("lit(")) return true;
+  switch (argument.kind) {
+    case Argument::Kind::integer: {
+      const auto bits = static_cast<int32_t>(argument.value);
+      const auto real = std::bit_cast<float>(bits);
+      return (bits < -16 || bits > 64) && (real == 0 || !is_inline_real(real));
+    }
+    case Argument::Kind::real: return !is_inline_real(std::bit_cast<double>(argument.value));
+    default: return argument.kind == Argument::Kind::symbol;
+  }
+}
+
+bool has_uppercase(std::string_view text) {
+  return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
+}
+
+struct NameHash {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming)
+  size_t operator()(std::string_view name) const { return std::hash<std::string_view>()(name); }
+};
+
+}  // namespace
+
+class Decoder::State {
+ public:
+  explicit State(const Target& target)
+      : target_(target),
+        sgpr_count_(target.is_rdna()                  ? 106
+                    : target.family() <= Family::gfx7 ? 104
+                                                      : 102) {}
+
+  Instruction decode(std::string_view text, const Symbols* symbols) {
+    symbols_ = symbols;
+    branch_label = {};
+    text = trim(text);
+    const Mnemonic& mnemonic = look_up(text);
+    if (mnemonic.traits().classes.has_any({Class::branch, Class::call})) {
+      return decode_branch(mnemonic, text);
+    }
+    const size_t join = target_.is_rdna() ? text.find("::") : std::string_view::npos;
+    Instruction first = decode_single(mnemonic, text.substr(0, join));
+    if (join == std::string_view::npos && !first.is(Class::dual)) return first;
+    if (join == std::string_view::npos) throw InputError("expected '::' and a second half");
+    const std::string_view rest = trim(text.substr(join + 2));
+    return join_halves(first, decode_single(look_up(rest), rest));
+  }
+
+  std::string_view branch_label;
+
+ private:
+  const Mnemonic& look_up(std::string_view text) {
+    std::string_view name = Cursor(text).word();
+    if (name.empty()) name = text;
+    const auto known = mnemonics_.find(name);
+    if (known != mnemonics_.end()) return known->second;
+    return mnemonics_.try_emplace(std::string(name), name, target_).first->second;
+  }
+
+  // Symbols are case-sensitive, so the text is lowered only if it has words that mean nothing.
+  void parse(std::string_view text) {
+    try {
+      syntax_.parse(text, symbols_);
+      const auto is_strange = [](const Argument& argument) {
+        return argument.kind == Argument::Kind::symbol && has_uppercase(argument.text);
+      };
+      if (std::ranges::none_of(syntax_.arguments(), is_strange)) return;
+    } catch (const InputError&) {
+      if (!has_uppercase(text)) throw;
+      if (parse_in_lowercase(text)) return;
+      throw;
+    }
+    if (!parse_in_lowercase(text)) syntax_.parse(text, symbols_);
+  }
+
+  bool parse_in_lowercase(std::string_view text) {
+    lowered_ = lowercase(text);
+    try {
+      syntax_.parse(lowered_, symbols_);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
+  Instruction decode_single(const Mnemonic& mnemonic, std::string_view text) {
+    parse(text);
+    const Layout& layout = mnemonic.layout_for(syntax_);
+    Instruction instruction{.classes = layout.classes,
+                            .opcode = mnemonic.opcode(),
+                            .encoding = layout.encoding,
+                            .size = layout.size};
+    bool has_literal = false;
+    const size_t count = std::min(layout.slots.size(), syntax_.arguments().size());
+    for (size_t i = 0; i < count; ++i) {
+      const Argument& argument = syntax_.arguments()[i];
+      add_argument(argument, layout.slots[i], instruction);
+      has_literal |= takes_literal(layout, layout.slots[i]) && needs_literal(argument);
+    }
+    for (const Operand& operand : layout.implicit) instruction.add(operand);
+    if (has_literal && !mnemonic.traits().quirks.has(Quirk::long_immediate)) instruction.size += 4;
+
+    classify_use(instruction, mnemonic.traits(), syntax_, target_);
+    if (layout.encoding == Encoding::sopp || layout.encoding == Encoding::sopk ||
+        instruction.is_any({Class::ldsdir, Class::interp})) {
+      read_control_fields(instruction, syntax_, target_, symbols_);
+    }
+    return instruction;
+  }
+
+  static bool takes_literal(const Layout& layout, const Slot& slot) {
+    if (layout.encoding == Encoding::smem) return false;
+    return layout.encoding == Encoding::vopd ||
+           (slot.role >= Role::src0 && slot.role <= Role::lane &&
+            layout.encoding != Encoding::sopk);
+  }
+
+  void add_argument(const Argument& argument, const Slot& slot, Instruction& instruction) const {
+    if (argument.kind == Argument::Kind::integer) {
+      instruction.has_constant = true;
+      instruction.constant = static_cast<int32_t>(argument.value);
+    } else if (argument.kind == Argument::Kind::list) {
+      for (const RegisterRange range : syntax_.list()) {
+        instruction.add(Operand::named(range, Role::address));
+      }
+    } else if (argument.kind == Argument::Kind::registers && slot.role) {
+      require_on_target(argument);
+      Operand operand{.first = argument.range.first,
+                      .count = static_cast<uint8_t>(argument.range.count),
+                      .role = argument.zero_flag ? Role::zero_flag : *slot.role,
+                      .half = argument.half,
+                      .numbered = argument.numbered};
+      instruction.add(operand);
+      if (!slot.second_role) return;
+      operand.role = *slot.second_role;
+      instruction.add(operand);
+    }
+  }
+
+  void require_on_target(const Argument& argument) const {
+    const RegisterRange range = argument.range;
+    const bool is_gfx9 = target_.family() >= Family::gfx900 && !target_.is_rdna();
+    const bool exists = range.first >= reg::kAgpr0 ? target_.is_cdna()
+                        : range.first < reg::kVcc  ? range.end() <= sgpr_count_
+                                                   : !argument.numbered || is_gfx9;
+    if (!exists) {
+      throw InputError(cat("register ", argument.text, " is out of range on ", target_.chip->name));
+    }
+    if (range.first < reg::kVcc &&
+        range.first % std::min(std::bit_ceil(range.count), uint16_t{4}) != 0) {
+      throw InputError(cat("register ", argument.text, " is not aligned"));
+    }
+  }
+
+  // A label may be spelled like a register or a modifier (`s_branch done`), so it is cut off first.
+  Instruction decode_branch(const Mnemonic& mnemonic, std::string_view text) {
+    const Form& form = forms_of(mnemonic.opcode())[0];
+    if (form.encoding == Encoding::sop1) return decode_single(mnemonic, text);
+    const size_t cut = text.find_first_of(form.encoding == Encoding::sopk ? "," : " \t");
+    if (cut == std::string_view::npos) throw InputError(cat(form.mnemonic, " needs a label"));
+    branch_text_.assign(text.substr(0, cut)).append(" 0");
+    Instruction instruction = decode_single(mnemonic, branch_text_);
+    instruction.has_constant = false;
+
+    const std::string_view destination = trim(text.substr(cut + 1));
+    if (const std::optional<int64_t> distance = evaluate(destination, symbols_)) {
+      instruction.immediate = static_cast<int16_t>(*distance);
+    } else {
+      branch_label = destination;
+    }
+    return instruction;
+  }
+
+  static Instruction join_halves(Instruction first, const Instruction& second) {
+    if (!first.is(Class::dual) || !second.is(Class::dual)) {
+      throw InputError("'::' joins two v_dual instructions");
+    }
+    first.classes |= second.classes;
+    first.size = std::max(first.size, second.size);
+    for (const Operand& operand : second.operands()) {
+      if (operand.role != Role::state) first.add(operand);
+    }
+    return first;
+  }
+
+  Target target_;
+  int sgpr_count_;
+  const Symbols* symbols_ = nullptr;
+  Syntax syntax_;
+  std::string lowered_;
+  std::string branch_text_;
+  std::unordered_map<std::string, Mnemonic, NameHash, std::equal_to<>> mnemonics_;
+};
+
+Decoder::Decoder(const Target& target) : state_(std::make_unique<State>(target)) {}
+
+Decoder::~Decoder() = default;
+
+Instruction Decoder::decode(std::string_view text, const Symbols* symbols) {
+  return state_->decode(text, symbols);
+}
+
+std::string_view Decoder::branch_label() const { return state_->branch_label; }
+
+}  // namespace wavesim::isa

@@ -1,0 +1,185 @@
+#include "isa/program_builder.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "isa/cursor.h"
+#include "isa/indirect_jumps.h"
+#include "isa/routine_context.h"
+#include "isa/text.h"
+
+namespace wavesim::isa {
+namespace {
+
+// Finds labels by name. A name may be defined many times: numeric labels are, and so are the
+// labels of a listing with several shaders.
+class LabelIndex {
+ public:
+  explicit LabelIndex(const Program& program) : program_(program) {
+    for (const Label& label : program.labels) positions_[label.name].push_back(label.at);
+  }
+
+  Index find(std::string_view name, Index from) const {
+    if (name.size() > 1 && name.front() == '"') name = name.substr(1, name.size() - 2);
+    if (name == ".") return from;
+    const bool is_numeric = is_digit(name.front());
+    const auto found = positions_.find(is_numeric ? name.substr(0, name.size() - 1) : name);
+    if (found == positions_.end()) return kNoIndex;
+    const std::vector<Index>& places = found->second;
+    if (is_numeric) {
+      const auto next = std::ranges::upper_bound(places, from);
+      if (name.back() == 'f') return next == places.end() ? kNoIndex : *next;
+      return next == places.begin() ? kNoIndex : *(next - 1);
+    }
+    if (places.size() == 1) return places[0];
+    const Routine& routine = program_.routine_of(from);
+    const auto own = std::ranges::lower_bound(places, routine.first);
+    const auto end = std::ranges::lower_bound(places, routine.end);
+    return end - own == 1 ? *own : kNoIndex;
+  }
+
+  bool defines(std::string_view name) const { return positions_.contains(name); }
+
+ private:
+  const Program& program_;
+  std::unordered_map<std::string_view, std::vector<Index>> positions_;
+};
+
+// The instruction that starts `bytes` after the end of the branch.
+Index walk(const Program& program, Index branch, int64_t bytes) {
+  const auto size_of = [&](Index at) -> int64_t {
+    if (at + 1 >= program.size()) return program.code[at].size;
+    const uint64_t here = program.places[at].address;
+    const uint64_t next = program.places[at + 1].address;
+    if (here == kNoAddress || next == kNoAddress || next <= here) return program.code[at].size;
+    return static_cast<int64_t>(next - here);
+  };
+  Index at = branch;
+  bytes += program.code[branch].size;
+  while (bytes > 0 && at < program.size()) bytes -= size_of(at++);
+  if (at > branch) return bytes == 0 ? at : kNoIndex;
+  while (bytes < 0 && at > 0) bytes += size_of(--at);
+  return bytes == 0 ? at : kNoIndex;
+}
+
+// The same by a search, which is right wherever addresses ascend.
+Index find_address(const Program& program, Index branch, int64_t bytes) {
+  const uint64_t address = program.places[branch].address + program.code[branch].size + bytes;
+  const Routine& routine = program.routine_of(branch);
+  const auto end = program.places.begin() + routine.end;
+  const auto found = std::ranges::lower_bound(program.places.begin() + routine.first, end, address,
+                                              {}, &Place::address);
+  return found != end && found->address == address ? found - program.places.begin() : kNoIndex;
+}
+
+}  // namespace
+
+ProgramBuilder::ProgramBuilder(const Target& target, std::string file, Malformed malformed)
+    : program_{.target = target}, decoder_(target), malformed_(malformed) {
+  program_.files.push_back(std::move(file));
+}
+
+void ProgramBuilder::reserve(size_t instructions) {
+  program_.code.reserve(instructions);
+  program_.places.reserve(instructions);
+}
+
+void ProgramBuilder::add_label(std::string_view name) {
+  program_.labels.push_back({std::string(name), program_.size()});
+}
+
+Instruction& ProgramBuilder::add_instruction(const Place& place, const Symbols* symbols) {
+  const Index at = program_.size();
+  try {
+    program_.code.push_back(decoder_.decode(place.text, symbols));
+  } catch (const UnknownInstruction& error) {
+    return add_unknown(place, error.what());
+  } catch (const InputError& error) {
+    if (malformed_ == Malformed::gap) return add_unknown(place, error.what());
+    throw InputError(program_.files[place.file], place.line, error.what());
+  }
+  program_.places.push_back(place);
+
+  Instruction& instruction = program_.code.back();
+  if (!decoder_.branch_label().empty()) {
+    label_uses_.emplace_back(at, decoder_.branch_label());
+  } else if (instruction.is_any({Class::branch, Class::call}) &&
+             instruction.encoding != Encoding::sop1) {
+    numeric_branches_.push_back(at);
+  } else if (instruction.is(Class::relative)) {
+    program_.gaps.push_back({at, "relative indexing hides which registers are used"});
+  }
+  return instruction;
+}
+
+Instruction& ProgramBuilder::add_unknown(const Place& place, std::string reason) {
+  program_.gaps.push_back({program_.size(), std::move(reason)});
+  program_.places.push_back(place);
+  return program_.code.emplace_back(Instruction{.classes = {Class::unknown}});
+}
+
+Program ProgramBuilder::finish(Entry default_entry) && {
+  close_routines(default_entry);
+  apply_routine_context(program_);
+  resolve_labels();
+  resolve_numeric_branches();
+  resolve_indirect_jumps(program_);
+  std::ranges::stable_sort(program_.gaps, {}, &Gap::at);
+  return std::move(program_);
+}
+
+void ProgramBuilder::close_routines(Entry default_entry) {
+  std::vector<Routine>& routines = program_.routines;
+  std::ranges::stable_sort(routines, {}, &Routine::first);
+  if (routines.empty() || routines[0].first != 0) {
+    routines.insert(routines.begin(), Routine{.entry = default_entry});
+  }
+  for (size_t i = 0; i < routines.size(); ++i) {
+    routines[i].end = i + 1 < routines.size() ? routines[i + 1].first : program_.size();
+    if (routines[i].wave_size == 0) routines[i].wave_size = program_.target.wave_size;
+  }
+  std::erase_if(routines, [](const Routine& routine) { return routine.first >= routine.end; });
+}
+
+void ProgramBuilder::resolve_labels() {
+  if (label_uses_.empty()) return;
+  const LabelIndex labels(program_);
+  for (const auto& [at, name] : label_uses_) {
+    Index& target = program_.code[at].target;
+    if (target == kNoIndex) target = labels.find(name, at);
+    if (target != kNoIndex) continue;
+    program_.gaps.push_back(
+        {at, cat("label '", name, labels.defines(name) ? "' is defined twice" : "' is missing")});
+  }
+}
+
+void ProgramBuilder::resolve_numeric_branches() {
+  for (const Index at : numeric_branches_) {
+    Index& target = program_.code[at].target;
+    const int64_t bytes = int64_t{4} * program_.code[at].immediate;
+    if (target == kNoIndex && program_.places[at].address != kNoAddress) {
+      target = find_address(program_, at, bytes);
+    }
+    if (target == kNoIndex) target = walk(program_, at, bytes);
+    if (target == kNoIndex) program_.gaps.push_back({at, "this branch lands on no instruction"});
+  }
+}
+
+Program assemble(std::string text, const Target& target, Entry entry) {
+  ProgramBuilder builder(target, "<generated>");
+  std::string_view rest = builder.program().keep(std::move(text));
+  for (uint32_t line = 1; !rest.empty(); ++line) {
+    const size_t end = std::min(rest.find('\n'), rest.size());
+    const std::string_view statement =
+        trim(rest.substr(0, std::min(end, rest.substr(0, end).find(';'))));
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+    if (statement.ends_with(':')) {
+      builder.add_label(statement.substr(0, statement.size() - 1));
+    } else if (!statement.empty()) {
+      builder.add_instruction({.text = statement, .line = line});
+    }
+  }
+  return std::move(builder).finish(entry);
+}
+
+}  // namespace wavesim::isa

@@ -1,0 +1,300 @@
+#include "isa/syntax.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+
+#include "isa/cursor.h"
+#include "isa/register_names.h"
+
+namespace wavesim::isa {
+namespace {
+
+using Kind = Argument::Kind;
+
+// Modifiers that take no value, and so look like symbols. Each has a form with "no" in front.
+constexpr auto kFlags = std::to_array<std::string_view>({
+    "offen",  "idxen", "glc",   "slc", "sc0",   "sc1",    "nt",   "dlc",        "lds",
+    "gds",    "clamp", "tfe",   "lwe", "unorm", "da",     "r128", "a16",        "d16",
+    "addr64", "done",  "compr", "vm",  "high",  "row_en", "nv",   "row_mirror", "row_half_mirror",
+});
+
+constexpr auto kSpecialSources = std::to_array<std::string_view>({
+    "shared_base",
+    "shared_limit",
+    "private_base",
+    "private_limit",
+    "pops_exiting_wave_id",
+    "lds_direct",
+});
+
+bool is_flag(std::string_view word) {
+  if (word.starts_with("no")) word.remove_prefix(2);
+  return std::ranges::find(kFlags, word) != kFlags.end();
+}
+
+bool is_source_modifier(std::string_view word) {
+  return word == "neg" || word == "abs" || word == "sext";
+}
+
+// The bits of "[0,1,1]", first member lowest.
+std::optional<int64_t> bits_of_list(std::string_view list) {
+  uint64_t bits = 0;
+  unsigned count = 0;
+  for (const char c : list) {
+    if (c == '0' || c == '1') {
+      bits |= static_cast<uint64_t>(c - '0') << (count++ % 64);
+    } else if (is_word_character(c)) {
+      return std::nullopt;
+    }
+  }
+  return static_cast<int64_t>(bits);
+}
+
+}  // namespace
+
+class SyntaxParser {
+ public:
+  SyntaxParser(Syntax& syntax, std::string_view text, const Symbols* symbols)
+      : syntax_(syntax), cursor_(text), symbols_(symbols) {}
+
+  void parse() {
+    cursor_.skip_blanks();
+    syntax_.mnemonic_ = cursor_.word();
+    syntax_.argument_count_ = syntax_.modifier_count_ = syntax_.list_count_ = 0;
+    while (skip_separators()) {
+      const size_t start = cursor_.position();
+      Argument argument;
+      if (!read_plain_register(argument)) {
+        if (read_modifier()) continue;
+        read_source(argument, 0);
+      }
+      argument.text = cursor_.since(start);
+      if (syntax_.argument_count_ == syntax_.arguments_.size()) cursor_.fail("too many operands");
+      syntax_.arguments_[syntax_.argument_count_++] = argument;
+    }
+  }
+
+ private:
+  // Commas are optional, and `&` and `|` join the fields of waits. False at the end of the text.
+  bool skip_separators() {
+    const bool after_field = syntax_.argument_count_ > 0 &&
+                             syntax_.arguments_[syntax_.argument_count_ - 1].kind == Kind::function;
+    while (true) {
+      const char c = cursor_.peek();
+      if (c != ' ' && c != ',' && c != '\t' && !(after_field && (c == '&' || c == '|'))) break;
+      cursor_.advance();
+    }
+    return !cursor_.at_end();
+  }
+
+  // Most operands are a letter and a number, so they get a path of their own.
+  bool read_plain_register(Argument& argument) {
+    const char bank = cursor_.peek();
+    if ((bank != 'v' && bank != 's') || !is_digit(cursor_.peek(1))) return false;
+    int index = 0;
+    size_t length = 1;
+    while (length < 4 && is_digit(cursor_.peek(length))) {
+      index = index * 10 + (cursor_.peek(length++) - '0');
+    }
+    if (is_word_character(cursor_.peek(length)) || index >= (bank == 'v' ? 256 : reg::kVcc)) {
+      return false;
+    }
+    cursor_.advance(length);
+    argument.kind = Kind::registers;
+    argument.range = {static_cast<uint16_t>(bank == 'v' ? reg::kVgpr0 + index : index), 1};
+    return true;
+  }
+
+  bool read_modifier() {
+    const size_t start = cursor_.position();
+    Modifier modifier{cursor_.word()};
+    const bool is_name = modifier.name.size() > 1 && !is_digit(modifier.name[0]);
+    if (is_name && cursor_.accept(':')) {
+      read_modifier_value(modifier);
+    } else if (!is_name || !is_flag(modifier.name)) {
+      cursor_.move_to(start);
+      return false;
+    }
+    if (syntax_.modifier_count_ == syntax_.modifiers_.size()) cursor_.fail("too many modifiers");
+    syntax_.modifiers_[syntax_.modifier_count_++] = modifier;
+    return true;
+  }
+
+  void read_modifier_value(Modifier& modifier) {
+    cursor_.skip_blanks();
+    const size_t start = cursor_.position();
+    if (cursor_.peek() == '[') {
+      cursor_.skip_brackets();
+      modifier.value = bits_of_list(cursor_.since(start));
+    } else if (modifier.name == "dim") {
+      cursor_.word();  // "2D" is no number.
+    } else {
+      modifier.value = read_expression(cursor_, symbols_);
+    }
+    modifier.text = cursor_.since(start);
+  }
+
+  // A register or constant inside any of -x, |x|, neg(x), abs(x) and sext(x).
+  void read_source(Argument& argument, int depth) {
+    if (depth > 4) cursor_.fail("too many source modifiers");
+    cursor_.skip_blanks();
+    const size_t start = cursor_.position();
+    if (cursor_.accept('|')) return read_between_bars(argument);
+    if (cursor_.accept('[')) return read_list(argument);
+    if (read_real(argument)) return;
+
+    cursor_.accept('-');
+    if (cursor_.accept('|')) return read_between_bars(argument);
+    const std::string_view word = cursor_.word();
+    if (read_register(word, argument)) return;
+    if (!word.empty() && cursor_.peek() == '(') {
+      if (!is_source_modifier(word) && word != "lit") {
+        argument.kind = Kind::function;
+        return cursor_.skip_brackets();
+      }
+      cursor_.advance();
+      read_source(argument, depth + 1);
+      return cursor_.expect(')');
+    }
+    cursor_.move_to(start);
+    const std::optional<int64_t> value = read_expression(cursor_, symbols_);
+    argument.kind = value ? Kind::integer : Kind::symbol;
+    argument.value = value.value_or(0);
+  }
+
+  // The closing bar would pass for an operator, so what it encloses is read apart.
+  void read_between_bars(Argument& argument) {
+    const size_t length = cursor_.rest().find('|');
+    if (length == std::string_view::npos) cursor_.fail("expected a closing '|'");
+    SyntaxParser inner(syntax_, trim(cursor_.rest().substr(0, length)), symbols_);
+    inner.read_source(argument, 1);
+    if (!inner.cursor_.at_end()) inner.cursor_.fail("expected a closing '|'");
+    cursor_.advance(length + 1);
+  }
+
+  bool read_real(Argument& argument) {
+    size_t length = cursor_.peek() == '-' ? 1 : 0;
+    if (!is_digit(cursor_.peek(length)) && cursor_.peek(length) != '.') return false;
+    while (is_digit(cursor_.peek(length))) ++length;
+    if (cursor_.peek(length) != '.' && (cursor_.peek(length) | 0x20) != 'e') return false;
+    const std::string_view text = cursor_.rest();
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc()) return false;
+    cursor_.advance(end - text.begin());
+    argument.kind = Kind::real;
+    argument.value = std::bit_cast<int64_t>(value);
+    return true;
+  }
+
+  void read_list(Argument& argument) {
+    syntax_.list_count_ = 0;
+    do {
+      cursor_.skip_blanks();
+      Argument member;
+      if (!read_register(cursor_.word(), member)) cursor_.fail("expected a register");
+      if (syntax_.list_count_ == syntax_.list_.size()) cursor_.fail("too many registers");
+      if (member.kind == Kind::registers) syntax_.list_[syntax_.list_count_++] = member.range;
+    } while (cursor_.accept(','));
+    cursor_.expect(']');
+    argument.kind = Kind::list;
+  }
+
+  bool read_register(std::string_view word, Argument& argument) {
+    if (word.empty() || is_digit(word[0])) return false;
+    if (cursor_.peek() == '[' || cursor_.peek(1) == '[') {
+      const RegisterBank* bank = find_bank(word);
+      if (bank != nullptr && cursor_.accept('[')) {
+        read_register_range(*bank, argument);
+        return true;
+      }
+    }
+    return read_numbered_register(word, argument) || read_named_register(word, argument);
+  }
+
+  void read_register_range(const RegisterBank& bank, Argument& argument) {
+    const int64_t first = read_register_number();
+    const int64_t last = cursor_.accept(':') ? read_register_number() : first;
+    cursor_.expect(']');
+    set_registers(bank, first, last, argument);
+    if (cursor_.peek() == '.') read_half(cursor_.word(), argument);
+  }
+
+  int64_t read_register_number() {
+    const size_t start = cursor_.position();
+    if (const std::optional<int64_t> number = read_expression(cursor_, symbols_)) return *number;
+    throw InputError(cat("register number '", trim(cursor_.since(start)), "' has no value"));
+  }
+
+  static bool read_numbered_register(std::string_view word, Argument& argument) {
+    const size_t digits = std::ranges::find_if(word, is_digit) - word.begin();
+    const RegisterBank* bank = find_bank(word.substr(0, digits));
+    if (bank == nullptr || digits == word.size()) return false;
+    int64_t index = -1;
+    const char* end = std::from_chars(word.begin() + digits, word.end(), index).ptr;
+    if (end != word.end() && !read_half({end, word.end()}, argument)) return false;
+    set_registers(*bank, index, index, argument);
+    return true;
+  }
+
+  static bool read_half(std::string_view suffix, Argument& argument) {
+    if (suffix != ".l" && suffix != ".h") return false;
+    argument.half = suffix == ".l" ? Half::low : Half::high;
+    return true;
+  }
+
+  static void set_registers(const RegisterBank& bank, int64_t first, int64_t last,
+                            Argument& argument) {
+    constexpr int kWidest = 32;
+    argument.numbered = bank.first == reg::kSgpr0 && first >= reg::kVcc && last <= reg::kVcc + 1;
+    if (first < 0 || last < first || last - first >= kWidest ||
+        (last >= bank.size && !argument.numbered)) {
+      const std::string number = first == last ? cat(first) : cat('[', first, ':', last, ']');
+      throw InputError(cat("register ", bank.prefix, number, " is out of range"));
+    }
+    argument.kind = Kind::registers;
+    argument.range = {static_cast<uint16_t>(bank.first + first),
+                      static_cast<uint16_t>(last - first + 1)};
+  }
+
+  static bool read_named_register(std::string_view word, Argument& argument) {
+    if (word == "off" || word == "null") {
+      argument.kind = word == "off" ? Kind::off : Kind::null;
+      return true;
+    }
+    if (word.starts_with("src_")) word.remove_prefix(4);
+    argument.zero_flag = word == "vccz" || word == "execz";
+    if (argument.zero_flag) word.remove_suffix(1);
+    if (const std::optional<RegisterRange> range = find_named_register(word)) {
+      argument.kind = Kind::registers;
+      argument.range = *range;
+      return true;
+    }
+    if (std::ranges::find(kSpecialSources, word) == kSpecialSources.end()) return false;
+    argument.kind = Kind::special;
+    return true;
+  }
+
+  Syntax& syntax_;
+  Cursor cursor_;
+  const Symbols* symbols_;
+};
+
+void Syntax::parse(std::string_view text, const Symbols* symbols) {
+  SyntaxParser(*this, text, symbols).parse();
+}
+
+const Modifier* Syntax::modifier(std::string_view name) const {
+  for (const Modifier& candidate : modifiers()) {
+    if (candidate.name == name) return &candidate;
+  }
+  return nullptr;
+}
+
+int64_t Syntax::value_of(std::string_view name, int64_t otherwise) const {
+  const Modifier* found = modifier(name);
+  return found != nullptr ? found->value.value_or(otherwise) : otherwise;
+}
+
+}  // namespace wavesim::isa

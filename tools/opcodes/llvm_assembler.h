@@ -1,0 +1,45 @@
+// What the generator asks of LLVM: a spelling of every opcode, and what a chip makes of a line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/opcodes.h"
+#include "isa/registers.h"
+
+namespace wavesim::tools {
+
+// A register operand of an assembled instruction.
+struct OperandFacts {
+  isa::RegisterRange range;
+  bool written = false;
+  std::set<char> kinds;  // What else could stand there, in the letters of isa/slots.h.
+  std::set<int> widths;
+};
+
+struct Assembled {
+  std::string text;  // As LLVM prints it.
+  isa::Encoding encoding = isa::Encoding::sopp;
+  int size = 0;
+  std::vector<OperandFacts> operands;
+  std::set<std::string> implicit_reads;  // "vcc", "exec"
+  std::set<std::string> implicit_writes;
+};
+
+struct Outcome {
+  std::optional<Assembled> instruction;
+  std::string error;
+};
+
+// One line for each opcode of each generation, with a different register in every operand.
+std::set<std::string> spell_all_opcodes();
+
+// One outcome for each line.
+std::vector<Outcome> assemble(const std::vector<std::string>& lines, std::string_view chip,
+                              int wave_size);
+
+}  // namespace wavesim::tools
