@@ -1,12 +1,15 @@
 // The built-in descriptions, in which each chip is a few changes to its predecessor.
 #pragma once
 
+#include <array>
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
 
 #include "isa/target.h"
 
 namespace wavesim::sim {
+
+inline constexpr std::array kSections = {"ports", "paths", "interlocks", "queues", "errata"};
 
 // The files in sim/machines/, as one JSON array.
 extern const std::string_view kBuiltInLayers;

@@ -41,7 +41,7 @@ struct Match {
   std::string instructions;
   std::string operands;
   int width = 0;                   // If not 0, one such operand must have this many registers.
-  bool overwrites_source = false;  // The instruction must write a register that it reads.
+  bool overwrites_source = false;  // One such operand must overwrite what the instruction reads.
 
   auto operator<=>(const Match&) const = default;
 };
@@ -133,7 +133,8 @@ struct Machine {
 
 Machine built_in_machine(const isa::Target& target);
 
-// A section that `text` leaves out is the built-in one. Throws InputError, naming `file` and the row.
+// A section that `text` leaves out is the built-in one. Throws InputError, naming `file` and the
+// row.
 Machine read_machine(std::string_view text, std::string_view file, const isa::Target& target);
 
 // JSON that read_machine() takes back.

@@ -1,0 +1,121 @@
+#include "sim/explorer.h"
+
+#include <functional>
+#include <queue>
+#include <utility>
+
+#include "isa/control_flow.h"
+#include "isa/text.h"
+#include "sim/wave.h"
+
+namespace wavesim::sim {
+namespace {
+
+using isa::BlockId;
+
+// Compilers' output takes two or three visits to each instruction.
+constexpr int64_t kVisitsPerInstruction = 100;
+constexpr int64_t kLeastBudget = 1'000'000;
+
+// Forks wait at the start of a block, and those that meet there go on as one. They are taken in
+// sweeps down the program, so that all arms of a branch arrive before the code after them runs.
+class Search {
+ public:
+  Search(const Model& model, const Workload& workload)
+      : program_(*workload.program),
+        flow_(program_),
+        log_(model, program_),
+        wave_(model, workload, log_),
+        stations_(flow_.blocks().size()) {
+    for (uint32_t rank = 0; rank < flow_.order().size(); ++rank) {
+      stations_[flow_.order()[rank]].rank = rank;
+    }
+  }
+
+  Exploration run(int64_t budget) {
+    Exploration result;
+    launch_waves();
+    while (!waiting_.empty()) {
+      const auto [sweep, rank] = waiting_.top();
+      waiting_.pop();
+      const BlockId block = flow_.order()[rank];
+      const isa::Block& code = flow_.blocks()[block];
+      if (result.issued + (code.end - code.first) > budget) {
+        result.gap = {code.first, isa::cat("the simulator's budget of ", budget,
+                                           " instructions ran out before all paths were run")};
+        break;
+      }
+      result.issued += code.end - code.first;
+      run_from(block, sweep);
+    }
+    result.findings = log_.findings(trails_);
+    return result;
+  }
+
+ private:
+  struct Station {
+    Snapshot seen;  // All that forks have brought here.
+    uint32_t rank = 0;
+    bool is_reached = false;
+    bool is_waiting = false;
+  };
+  using Turn = std::pair<uint32_t, uint32_t>;  // Sweep and rank.
+
+  void launch_waves() {
+    for (BlockId block = 0; block < stations_.size(); ++block) {
+      const isa::Block& code = flow_.blocks()[block];
+      if (!code.is_root) continue;
+      wave_.start(program_.routine_of(code.first).entry);
+      wave_.save(fork_);
+      arrive(block, isa::kNoIndex, 0);
+    }
+  }
+
+  void run_from(BlockId block, uint32_t sweep) {
+    Station& station = stations_[block];
+    const isa::Block& code = flow_.blocks()[block];
+    station.is_waiting = false;
+    wave_.restore(station.seen);
+    for (isa::Index at = code.first; at < code.end; ++at) wave_.issue(at);
+    wave_.save(fork_);
+
+    for (const BlockId next : flow_.successors(block)) {
+      const bool falls_through = flow_.blocks()[next].first == code.end;
+      arrive(next, falls_through ? isa::kNoIndex : code.last(),
+             stations_[next].rank > station.rank ? sweep : sweep + 1);
+    }
+  }
+
+  void arrive(BlockId block, isa::Index branch, uint32_t sweep) {
+    Station& station = stations_[block];
+    const bool brings_news = station.seen.absorb(fork_, branch, trails_);
+    if (station.is_waiting || (station.is_reached && !brings_news)) return;
+    station.is_reached = true;
+    station.is_waiting = true;
+    waiting_.emplace(sweep, station.rank);
+  }
+
+  const isa::Program& program_;
+  isa::ControlFlow flow_;
+  FaultLog log_;
+  Trails trails_;
+  Wave wave_;
+  Snapshot fork_;
+  std::vector<Station> stations_;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> waiting_;
+};
+
+}  // namespace
+
+Explorer::Explorer(const Machine& machine) : model_(std::make_unique<Model>(machine)) {}
+Explorer::Explorer(Explorer&&) noexcept = default;
+Explorer& Explorer::operator=(Explorer&&) noexcept = default;
+Explorer::~Explorer() = default;
+
+Exploration Explorer::explore(const isa::Program& program, const ExploreOptions& options) {
+  const Workload workload = model_->prepare(program, options.scope);
+  return Search(*model_, workload)
+      .run(options.budget.value_or(kLeastBudget + kVisitsPerInstruction * program.size()));
+}
+
+}  // namespace wavesim::sim

@@ -1,0 +1,192 @@
+#include "sim/fault_log.h"
+
+#include <string>
+#include <tuple>
+
+#include "isa/text.h"
+
+namespace wavesim::sim {
+namespace {
+
+using isa::cat;
+using isa::HazardKind;
+
+// What a hold's first proof asks for, and how far an operation has come.
+struct Demand {
+  std::optional<isa::Counter> counter;
+  bool wait_states = false;
+  int required = 0;
+  int actual = 0;
+};
+
+Demand demand_of(const Hold& hold, const Intrusion& intrusion, isa::Severity severity) {
+  if (hold.done.empty()) return {};
+  const Proof& proof = hold.done.front();
+  const Operation& operation = intrusion.operation;
+  if (!proof.counter) {
+    return {.wait_states = proof.followers.instructions == "any",
+            .required = proof.after,
+            .actual = operation.followers[0]};
+  }
+  const bool counts = operation.order == Order::kept ||
+                      (operation.order == Order::doubted && severity == isa::Severity::error);
+  return {.counter = proof.counter,
+          .required = counts ? operation.followers[0] : 0,
+          .actual = operation.tightest_wait == isa::Waits::kNone ? -1 : operation.tightest_wait};
+}
+
+HazardKind kind_of(bool earlier_writes, bool later_writes) {
+  if (!later_writes) return HazardKind::raw;
+  return earlier_writes ? HazardKind::waw : HazardKind::war;
+}
+
+std::string message_of(HazardKind kind, isa::RegisterRange registers, std::string_view earlier) {
+  const std::string name = isa::name_of(registers);
+  switch (kind) {
+    case HazardKind::raw: return cat(name, " is read before ", earlier, " has written it");
+    case HazardKind::war: return cat(name, " is overwritten before ", earlier, " has read it");
+    case HazardKind::waw: return cat(name, " is written before ", earlier, " has written it");
+    default: return cat("this issues before ", earlier, " is over");
+  }
+}
+
+std::string insertion_of(const std::vector<std::string>& lines) {
+  return cat("insert `", isa::join(lines, "` and `"), "` before this line");
+}
+
+void add_clause(std::string& text, std::string_view clause) {
+  if (!clause.empty()) text += cat(text.empty() ? "" : "; ", clause);
+}
+
+// Fills in a finding from the cause of its fault.
+struct Wording {
+  const Model& model;
+  const isa::Program& program;
+  const Trails& trails;
+  isa::Finding& finding;
+
+  void operator()(const LostRace& lost) const {
+    const Touch& earlier = lost.earlier.touch;
+    set_access(lost.earlier, lost.race.wait_states);
+    finding.rule = lost.race.path != nullptr ? lost.race.path->name
+                                             : cat(port_of(earlier), '/', port_of(lost.later));
+    finding.kind = kind_of(earlier.writes, lost.later.writes);
+    finding.registers = earlier.registers.intersection(lost.later.registers);
+    finding.message = message_of(finding.kind, finding.registers, unit_of(earlier));
+    finding.detail =
+        cat("port ", port_of(earlier), earlier.writes ? " writes " : " reads ",
+            isa::name_of(earlier.registers), " until slot ", lost.race.earlier_ends, ", and port ",
+            port_of(lost.later), lost.later.writes ? " writes " : " reads ",
+            isa::name_of(lost.later.registers), " (", isa::name_of(lost.role), ") in slot ",
+            lost.earlier.age + 1 + lost.race.later_begins);
+    if (finding.severity == isa::Severity::error) return;
+    add_clause(finding.detail, lost.earlier.overwritten
+                                   ? "another instruction has written it since"
+                                   : model.wiring().doubt(earlier, lost.later));
+  }
+
+  void operator()(const Escape& escape) const {
+    const Touch& touch = escape.access.touch;
+    set_access(escape.access, escape.wait_states);
+    finding.rule = cat(port_of(touch), "/outside");
+    finding.kind = touch.writes ? HazardKind::raw : HazardKind::war;
+    finding.registers = touch.registers;
+    finding.message = cat("code outside the program may use ", isa::name_of(touch.registers),
+                          " before ", unit_of(touch), " is done with it");
+  }
+
+  void operator()(const Intrusion& intrusion) const {
+    const Operation& operation = intrusion.operation;
+    const Hold& hold = *model.mechanism(operation.key.hold).row;
+    finding.rule = hold.name;
+    finding.registers = intrusion.registers;
+    finding.kind = intrusion.registers.empty() ? HazardKind::order
+                                               : kind_of(operation.key.writes, intrusion.writes);
+    finding.producer = operation.producer;
+    finding.path = trails.branches(operation.trail);
+    finding.message = hold.effect.empty()
+                          ? message_of(finding.kind, finding.registers, "an earlier instruction")
+                          : hold.effect;
+    set_demand(demand_of(hold, intrusion, finding.severity));
+    if (finding.counter) finding.short_wait = operation.short_wait;
+    if (!hold.remedy.empty()) finding.remedy = hold.remedy;
+    add_clause(finding.detail, model.text_of(intrusion.doubt));
+  }
+
+ private:
+  const std::string& port_of(const Touch& touch) const {
+    return model.machine().ports[touch.port].name;
+  }
+
+  static std::string unit_of(const Touch& touch) {
+    return touch.passes == 0 ? "an earlier instruction"
+                             : cat("an MFMA of ", int{touch.passes}, " passes");
+  }
+
+  void set_access(const Access& access, int wait_states) const {
+    finding.producer = access.producer;
+    finding.path = trails.branches(access.trail);
+    set_demand({.wait_states = true, .required = wait_states, .actual = access.age});
+  }
+
+  void set_demand(const Demand& demand) const {
+    finding.counter = demand.counter;
+    finding.required = demand.required;
+    finding.actual = demand.actual;
+    if (demand.counter) {
+      isa::Waits waits;
+      waits.set(*demand.counter, demand.required);
+      finding.remedy = insertion_of(isa::spell_waits(waits, program.target.family()));
+      finding.detail =
+          cat("it counts as late until a wait on ",
+              isa::name_of(*demand.counter, program.target.family()), " proves it done");
+    } else if (demand.wait_states) {
+      finding.remedy =
+          insertion_of(isa::spell_nops(demand.required - demand.actual, program.target));
+    }
+  }
+};
+
+}  // namespace
+
+void FaultLog::add(const Fault& fault) {
+  if (!program_.routine_of(fault.consumer).selected) return;
+
+  // Remedies are numbered: wait states, then each counter, then each hold that has its own.
+  int remedy = 0;
+  int shortfall = 0;
+  if (const auto* lost = std::get_if<LostRace>(&fault.cause)) {
+    shortfall = lost->race.wait_states - lost->earlier.age;
+  } else if (const auto* escape = std::get_if<Escape>(&fault.cause)) {
+    shortfall = escape->wait_states - escape->access.age;
+  } else {
+    const auto& intrusion = std::get<Intrusion>(fault.cause);
+    const HoldId hold = intrusion.operation.key.hold;
+    const Demand demand = demand_of(*model_.mechanism(hold).row, intrusion, fault.severity);
+    shortfall = demand.counter ? -demand.required : demand.required - demand.actual;
+    if (demand.counter) {
+      remedy = 1 + static_cast<int>(*demand.counter);
+    } else if (!demand.wait_states) {
+      remedy = 1 + static_cast<int>(isa::kCounterCount) + hold;
+    }
+  }
+
+  const auto [entry, is_new] = entries_.try_emplace({fault.consumer, remedy}, fault, shortfall);
+  if (std::tie(fault.severity, shortfall) >
+      std::tie(entry->second.fault.severity, entry->second.shortfall)) {
+    entry->second = {fault, shortfall};
+  }
+}
+
+std::vector<isa::Finding> FaultLog::findings(const Trails& trails) const {
+  std::vector<isa::Finding> findings;
+  for (const auto& [key, entry] : entries_) {
+    isa::Finding& finding = findings.emplace_back();
+    finding.consumer = entry.fault.consumer;
+    finding.severity = entry.fault.severity;
+    std::visit(Wording{model_, program_, trails, finding}, entry.fault.cause);
+  }
+  return findings;
+}
+
+}  // namespace wavesim::sim

@@ -1,0 +1,65 @@
+// The hazards that have happened, and their wording as findings.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "isa/finding.h"
+#include "sim/in_flight.h"
+#include "sim/model.h"
+
+namespace wavesim::sim {
+
+// Two touches of a register came out of program order.
+struct LostRace {
+  Access earlier;
+  Touch later;
+  isa::Role role = isa::Role::dst;
+  Race race;
+};
+
+// An access was still in flight as control left the program.
+struct Escape {
+  Access access;
+  int wait_states = 0;
+};
+
+// An instruction met an operation that was not proven over.
+struct Intrusion {
+  Operation operation;
+  isa::RegisterRange registers;
+  bool writes = false;
+  Doubt doubt = 0;
+};
+
+struct Fault {
+  isa::Index consumer = isa::kNoIndex;
+  isa::Severity severity = isa::Severity::error;
+  std::variant<LostRace, Escape, Intrusion> cause;
+};
+
+class FaultLog {
+ public:
+  // Both must outlive the log.
+  FaultLog(const Model& model, const isa::Program& program) : model_(model), program_(program) {}
+
+  // Of the faults at one instruction that have one kind of remedy, keeps the worst.
+  void add(const Fault& fault);
+
+  std::vector<isa::Finding> findings(const Trails& trails) const;
+
+ private:
+  struct Entry {
+    Fault fault;
+    int shortfall = 0;
+  };
+
+  const Model& model_;
+  const isa::Program& program_;
+  std::map<std::pair<isa::Index, int>, Entry> entries_;
+};
+
+}  // namespace wavesim::sim

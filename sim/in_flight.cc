@@ -1,0 +1,112 @@
+#include "sim/in_flight.h"
+
+#include <algorithm>
+
+namespace wavesim::sim {
+namespace {
+
+using Position = std::vector<Operation>::iterator;
+
+// `first` is the first operation whose rank is not below the newcomer's.
+bool is_covered(Position first, Position end, const Operation& newcomer) {
+  for (; first != end && first->rank == newcomer.rank; ++first) {
+    if (first->covers(newcomer)) return true;
+  }
+  return false;
+}
+
+// Returns where the newcomer went: the first place of its rank.
+Position displace(std::vector<Operation>& operations, Position first, const Operation& newcomer) {
+  const auto end = std::find_if(first, operations.end(), [&](const Operation& operation) {
+    return operation.rank != newcomer.rank;
+  });
+  if (end - first == 1 && newcomer.covers(*first)) {
+    *first = newcomer;
+    return first;
+  }
+  const auto place = first - operations.begin();
+  operations.erase(
+      std::remove_if(first, end, [&](const Operation& old) { return newcomer.covers(old); }), end);
+  return operations.insert(operations.begin() + place, newcomer);
+}
+
+template <typename Item>
+Item carried_over(Item item, isa::Index branch, Trails& trails) {
+  if (branch != isa::kNoIndex) item.trail = trails.extend(item.trail, branch);
+  return item;
+}
+
+}  // namespace
+
+Trails::Id Trails::extend(Id trail, isa::Index branch) {
+  if (steps_.back().before != trail || steps_.back().branch != branch) {
+    steps_.push_back({trail, branch});
+  }
+  return steps_.size() - 1;
+}
+
+std::vector<isa::Index> Trails::branches(Id trail) const {
+  std::vector<isa::Index> taken;
+  for (; trail != 0; trail = steps_[trail].before) taken.push_back(steps_[trail].branch);
+  std::ranges::reverse(taken);
+  return taken;
+}
+
+uint64_t Operation::Key::rank() const {
+  uint64_t bits = hold;
+  const auto append = [&bits](uint64_t value, unsigned width) { bits = (bits << width) | value; };
+  append(registers.first, 10);
+  append(registers.count, 8);
+  append(partner.first, 10);
+  append(partner.count, 8);
+  append(static_cast<uint64_t>(half), 2);
+  append(hardware_register, 8);
+  append(writes ? 1 : 0, 1);
+  return bits;
+}
+
+bool Operation::covers(const Operation& other) const {
+  if ((doubt != 0 && other.doubt == 0) || order < other.order || (warned && !other.warned)) {
+    return false;
+  }
+  return std::ranges::equal(followers, other.followers, std::less_equal());
+}
+
+void insert_uncovered(std::vector<Operation>& operations, const Operation& operation) {
+  const auto first = std::ranges::lower_bound(operations, operation.rank, {}, &Operation::rank);
+  // Of two that cover each other, the newer is the register's last writer.
+  if (first != operations.end() && first->rank == operation.rank && !operation.covers(*first) &&
+      is_covered(first, operations.end(), operation)) {
+    return;
+  }
+  displace(operations, first, operation);
+}
+
+bool Snapshot::absorb(const Snapshot& fork, isa::Index branch, Trails& trails) {
+  const Modes before = modes;
+  modes.order_doubted |= fork.modes.order_doubted;
+  modes.order_lost |= fork.modes.order_lost;
+  modes.expert |= fork.modes.expert;
+  bool grew = modes != before;
+
+  for (const Access& access : fork.accesses) {
+    if (std::ranges::any_of(accesses, [&](const Access& old) { return old.covers(access); })) {
+      continue;
+    }
+    std::erase_if(accesses, [&](const Access& old) { return access.covers(old); });
+    accesses.push_back(carried_over(access, branch, trails));
+    grew = true;
+  }
+
+  operations.reserve(fork.operations.size());
+  auto next = operations.begin();
+  for (const Operation& operation : fork.operations) {
+    while (next != operations.end() && next->rank < operation.rank) ++next;
+    if (is_covered(next, operations.end(), operation)) continue;
+    next = displace(operations, next, carried_over(operation, branch, trails));
+    grew = true;
+  }
+  return grew;
+}
+
+}  // namespace wavesim::sim

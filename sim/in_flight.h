@@ -1,0 +1,103 @@
+// What a wave has in flight. Each item goes its way whatever the others do, so forks that meet can
+// pool theirs without any path being lost or invented.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "isa/instruction.h"
+#include "sim/model.h"
+#include "sim/wiring.h"
+
+namespace wavesim::sim {
+
+// The branches that items have been carried over, as lists that share their tails.
+class Trails {
+ public:
+  using Id = uint32_t;  // 0 is the empty trail.
+
+  Id extend(Id trail, isa::Index branch);
+  std::vector<isa::Index> branches(Id trail) const;
+
+ private:
+  struct Step {
+    Id before = 0;
+    isa::Index branch = isa::kNoIndex;
+  };
+
+  std::vector<Step> steps_{Step{}};
+};
+
+// A read that is yet to be made, or a write that is yet to land.
+struct Access {
+  Touch touch;
+  bool overwritten = false;  // A later instruction has become the registers' last writer.
+  int16_t age = 0;           // In wait states.
+  int16_t padded_to = 0;     // The age that a hazard at the issuing instruction asked for.
+  int16_t horizon = 0;
+  isa::Index producer = isa::kNoIndex;
+  Trails::Id trail = 0;
+
+  // Whether any hazard that `other` can cause, this causes too.
+  bool covers(const Access& other) const {
+    return touch == other.touch && age <= other.age && overwritten <= other.overwritten;
+  }
+};
+
+// Whether an operation completes before the followers that are counted behind it.
+enum class Order : uint8_t { kept, doubted, lost };
+
+// One operation of a Hold.
+struct Operation {
+  // Of operations with one key, a wave keeps only those that no other covers.
+  struct Key {
+    isa::RegisterRange registers;  // Empty: it holds the wave as a whole.
+    isa::RegisterRange partner;    // If any, a victim reads these too.
+    HoldId hold = 0;
+    isa::Half half = isa::Half::both;
+    uint8_t hardware_register = 0;
+    bool writes = false;
+
+    uint64_t rank() const;
+  };
+
+  uint64_t rank = 0;
+  Key key;
+  std::array<uint8_t, kMostProofs> followers{};
+  Doubt doubt = 0;  // If set, the operation is over on the lenient machine.
+  Doubt order_doubt = 0;
+  Order order = Order::kept;
+  bool warned = false;
+  uint8_t tightest_wait = isa::Waits::kNone;
+  isa::Index short_wait = isa::kNoIndex;
+  isa::Index producer = isa::kNoIndex;
+  Trails::Id trail = 0;
+
+  bool covers(const Operation& other) const;
+};
+
+// Adds `operation` to a list in order of rank, unless the list covers it.
+void insert_uncovered(std::vector<Operation>& operations, const Operation& operation);
+
+// What holds for a wave's operations in general.
+struct Modes {
+  HoldSet order_doubted = 0;  // Holds whose counter may count something that completes out of turn.
+  HoldSet order_lost = 0;
+  bool expert = false;
+
+  bool operator==(const Modes&) const = default;
+};
+
+// A wave between two instructions.
+struct Snapshot {
+  std::vector<Access> accesses;
+  std::vector<Operation> operations;  // In order of rank.
+  Modes modes;
+
+  // Takes in what it does not cover of a fork that comes by way of `branch` (kNoIndex: by falling
+  // through). Returns whether there was any such thing.
+  bool absorb(const Snapshot& fork, isa::Index branch, Trails& trails);
+};
+
+}  // namespace wavesim::sim

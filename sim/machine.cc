@@ -1,0 +1,30 @@
+#include "sim/machine.h"
+
+#include <algorithm>
+
+#include "isa/text.h"
+
+namespace wavesim::sim {
+
+bool names_port(std::string_view list, std::string_view port) {
+  while (!list.empty()) {
+    const std::string_view name = list.substr(0, list.find(' '));
+    if (isa::glob_matches(name, port)) return true;
+    list.remove_prefix(std::min(name.size() + 1, list.size()));
+  }
+  return false;
+}
+
+bool is_calibrated(const Machine& machine, std::string_view rule) {
+  // Paths, queues and errata exist because a source describes them. Ports meet in any pairing.
+  const size_t slash = rule.find('/');
+  if (slash == std::string_view::npos) return true;
+  const std::string_view producer = rule.substr(0, slash);
+  const std::string_view consumer = rule.substr(slash + 1);
+  return std::ranges::any_of(machine.ports, [&](const Port& port) {
+    return (port.name == producer && names_port(port.fitted_to, consumer)) ||
+           (port.name == consumer && names_port(port.fitted_to, producer));
+  });
+}
+
+}  // namespace wavesim::sim

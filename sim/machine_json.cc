@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "isa/error.h"
+#include "isa/text.h"
+#include "sim/layers.h"
+#include "sim/machine.h"
+#include "sim/machine_fields.h"
+#include "sim/validate.h"
+
+namespace wavesim::sim {
+namespace {
+
+using isa::cat;
+using isa::InputError;
+using Json = nlohmann::ordered_json;
+
+constexpr int kLargestFigure = 200;
+constexpr std::array<std::string_view, 3> kWhenNames = {"always", "replay", "expert"};
+
+// Each parse() throws InputError with what the value should have been.
+
+void parse(const Json& json, std::string& text) {
+  if (!json.is_string()) throw InputError("must be a string");
+  text = json.get<std::string>();
+}
+
+void parse(const Json& json, bool& flag) {
+  if (!json.is_boolean()) throw InputError("must be true or false");
+  flag = json.get<bool>();
+}
+
+void parse(const Json& json, int& number) {
+  if (!json.is_number_integer() || json < 0 || json > kLargestFigure) {
+    throw InputError(cat("must be an integer from 0 to ", kLargestFigure));
+  }
+  number = json.get<int>();
+}
+
+void parse(const Json& json, std::optional<Time>& time) {
+  time = Time{.plus_passes = json.is_string()};
+  if (!json.is_string()) return parse(json, time->slots);
+  const std::string text = json.get<std::string>();
+  const char* end = text.data() + text.size();
+  if (!text.starts_with("P+") || text.size() < 3 || text.size() > 5 ||
+      std::from_chars(text.data() + 2, end, time->slots).ptr != end) {
+    throw InputError(R"(must be a number of slots, or passes and slots as in "P+8")");
+  }
+  parse(Json(time->slots), time->slots);
+}
+
+void parse(const Json& json, std::optional<isa::Counter>& counter) {
+  counter = json.is_string() ? isa::find_counter(json.get<std::string>()) : std::nullopt;
+  if (!counter) throw InputError(R"(must name a counter, such as "vmcnt" or "va_vdst")");
+}
+
+void parse(const Json& json, Hold::When& when) {
+  const auto* name = std::ranges::find(kWhenNames, json.is_string() ? json.get<std::string>() : "");
+  if (name == kWhenNames.end()) throw InputError(R"(must be "always", "replay" or "expert")");
+  when = static_cast<Hold::When>(name - kWhenNames.begin());
+}
+
+template <typename Row>
+void parse(const Json& json, std::vector<Row>& rows);
+
+class Reader {
+ public:
+  explicit Reader(const Json& object) : object_(object) {
+    if (!object.is_object()) throw InputError("must be an object");
+  }
+
+  template <typename Value>
+  void operator()(const char* key, Value& value) {
+    const Json* json = find(key);
+    if (json == nullptr) return;
+    try {
+      parse(*json, value);
+    } catch (const InputError& error) {
+      throw InputError(cat('`', key, "` ", error.what()));
+    }
+  }
+
+  void needs(const char* key, std::string& text) {
+    (*this)(key, text);
+    if (text.empty()) throw InputError(cat('`', key, "` is missing"));
+  }
+
+  const Json* find(const char* key) {
+    known_.emplace_back(key);
+    const auto found = object_.find(key);
+    return found == object_.end() ? nullptr : &*found;
+  }
+
+  void reject_other_keys() const {
+    for (const auto& [key, value] : object_.items()) {
+      if (std::ranges::find(known_, key) != known_.end()) continue;
+      throw InputError(cat("`", key, "` is no field here; there are ", isa::join(known_, ", ")));
+    }
+  }
+
+ private:
+  const Json& object_;
+  std::vector<std::string> known_;
+};
+
+std::string label_of(const Json& row, size_t number) {
+  const bool is_named = row.is_object() && row.contains("name") && row["name"].is_string();
+  return is_named ? cat("row `", row["name"].get<std::string>(), '`') : cat("row ", number);
+}
+
+template <typename Row>
+void parse(const Json& json, std::vector<Row>& rows) {
+  if (!json.is_array()) throw InputError("must be a list");
+  rows.clear();
+  for (const Json& row : json) {
+    Row& parsed = rows.emplace_back();
+    try {
+      Reader reader(row);
+      fields_of(parsed, reader);
+      reader.reject_other_keys();
+    } catch (const InputError& error) {
+      throw InputError(cat(label_of(row, rows.size()), ": ", error.what()));
+    }
+  }
+}
+
+// Leaves out what has its default value.
+struct Writer {
+  isa::Family family;
+  Json object = Json::object();
+
+  template <typename Plain>
+  void operator()(const char* key, const Plain& value) {
+    if (value != Plain{}) object[key] = value;
+  }
+  void operator()(const char* key, const std::optional<Time>& time) {
+    if (time) object[key] = time->plus_passes ? Json(cat("P+", time->slots)) : Json(time->slots);
+  }
+  void operator()(const char* key, const std::optional<isa::Counter>& counter) {
+    if (counter) object[key] = isa::name_of(*counter, family);
+  }
+  void operator()(const char* key, const Hold::When& when) {
+    if (when != Hold::When::always) object[key] = kWhenNames[static_cast<size_t>(when)];
+  }
+  template <typename Row>
+  void operator()(const char* key, std::vector<Row>& rows) {
+    for (Row& row : rows) {
+      Writer writer{family};
+      fields_of(row, writer);
+      object[key].push_back(std::move(writer.object));
+    }
+  }
+  void needs(const char* key, const std::string& text) { object[key] = text; }
+};
+
+void read_over(const Json& json, const isa::Target& target, Machine& machine) {
+  if (!json.is_object()) throw InputError("a machine description must be a JSON object");
+  Reader reader(json);
+  const Json* schema = reader.find("schema");
+  if (schema == nullptr || *schema != kMachineSchema) {
+    throw InputError(cat("a machine description needs \"schema\": ", kMachineSchema));
+  }
+  std::string described;
+  reader("target", described);
+  if (!described.empty() && isa::parse_target(described).family() != target.family()) {
+    throw InputError(cat("this describes ", described, ", but the target is ", target.name()));
+  }
+  fields_of(machine, reader);
+  if (const Json* figures = reader.find("timing")) timing::read_figures(*figures, machine.figures);
+  reader.reject_other_keys();
+  validate(machine);
+}
+
+}  // namespace
+
+Machine built_in_machine(const isa::Target& target) {
+  Machine machine{.target = std::string(target.chip->name),
+                  .figures = timing::built_in_figures(target)};
+  const Json sections = stack_layers(target);
+  Reader reader(sections);
+  fields_of(machine, reader);
+  return machine;
+}
+
+Machine read_machine(std::string_view text, std::string_view file, const isa::Target& target) {
+  Machine machine = built_in_machine(target);
+  try {
+    read_over(Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true),
+              target, machine);
+  } catch (const Json::parse_error& error) {
+    const std::string_view read = text.substr(0, error.byte - 1);
+    throw InputError(file, 1 + std::ranges::count(read, '\n'), "this is not valid JSON");
+  } catch (const Json::exception& error) {
+    throw InputError(file, 0, error.what());
+  } catch (const InputError& error) {
+    throw InputError(file, 0, error.what());
+  }
+  return machine;
+}
+
+std::string write_machine(const Machine& machine) {
+  Writer writer{isa::parse_target(machine.target).family()};
+  writer.object = {{"schema", kMachineSchema}, {"target", machine.target}};
+  // An empty section is stated too, or reading would take the built-in one.
+  for (const char* section : kSections) writer.object[section] = Json::array();
+  Machine copy = machine;
+  fields_of(copy, writer);
+  writer.object["timing"] = timing::write_figures(machine.figures);
+  return writer.object.dump(2) + '\n';
+}
+
+}  // namespace wavesim::sim

@@ -1,0 +1,303 @@
+#include "sim/queues.h"
+
+#include <algorithm>
+
+namespace wavesim::sim {
+namespace {
+
+using isa::Class;
+using isa::RegisterRange;
+
+constexpr int kMostFollowers = 250;
+
+RegisterRange aligned_pairs(RegisterRange range) {
+  const int first = range.first & ~1;
+  return {static_cast<uint16_t>(first), static_cast<uint16_t>((range.end() + 1 - first) & ~1)};
+}
+
+bool share_bits(const Operation::Key& key, const isa::Operand& operand) {
+  return key.registers.overlaps(operand.range()) &&
+         (key.half == isa::Half::both || operand.half == isa::Half::both ||
+          key.half == operand.half);
+}
+
+bool reaches(const Exposure& exposure, const Operation::Key& key, const isa::Operand& operand) {
+  if (exposure.apart) return !key.registers.overlaps(operand.range());
+  if (exposure.closes) return share_bits(key, operand) || key.partner.overlaps(operand.range());
+  return share_bits(key, operand) && (key.writes || operand.is_write());
+}
+
+// A doubted proof ends the operation on the lenient machine alone. Returns whether it is over.
+bool prove(Operation& operation, Doubt doubt) {
+  if (operation.doubt == 0) operation.doubt = doubt;
+  return doubt == 0;
+}
+
+void lose_order(Operation& operation, Doubt doubt) {
+  operation.order = std::max(operation.order, doubt == 0 ? Order::lost : Order::doubted);
+  if (doubt != 0) operation.order_doubt = doubt;
+}
+
+// `operand` is what takes `operation` on to stage `next`. With none, it moves on as it is.
+Operation next_stage(const Operation& operation, const Exposure& exposure, HoldId next,
+                     const isa::Operand* operand, isa::Index at) {
+  Operation stage = operation;
+  if (operand != nullptr) {
+    stage = {.doubt = operation.doubt, .producer = at};
+    stage.key.writes = operand->is_write();
+    stage.key.registers = operand->range();
+    if (exposure.apart) {
+      stage.key.partner = operation.key.registers;
+    } else {
+      stage.key.registers = stage.key.registers.intersection(operation.key.registers);
+    }
+  }
+  stage.key.hold = next;
+  return stage;
+}
+
+}  // namespace
+
+template <typename Visit>
+void Queues::retire_if(HoldId hold, const Visit& visit) {
+  std::vector<Operation>& operations = queues_[hold].operations;
+  auto kept = operations.begin();
+  for (Operation& operation : operations) {
+    if (visit(operation)) continue;
+    if (&*kept != &operation) *kept = operation;
+    ++kept;
+  }
+  operations.erase(kept, operations.end());
+  if (operations.empty()) empty(hold);
+}
+
+void Queues::issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile) {
+  const Issue issue{at, instruction, profile};
+  const HoldSet enabled = modes_.expert ? enabled_ : enabled_ & ~model_.expert_holds();
+
+  if (!instruction.waits.empty()) {
+    for_each_member(active_ | modes_.order_doubted | modes_.order_lost,
+                    [&](HoldId hold) { wait(hold, issue); });
+  }
+  for_each_member(touched_by(issue), [&](HoldId hold) { expose(hold, issue); });
+  for_each_member(profile.faulty & enabled, [&](HoldId hold) {
+    const Doubt doubt = model_.mechanism(hold).opener.doubt;
+    log_.add({at, doubt == 0 ? isa::Severity::error : isa::Severity::warning,
+              Intrusion{.operation = {.key = {.hold = hold}, .producer = at}, .doubt = doubt}});
+  });
+  for_each_member(profile.ends & active_, [&](HoldId hold) { empty(hold); });
+  for_each_member(profile.follows & active_, [&](HoldId hold) { follow(hold, issue); });
+
+  for (const Operation& stage : next_stages_) add(stage);
+  next_stages_.clear();
+  for_each_member(profile.bare.opens & enabled, [&](HoldId hold) { open(hold, nullptr, issue); });
+  if ((profile.any.opens & enabled) != 0) {
+    for (const isa::Operand& operand : instruction.operands()) {
+      for_each_member(profile.operands[kind_of(operand)].opens & enabled,
+                      [&](HoldId hold) { open(hold, &operand, issue); });
+    }
+  }
+  for_each_member(profile.disorders & enabled, [&](HoldId hold) { disorder(hold, issue); });
+
+  if (instruction.is(Class::expert_on)) modes_.expert = true;
+  if (instruction.is(Class::expert_off)) {
+    modes_.expert = false;
+    for_each_member(model_.expert_holds(), [&](HoldId hold) { empty(hold); });
+  }
+  if (instruction.is(Class::leaves)) come_from_outside();
+}
+
+void Queues::wait(HoldId hold, const Issue& issue) {
+  const Mechanism& mechanism = model_.mechanism(hold);
+  for (size_t i = 0; i < mechanism.proofs.size(); ++i) {
+    const std::optional<isa::Counter>& counter = mechanism.row->done[i].counter;
+    if (!counter || !issue.instruction.waits.has(*counter)) continue;
+    const int limit = issue.instruction.waits[*counter];
+    if (i == 0 && limit == 0) {
+      modes_.order_doubted &= ~set_of(hold);
+      modes_.order_lost &= ~set_of(hold);
+    }
+    retire_if(hold, [&](Operation& operation) {
+      if (i == 0 && limit <= operation.tightest_wait) {
+        operation.tightest_wait = limit;
+        operation.short_wait = issue.at;
+      }
+      if (limit > operation.followers[i]) return false;
+      if (limit == 0 || operation.order == Order::kept) {
+        return prove(operation, mechanism.proofs[i].doubt);
+      }
+      return operation.order == Order::doubted && prove(operation, operation.order_doubt);
+    });
+  }
+}
+
+HoldSet Queues::touched_by(const Issue& issue) const {
+  if ((issue.profile.any.exposed & active_) == 0) return 0;
+  HoldSet touched = issue.profile.bare.exposed & active_;
+  for (const isa::Operand& operand : issue.instruction.operands()) {
+    for_each_member(issue.profile.operands[kind_of(operand)].exposed & active_, [&](HoldId hold) {
+      if (model_.mechanism(hold).reaches_apart || queues_[hold].held.overlaps(operand.range())) {
+        touched |= set_of(hold);
+      }
+    });
+  }
+  return touched;
+}
+
+void Queues::expose(HoldId hold, const Issue& issue) {
+  const Mechanism& mechanism = model_.mechanism(hold);
+  for (size_t i = 0; i < mechanism.exposures.size(); ++i) {
+    const Pattern& pattern = mechanism.exposures[i].pattern;
+    if (!issue.profile.traits.has(pattern.trait)) continue;
+    if (!pattern.has_operands) {
+      retire_if(hold, [&](Operation& operation) { return meet(operation, i, nullptr, issue); });
+      continue;
+    }
+    const Exposure& exposure = mechanism.row->exposes[i];
+    for (const isa::Operand& operand : issue.instruction.operands()) {
+      if (!pattern.operands[kind_of(operand)]) continue;
+      if (!exposure.apart && !queues_[hold].held.overlaps(operand.range())) continue;
+      RegisterSet still_held;
+      retire_if(hold, [&](Operation& operation) {
+        if (reaches(exposure, operation.key, operand) && meet(operation, i, &operand, issue)) {
+          return true;
+        }
+        still_held.add(operation.key.registers);
+        still_held.add(operation.key.partner);
+        return false;
+      });
+      queues_[hold].held = still_held;
+    }
+  }
+}
+
+// Returns whether the operation is over. An error ends it, so that one cause gives one finding.
+bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* operand,
+                  const Issue& issue) {
+  const Mechanism& mechanism = model_.mechanism(operation.key.hold);
+  const Mechanism::Step& step = mechanism.exposures[exposure];
+  const Exposure& row = mechanism.row->exposes[exposure];
+  const Operation::Key& key = operation.key;
+  if (row.closes) return prove(operation, step.doubt);
+  if (!row.opens.empty()) {
+    Operation& stage =
+        next_stages_.emplace_back(next_stage(operation, row, step.next, operand, issue.at));
+    prove(stage, step.doubt);
+    prove(stage, model_.mechanism(step.next).opener.doubt);
+    return false;
+  }
+  if (!key.partner.empty() && !issue.instruction.reads(key.partner)) return false;
+  if (row.same_hardware_register &&
+      key.hardware_register != issue.instruction.hardware_register()) {
+    return false;
+  }
+
+  Intrusion intrusion{operation};
+  intrusion.doubt = step.doubt != 0 ? step.doubt : operation.doubt;
+  if (operand != nullptr) {
+    intrusion.registers = key.registers.intersection(operand->range());
+    intrusion.writes = operand->is_write();
+  }
+  if (intrusion.doubt == 0) {
+    log_.add({issue.at, isa::Severity::error, intrusion});
+    return true;
+  }
+  if (!operation.warned) log_.add({issue.at, isa::Severity::warning, intrusion});
+  operation.warned = true;
+  return false;
+}
+
+void Queues::follow(HoldId hold, const Issue& issue) {
+  const Mechanism& mechanism = model_.mechanism(hold);
+  for_each_member(issue.profile.proofs_followed[hold], [&](size_t i) {
+    const Mechanism::Step& proof = mechanism.proofs[i];
+    const int most = proof.depth == 0 ? kMostFollowers : proof.depth;
+    retire_if(hold, [&](Operation& operation) {
+      uint8_t& followers = operation.followers[i];
+      followers = std::min(followers + issue.instruction.wait_states, most);
+      return followers == proof.depth && prove(operation, proof.doubt);
+    });
+  });
+}
+
+void Queues::disorder(HoldId hold, const Issue& issue) {
+  const Mechanism& mechanism = model_.mechanism(hold);
+  for (size_t i = 0; i < mechanism.disorders.size(); ++i) {
+    const Mechanism::Step& step = mechanism.disorders[i];
+    if (!issue.profile.traits.has(step.pattern.trait)) continue;
+    for (Operation& operation : queues_[hold].operations) lose_order(operation, step.doubt);
+    if (mechanism.row->unordered_by[i].lingers) {
+      (step.doubt == 0 ? modes_.order_lost : modes_.order_doubted) |= set_of(hold);
+    }
+  }
+}
+
+void Queues::open(HoldId hold, const isa::Operand* operand, const Issue& issue) {
+  const Mechanism& mechanism = model_.mechanism(hold);
+  Operation operation{.key = {.hold = hold}, .doubt = mechanism.opener.doubt, .producer = issue.at};
+  if (operand != nullptr) {
+    operation.key.registers =
+        mechanism.row->pairs ? aligned_pairs(operand->range()) : operand->range();
+    operation.key.half = operand->half;
+    operation.key.writes = operand->is_write();
+  } else if (issue.instruction.is(Class::setreg)) {
+    operation.key.hardware_register = issue.instruction.hardware_register();
+  }
+  if ((modes_.order_doubted & set_of(hold)) != 0) lose_order(operation, mechanism.lingering_doubt);
+  if ((modes_.order_lost & set_of(hold)) != 0) lose_order(operation, 0);
+  add(operation);
+}
+
+void Queues::add(Operation operation) {
+  const HoldId hold = operation.key.hold;
+  if ((enabled_ & set_of(hold)) == 0) return;
+  Queue& queue = queues_[hold];
+  operation.rank = operation.key.rank();
+  insert_uncovered(queue.operations, operation);
+  queue.held.add(operation.key.registers);
+  queue.held.add(operation.key.partner);
+  active_ |= set_of(hold);
+}
+
+void Queues::empty(HoldId hold) {
+  queues_[hold].operations.clear();
+  queues_[hold].held.clear();
+  active_ &= ~set_of(hold);
+}
+
+void Queues::clear() {
+  for_each_member(active_, [&](HoldId hold) { empty(hold); });
+  modes_ = {};
+}
+
+void Queues::come_from_outside() {
+  const bool expert = modes_.expert;
+  clear();
+  modes_.expert = expert;
+  for_each_member(model_.entry_holds(), [&](HoldId hold) {
+    add({.key = {.registers = {isa::reg::kSgpr0, isa::reg::kM0}, .hold = hold}});
+  });
+}
+
+void Queues::save(Snapshot& snapshot) const {
+  snapshot.modes = modes_;
+  snapshot.operations.clear();
+  for_each_member(active_, [&](HoldId hold) {
+    const std::vector<Operation>& operations = queues_[hold].operations;
+    snapshot.operations.insert(snapshot.operations.end(), operations.begin(), operations.end());
+  });
+}
+
+void Queues::restore(const Snapshot& snapshot) {
+  clear();
+  modes_ = snapshot.modes;
+  for (const Operation& operation : snapshot.operations) {
+    Queue& queue = queues_[operation.key.hold];
+    queue.operations.push_back(operation);
+    queue.held.add(operation.key.registers);
+    queue.held.add(operation.key.partner);
+    active_ |= set_of(operation.key.hold);
+  }
+}
+
+}  // namespace wavesim::sim

@@ -1,0 +1,122 @@
+#include "sim/validate.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include "isa/error.h"
+#include "isa/selector.h"
+#include "isa/text.h"
+#include "sim/model.h"
+
+namespace wavesim::sim {
+namespace {
+
+using isa::cat;
+using isa::InputError;
+
+constexpr size_t kMostSteps = 32;
+
+void require(bool condition, std::string_view otherwise) {
+  if (!condition) throw InputError(std::string(otherwise));
+}
+
+void check_match(const Match& match) {
+  const isa::Selector instructions(match.instructions);
+  const isa::OperandSelector operands(match.operands);
+  require(match.width == 0 || !operands.empty(), "`width` needs `operands`");
+}
+
+class Validator {
+ public:
+  explicit Validator(const Machine& machine)
+      : machine_(machine), family_(isa::parse_target(machine.target).family()) {}
+
+  template <typename Row>
+  void check_section(std::string_view section, const std::vector<Row>& rows,
+                     void (Validator::*check)(const Row&) const) {
+    for (const Row& row : rows) {
+      try {
+        require(names_.insert(row.name).second, "another row has this name");
+        (this->*check)(row);
+      } catch (const InputError& error) {
+        throw InputError(cat('`', section, "` row `", row.name, "`: ", error.what()));
+      }
+    }
+  }
+
+  void check_port(const Port& port) const {
+    require(!port.match.instructions.empty(), "`instructions` is missing");
+    require(!port.match.operands.empty(), "`operands` is missing");
+    check_match(port.match);
+  }
+
+  void check_path(const Link& path) const {
+    require(path.time.lenient || path.time.stricter, "`time` is missing");
+    check_ends(path);
+  }
+
+  void check_interlock(const Link& interlock) const {
+    require(!interlock.time.lenient && !interlock.time.stricter, "an interlock has no time");
+    check_ends(interlock);
+  }
+
+  void check_hold(const Hold& hold) const {
+    check_match(hold.match);
+    require(hold.done.size() <= kMostProofs, cat("`done` has room for ", kMostProofs, " rows"));
+    require(hold.exposes.size() + hold.unordered_by.size() <= kMostSteps,
+            cat("`exposes` and `unordered_by` have room for ", kMostSteps, " rows"));
+    for (const Proof& proof : hold.done) {
+      check_match(proof.followers);
+      require(proof.counter || (proof.after > 0 && !proof.followers.instructions.empty()),
+              "a row of `done` needs `counter`, or `after` and `instructions`");
+      require(!proof.counter || isa::capacity_of(*proof.counter, family_) > 0,
+              cat("`done` names a counter that ", machine_.target, " lacks"));
+    }
+    for (const Disorder& disorder : hold.unordered_by) check_match({disorder.instructions});
+    for (const Exposure& exposure : hold.exposes) {
+      require(!exposure.match.instructions.empty(), "a row of `exposes` needs `instructions`");
+      check_match(exposure.match);
+      require(exposure.opens.empty() || has_hold(exposure.opens),
+              cat("`opens` names no queue or erratum: ", exposure.opens));
+    }
+  }
+
+ private:
+  void check_ends(const Link& link) const {
+    for (const std::string* list : {&link.from, &link.to}) {
+      for (const std::string_view name : isa::split(*list, ' ')) {
+        // A glob may be meant for ports that only later chips have.
+        require(name.find('*') != std::string_view::npos ||
+                    std::ranges::find(machine_.ports, name, &Port::name) != machine_.ports.end(),
+                cat("there is no port `", name, '`'));
+      }
+    }
+  }
+
+  bool has_hold(const std::string& name) const {
+    return std::ranges::count(machine_.queues, name, &Hold::name) != 0 ||
+           std::ranges::count(machine_.errata, name, &Hold::name) != 0;
+  }
+
+  const Machine& machine_;
+  isa::Family family_;
+  std::set<std::string_view> names_;
+};
+
+}  // namespace
+
+void validate(const Machine& machine) {
+  require(machine.ports.size() <= kMostPorts, cat("there is room for ", kMostPorts, " ports"));
+  require(machine.queues.size() + machine.errata.size() <= kMostHolds,
+          cat("there is room for ", kMostHolds, " queues and errata together"));
+  Validator validator(machine);
+  validator.check_section("ports", machine.ports, &Validator::check_port);
+  validator.check_section("paths", machine.paths, &Validator::check_path);
+  validator.check_section("interlocks", machine.interlocks, &Validator::check_interlock);
+  validator.check_section("queues", machine.queues, &Validator::check_hold);
+  validator.check_section("errata", machine.errata, &Validator::check_hold);
+  const Model model(machine);
+}
+
+}  // namespace wavesim::sim

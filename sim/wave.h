@@ -1,0 +1,47 @@
+// One wavefront, as far as hazards go. Time is counted in issue slots, at the fastest legal issue.
+#pragma once
+
+#include "sim/fault_log.h"
+#include "sim/in_flight.h"
+#include "sim/model.h"
+#include "sim/pipeline.h"
+#include "sim/queues.h"
+
+namespace wavesim::sim {
+
+class Wave {
+ public:
+  // All three must outlive the wave.
+  Wave(const Model& model, const Workload& workload, FaultLog& log)
+      : workload_(workload), pipeline_(model.wiring(), log), queues_(model, workload.holds, log) {}
+
+  void start(isa::Entry entry) {
+    pipeline_.accesses().clear();
+    queues_.clear();
+    if (entry == isa::Entry::function) queues_.come_from_outside();
+  }
+
+  void issue(isa::Index at) {
+    const isa::Instruction& instruction = workload_.program->code[at];
+    const Profile& profile = *workload_.profiles[at];
+    if (workload_.ports) pipeline_.issue(at, instruction, profile);
+    queues_.issue(at, instruction, profile);
+  }
+
+  void save(Snapshot& snapshot) {
+    snapshot.accesses = pipeline_.accesses();
+    queues_.save(snapshot);
+  }
+
+  void restore(const Snapshot& snapshot) {
+    pipeline_.accesses() = snapshot.accesses;
+    queues_.restore(snapshot);
+  }
+
+ private:
+  const Workload& workload_;
+  Pipeline pipeline_;
+  Queues queues_;
+};
+
+}  // namespace wavesim::sim

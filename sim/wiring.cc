@@ -1,0 +1,128 @@
+#include "sim/wiring.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace wavesim::sim {
+namespace {
+
+bool applies(const Link& link, const Touch& earlier, const Touch& later, Reading reading) {
+  if (reading == Reading::strict && !link.doubted.empty() && !link.time.stricter) return false;
+  return (!link.condition.exact || earlier.registers == later.registers) &&
+         (!link.condition.same_passes || earlier.passes == later.passes) &&
+         (!link.condition.same_opcode || earlier.opcode == later.opcode);
+}
+
+// The later instruction issues one slot on at the soonest. A read sees a write of the same slot,
+// so a later write needs a slot of its own.
+int gap(int earlier_ends, int later_begins, bool later_writes) {
+  return earlier_ends - later_begins - (later_writes ? 0 : 1);
+}
+
+// The register files that a port reads and writes.
+struct Reach {
+  isa::EnumSet<isa::RegisterFile> reads;
+  isa::EnumSet<isa::RegisterFile> writes;
+
+  explicit Reach(const Pattern& pattern) {
+    for (size_t kind = 0; kind < kOperandKinds; ++kind) {
+      if (!pattern.operands[kind]) continue;
+      const isa::Operand operand = example_of(kind);
+      (operand.is_write() ? writes : reads).add(operand.file());
+    }
+  }
+
+  bool may_write() const { return !writes.empty(); }
+  bool conflicts_with(const Reach& other) const {
+    return writes.has_any(other.reads) || writes.has_any(other.writes) ||
+           reads.has_any(other.writes);
+  }
+};
+
+}  // namespace
+
+Wiring::Wiring(const Machine& machine, TraitTable& traits)
+    : ports_(machine.ports), junctions_(ports_.size() * ports_.size()) {
+  std::vector<Reach> reaches;
+  for (const Port& port : ports_) reaches.emplace_back(patterns_.emplace_back(port.match, traits));
+  for (const Link& link : machine.interlocks) connect(link, &Junction::interlocks);
+  for (const Link& link : machine.paths) connect(link, &Junction::paths);
+
+  for (size_t port = 0; port < ports_.size(); ++port) {
+    std::vector<Touch> rivals;
+    for (size_t other = 0; other < ports_.size(); ++other) {
+      if (reaches[port].conflicts_with(reaches[other])) {
+        rivals.push_back(
+            {.port = static_cast<PortId>(other), .writes = reaches[other].may_write()});
+      }
+    }
+    horizons_.push_back(find_horizons(port, rivals));
+  }
+}
+
+void Wiring::connect(const Link& link, std::vector<const Link*> Junction::* list) {
+  std::vector<size_t> ends;
+  for (size_t to = 0; to < ports_.size(); ++to) {
+    if (names_port(link.to, ports_[to].name)) ends.push_back(to);
+  }
+  for (size_t from = 0; from < ports_.size(); ++from) {
+    if (!names_port(link.from, ports_[from].name)) continue;
+    for (const size_t to : ends) (junctions_[from * ports_.size() + to].*list).push_back(&link);
+  }
+}
+
+Wiring::Horizons Wiring::find_horizons(PortId port, const std::vector<Touch>& rivals) const {
+  Horizons horizons{};
+  for (const Reading reading : {Reading::lenient, Reading::strict}) {
+    for (const Touch& rival : rivals) {
+      const std::optional<Time>& begins = ports_[rival.port].first.in(reading);
+      const auto lengthen = [&](const std::optional<Time>& ends) {
+        if (!ends || !begins) return;
+        for (size_t passes = 0; passes <= kMostPasses; ++passes) {
+          int16_t& horizon = horizons[static_cast<size_t>(reading)][passes];
+          horizon = std::max<int16_t>(horizon, gap(ends->of(passes), begins->slots, rival.writes));
+        }
+      };
+      lengthen(ports_[port].last.in(reading));
+      for (const Link* path : junction(port, rival.port).paths) lengthen(path->time.in(reading));
+    }
+  }
+  return horizons;
+}
+
+Race Wiring::race(const Touch& earlier, const Touch& later, Reading reading) const {
+  const std::optional<Time>& begins = ports_[later.port].first.in(reading);
+  if (!begins) return {};
+  const Junction& links = junction(earlier.port, later.port);
+  for (const Link* interlock : links.interlocks) {
+    if (applies(*interlock, earlier, later, reading)) return {};
+  }
+
+  Race race;
+  std::optional<Time> ends = ports_[earlier.port].last.in(reading);
+  for (const Link* path : links.paths) {
+    if (!path->time.in(reading) || !applies(*path, earlier, later, reading)) continue;
+    ends = path->time.in(reading);
+    race.path = path;
+  }
+  if (!ends) return {};
+  race.earlier_ends = ends->of(earlier.passes);
+  race.later_begins = begins->of(later.passes);
+  race.wait_states = gap(race.earlier_ends, race.later_begins, later.writes);
+  return race;
+}
+
+std::string_view Wiring::doubt(const Touch& earlier, const Touch& later) const {
+  const Junction& links = junction(earlier.port, later.port);
+  for (const Link* interlock : links.interlocks) {
+    if (applies(*interlock, earlier, later, Reading::lenient)) return interlock->doubted;
+  }
+  for (const Reading reading : {Reading::lenient, Reading::strict}) {
+    const Link* path = race(earlier, later, reading).path;
+    if (path != nullptr && !path->doubted.empty()) return path->doubted;
+  }
+  const Port& consumer = ports_[later.port];
+  return consumer.first.stricter ? consumer.doubted : ports_[earlier.port].doubted;
+}
+
+}  // namespace wavesim::sim

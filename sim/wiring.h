@@ -1,0 +1,76 @@
+// A machine's ports and the links between them: when one access is clear of another.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "isa/instruction.h"
+#include "sim/machine.h"
+#include "sim/traits.h"
+
+namespace wavesim::sim {
+
+using PortId = uint8_t;
+inline constexpr PortId kNoPort = 255;
+inline constexpr size_t kMostPorts = 128;
+
+// An operand on its way through a port.
+struct Touch {
+  isa::RegisterRange registers;
+  isa::Opcode opcode = isa::kNoOpcode;
+  uint8_t passes = 0;
+  PortId port = kNoPort;
+  bool writes = false;
+
+  bool operator==(const Touch&) const = default;
+};
+
+// Two touches of one register, each timed from its own instruction's issue.
+struct Race {
+  int wait_states = 0;  // That keep them in program order.
+  int earlier_ends = 0;
+  int later_begins = 0;
+  const Link* path = nullptr;  // What set earlier_ends, if the port did not.
+};
+
+class Wiring {
+ public:
+  // `machine` must outlive the wiring.
+  Wiring(const Machine& machine, TraitTable& traits);
+
+  const std::vector<Pattern>& patterns() const { return patterns_; }
+  Race race(const Touch& earlier, const Touch& later, Reading reading) const;
+
+  // The doubt that makes the strict machine's race the longer one.
+  std::string_view doubt(const Touch& earlier, const Touch& later) const;
+
+  // A bound on the wait states that any later instruction could need after this touch.
+  int horizon(const Touch& touch, Reading reading) const {
+    return horizons_[touch.port][static_cast<size_t>(reading)]
+                    [std::min<size_t>(touch.passes, kMostPasses)];
+  }
+
+ private:
+  static constexpr size_t kMostPasses = 16;
+  using Horizons = std::array<std::array<int16_t, kMostPasses + 1>, 2>;
+
+  struct Junction {
+    std::vector<const Link*> interlocks;
+    std::vector<const Link*> paths;
+  };
+
+  const Junction& junction(PortId from, PortId to) const {
+    return junctions_[from * patterns_.size() + to];
+  }
+  void connect(const Link& link, std::vector<const Link*> Junction::* list);
+  Horizons find_horizons(PortId port, const std::vector<Touch>& rivals) const;
+
+  const std::vector<Port>& ports_;
+  std::vector<Pattern> patterns_;
+  std::vector<Junction> junctions_;
+  std::vector<Horizons> horizons_;
+};
+
+}  // namespace wavesim::sim
