@@ -11,6 +11,7 @@ cc_library(
             "check/check.cc",
             "check/examiner.cc",
             "check/savings.cc",
+            "fix.cc",
             "main.cc",
         ],
     ),

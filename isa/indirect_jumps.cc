@@ -110,9 +110,10 @@ class JumpFinder {
     const Instruction& instruction = program_.code[at];
     const RegisterRange pointer = instruction.operand(Role::src0);
     Destinations& found = destinations_[at];
+    const PossibleValues pointed = pointer.empty() ? PossibleValues() : values.get(pointer.first);
     std::vector<Index> targets;
     if (!pointer.empty()) {
-      targets = targets_of(at, values.get(pointer.first), found);
+      targets = targets_of(at, pointed, found);
     } else if (instruction.target < program_.size()) {
       targets = {instruction.target};
     } else {
@@ -121,12 +122,17 @@ class JumpFinder {
 
     const bool is_call = instruction.is(Class::call);
     bool comes_back = is_call && (targets.empty() || found.leaves);
+    // A subroutine learns of its callers one by one, and has nothing new to tell the earlier ones.
+    values.forget(pointer);
+    const auto [sent, is_first] = sent_.try_emplace(at, values);
+    const bool has_news = is_first || sent->second.merge(values);
     for (const Index target : targets) {
-      found.inside.insert(target);
+      const bool is_new = found.inside.insert(target).second;
       if (starts_function(target) && (is_call || target != program_.routine_of(at).first)) {
         comes_back |= is_call;
         continue;
       }
+      if (!is_new && !has_news) continue;
       // On this edge the pointer has one value, which keeps the sets small.
       const auto offset = static_cast<int32_t>(layout_.offset_of(target));
       ScalarValues there = values;
@@ -134,6 +140,7 @@ class JumpFinder {
       arithmetic_.execute(at, there);
       flow_to(target, there);
     }
+    if (comes_back && !pointer.empty()) values.set(pointer.first, pointed);
     arithmetic_.execute(at, values);
     return comes_back;
   }
@@ -214,6 +221,7 @@ class JumpFinder {
   std::vector<bool> is_join_;
   std::vector<bool> reached_;
   std::map<Index, ScalarValues> states_;
+  std::map<Index, ScalarValues> sent_;  // Along the edges of each jump.
   std::set<Index> pending_;
   std::map<Index, Destinations> destinations_;
   uint64_t steps_ = 0;

@@ -34,12 +34,21 @@ enum class Format : uint8_t {
   code_object,     // An ELF file, alone or out of a bundle or library.
 };
 
+// Bytes between instructions that are not read as code: alignment and zero fill.
+struct Filler {
+  isa::Index before = 0;
+  uint32_t bytes = 0;
+  uint32_t alignment = 1;  // Applied after the bytes.
+};
+
 struct Input {
   isa::Program program;
+  std::vector<Filler> fillers;  // In order.
   Format format = Format::assembly;
 
   // The bytes of program.files[0]; null for a code object.
   std::shared_ptr<const std::string> text;
+  std::shared_ptr<const std::string> object;  // The bytes of a code object.
   LoadOptions options;
 
   const std::string& name() const { return program.files.front(); }

@@ -8,6 +8,9 @@
 
 namespace wavesim::traces {
 
+// Throws InputError, which points to --expand, for a binary.
+void require_text(const Input& input);
+
 // Makes the edits of `draft`, whose original is input.program, in input.text, and keeps every other
 // byte. Numeric branches, s_delay_alu skips and s_clause lengths that an edit crosses are adjusted.
 // The result is the new text read back, and is known to hold the draft's instructions and control

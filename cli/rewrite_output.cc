@@ -1,0 +1,63 @@
+#include "cli/rewrite_output.h"
+
+#include "cli/input.h"
+#include "cli/unified_diff.h"
+#include "cli/write_file.h"
+#include "isa/error.h"
+#include "traces/rewrite.h"
+
+namespace wavesim::cli {
+namespace {
+
+void refuse_both(const Arguments& arguments, std::string_view one, std::string_view other) {
+  if (arguments.has(one) && arguments.has(other)) {
+    throw isa::InputError(isa::cat("--", one, " and --", other, " cannot be used together"));
+  }
+}
+
+}  // namespace
+
+std::vector<Option> rewrite_options() {
+  return {
+      {"output", "FILE", "Write to FILE, whole or not at all, instead of standard output", 'o'},
+      {"in-place", "", "Write the result over the input", 'i'},
+      {"diff", "", "Write a patch instead of the whole text"},
+      {"expand", "", "First turn macros, a listing or a binary into flat, labelled assembly"},
+  };
+}
+
+traces::Input load_for_rewrite(const Arguments& arguments) {
+  refuse_both(arguments, "in-place", "output");
+  refuse_both(arguments, "in-place", "diff");
+  if (arguments.has("in-place") && arguments.only_operand() == "-") {
+    throw isa::InputError("--in-place needs a file, not standard input");
+  }
+  traces::Input input = load_operand(arguments);
+  if (!arguments.has("expand")) {
+    traces::require_text(input);
+    return input;
+  }
+  if (arguments.has("in-place") && input.text == nullptr) {
+    throw isa::InputError(input.name(), 0,
+                          "--in-place would put text in place of a binary; use -o");
+  }
+  return traces::expand(input);
+}
+
+void write_rewritten(const traces::Input& before, const traces::Input& after,
+                     const Arguments& arguments, const Console& console) {
+  std::string diff;
+  if (arguments.has("diff")) diff = unified_diff(*before.text, *after.text, before.name());
+  const std::string_view content = arguments.has("diff") ? diff : *after.text;
+  if (arguments.has("in-place")) {
+    // An untouched file keeps its time, so that nothing is rebuilt.
+    if (arguments.has("expand") || content != *before.text)
+      write_file(arguments.only_operand(), content);
+  } else if (const std::string path = arguments.text("output", "-"); path != "-") {
+    write_file(path, content);
+  } else {
+    console.out << content;
+  }
+}
+
+}  // namespace wavesim::cli

@@ -1,0 +1,177 @@
+#include "traces/code_object.h"
+
+#include <algorithm>
+#include <memory>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "isa/text.h"
+#include "traces/lines.h"
+#include "traces/tool.h"
+
+namespace wavesim::traces {
+namespace {
+
+// From LLVM's AMDGPU user guide.
+constexpr int kOldKernelSymbol = 10;
+constexpr int kHsaAbi = 64;
+constexpr int kFirstAbiWithXnackModes = 2;
+constexpr uint32_t kMachineFlags = 0xff;
+constexpr uint32_t kXnackFlags = 0x300;
+constexpr uint32_t kXnackOff = 0x200;
+constexpr uint32_t kOldXnackOn = 0x100;
+constexpr size_t kCodePropertiesOffset = 56;
+constexpr uint16_t kWave32Property = 1U << 10U;
+
+std::string_view xnack_suffix(const Elf64_Ehdr& header) {
+  const bool has_modes = header.e_ident[EI_OSABI] == kHsaAbi &&
+                         header.e_ident[EI_ABIVERSION] >= kFirstAbiWithXnackModes;
+  if (!has_modes) return (header.e_flags & kOldXnackOn) != 0 ? ":xnack+" : ":xnack-";
+  const uint32_t mode = header.e_flags & kXnackFlags;
+  return mode == kXnackFlags ? ":xnack+" : mode == kXnackOff ? ":xnack-" : "";
+}
+
+// The metadata spells out a chip that has no known number.
+std::string_view chip_in_metadata(const Elf& elf) {
+  constexpr std::string_view kTriple = "amdgcn-amd-amdhsa--";
+  const Elf::Section* note = elf.find_section(".note");
+  const size_t triple = note == nullptr ? kTriple.npos : note->bytes.find(kTriple);
+  if (triple == kTriple.npos) return {};
+  std::string_view rest = note->bytes.substr(triple + kTriple.size(), 16);
+  return take_word(rest);
+}
+
+int wave_size_of(const Elf::Symbol& descriptor) {
+  const uint64_t offset = descriptor.address - descriptor.section->header.sh_addr;
+  const auto properties = read_record<uint16_t>(
+      descriptor.section->bytes, offset + kCodePropertiesOffset, "a kernel descriptor");
+  return (properties & kWave32Property) != 0 ? 32 : 64;
+}
+
+bool is_function(const Elf::Symbol& symbol) {
+  return symbol.type == STT_FUNC || symbol.type == kOldKernelSymbol;
+}
+
+// From the end of each function that has a size to the next symbol.
+std::vector<AddressRange> padding_between(const std::vector<Elf::Symbol>& symbols) {
+  std::vector<AddressRange> padding;
+  for (const Elf::Symbol& symbol : symbols) {
+    if (symbol.section != symbols[0].section) return {};  // Their addresses may overlap.
+    if (!is_function(symbol) || symbol.size == 0) continue;
+    const uint64_t end = symbol.address + symbol.size;
+    const auto next = std::ranges::lower_bound(symbols, end, {}, &Elf::Symbol::address);
+    const uint64_t limit = next == symbols.end() ? isa::kNoAddress : next->address;
+    if (padding.empty() || padding.back().end <= end) padding.push_back({end, limit});
+  }
+  return padding;
+}
+
+}  // namespace
+
+CodeObject::CodeObject(std::string_view bytes) : elf_(bytes) {
+  if (elf_.sections().empty()) throw isa::InputError("the code object has no section table");
+}
+
+bool CodeObject::has_code() const {
+  return std::ranges::any_of(elf_.sections(), &Elf::Section::holds_code);
+}
+
+std::string CodeObject::target_name() const {
+  const uint32_t machine = elf_.header().e_flags & kMachineFlags;
+  const auto chips = isa::all_chips();
+  const auto chip = std::ranges::find(chips, machine, &isa::Chip::elf_machine);
+  if (chip != chips.end()) {
+    return isa::cat(chip->name, chip->has_xnack ? xnack_suffix(elf_.header()) : "");
+  }
+  const std::string_view name = chip_in_metadata(elf_);
+  return name.empty() ? "elf-machine-" + hexadecimal(machine) : std::string(name);
+}
+
+std::vector<Elf::Symbol> CodeObject::code_symbols() const {
+  std::vector<Elf::Symbol> symbols = elf_.symbols();
+  std::erase_if(symbols, [](const Elf::Symbol& symbol) {
+    return !symbol.section->holds_code() || symbol.name.empty();
+  });
+  std::ranges::stable_sort(symbols, {}, &Elf::Symbol::address);
+  return symbols;
+}
+
+std::vector<CodeObject::Kernel> CodeObject::kernels() const {
+  std::unordered_map<std::string_view, int> described;
+  for (const Elf::Symbol& symbol : elf_.symbols()) {
+    if (!symbol.name.ends_with(".kd")) continue;
+    described.emplace(symbol.name.substr(0, symbol.name.size() - 3), wave_size_of(symbol));
+  }
+  std::vector<Kernel> kernels;
+  for (const Elf::Symbol& symbol : code_symbols()) {
+    if (const auto found = described.find(symbol.name); found != described.end()) {
+      kernels.push_back({symbol.name, found->second});
+    } else if (symbol.type == kOldKernelSymbol || (described.empty() && is_function(symbol))) {
+      kernels.push_back({symbol.name});
+    }
+  }
+  return kernels;
+}
+
+std::string CodeObject::disassemble(const Text& text, const LoadOptions& options) const {
+  std::vector<std::string> arguments = disassembler_arguments(text.target);
+  arguments.emplace_back("--disassemble");
+  if (elf_.find_section(".debug_line") != nullptr) {
+    arguments.insert(arguments.end(), {"--line-numbers", "--no-debuginfod"});
+  }
+  const std::vector<Elf::Symbol> symbols = code_symbols();
+  if (std::ranges::adjacent_find(symbols, {}, &Elf::Symbol::address) != symbols.end()) {
+    arguments.emplace_back("--show-all-symbols");
+  }
+  return Tools(text.name, options).output_of("llvm-objdump", std::move(arguments), elf_.bytes());
+}
+
+Input CodeObject::load(const std::string& name, const LoadOptions& options) const {
+  const isa::Target stated = isa::parse_target(target_name());
+  Text text{.name = name,
+            .dialect = Dialect::objdump,
+            .target = narrow(stated, options.target).value_or(stated),
+            .has_symbol_table = true};
+  if (!can_disassemble(text.target)) {
+    throw isa::InputError(isa::cat("LLVM cannot disassemble ", stated.name(),
+                                   "; check the assembly that this was built from"));
+  }
+  const std::vector<Kernel> entries = kernels();
+  settle_wave_size(text.target, entries.empty() ? 0 : entries[0].wave_size, name, options);
+  const std::vector<Elf::Symbol> symbols = code_symbols();
+  for (const Elf::Symbol& symbol : symbols) {
+    if (symbol.type == kOldKernelSymbol) text.declarations.declare(symbol.name, Declared::kernel);
+    if (symbol.type == STT_FUNC) text.declarations.declare(symbol.name, Declared::function);
+  }
+  for (const Kernel& kernel : entries) {
+    if (kernel.wave_size != 0)
+      text.declarations.declare(kernel.name, Declared::kernel, kernel.wave_size);
+  }
+  text.padding = padding_between(symbols);
+  text.bytes = std::make_shared<const std::string>(disassemble(text, options));
+
+  std::optional<Input> input;
+  try {
+    input = read_text(std::move(text), options);
+  } catch (const NoCode&) {  // There is some, so that this is not a file to pass over.
+    input.reset();
+  }
+  if (!input) throw isa::InputError("llvm-objdump printed no listing that can be read");
+  std::unordered_set<std::string_view> listed;
+  for (const isa::Label& label : input->program.labels) listed.insert(label.name);
+  for (const Kernel& kernel : entries) {
+    if (kernel.wave_size == 0 || listed.contains(kernel.name)) continue;
+    throw isa::InputError(isa::cat("llvm-objdump printed no code for kernel ", kernel.name));
+  }
+  for (isa::Place& place : input->program.places) {
+    place.line = 0;
+    place.column = 1;
+  }
+  input->format = Format::code_object;
+  input->text.reset();
+  input->object = std::make_shared<const std::string>(elf_.bytes());
+  return std::move(*input);
+}
+
+}  // namespace wavesim::traces

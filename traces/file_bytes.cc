@@ -1,0 +1,78 @@
+#include "traces/file_bytes.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <utility>
+
+#include "isa/error.h"
+#include "traces/descriptor.h"
+#include "traces/limits.h"
+
+namespace wavesim::traces {
+namespace {
+
+constexpr size_t kOpeningBytes = 512;
+
+[[noreturn]] void refuse_size(const std::string& name) {
+  throw isa::InputError(
+      name, 0,
+      isa::cat("larger than ", limits::kBytes / limits::kMebibyte, " MiB, which is the limit"));
+}
+
+std::string read_all(int descriptor, uint64_t expected, const std::string& name) {
+  if (expected > limits::kBytes) refuse_size(name);
+  std::string bytes;
+  bytes.reserve(expected);
+  std::array<char, 1 << 16> chunk;
+  while (const ssize_t count =
+             checked(TEMP_FAILURE_RETRY(read(descriptor, chunk.data(), chunk.size())))) {
+    if (bytes.size() + count > limits::kBytes) refuse_size(name);
+    bytes.append(chunk.data(), count);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+FileBytes FileBytes::open(const std::string& path) {
+  try {
+    if (path == "-") return FileBytes(read_all(STDIN_FILENO, 0, "<stdin>"));
+    const Descriptor file(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC)));
+    struct stat status{};
+    checked(fstat(file.get(), &status));
+    if (!S_ISREG(status.st_mode)) return FileBytes(read_all(file.get(), 0, path));
+
+    std::array<char, kOpeningBytes> opening{};
+    const size_t count = checked(pread(file.get(), opening.data(), opening.size(), 0));
+    if (is_binary({opening.data(), count}))
+      return {file.get(), static_cast<size_t>(status.st_size)};
+    return FileBytes(read_all(file.get(), status.st_size, path));
+  } catch (const std::system_error& error) {
+    throw isa::InputError(path, 0, isa::cat("cannot read: ", error.what()));
+  }
+}
+
+FileBytes::FileBytes(std::string bytes)
+    : owned_(std::make_shared<const std::string>(std::move(bytes))), view_(*owned_) {}
+
+FileBytes::FileBytes(int descriptor, size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  checked(start == MAP_FAILED ? -1 : 0);
+  mapping_ = {start, [size](void* mapped) { munmap(mapped, size); }};
+  view_ = {static_cast<const char*>(start), size};
+}
+
+void FileBytes::release() const {
+  if (mapping_) madvise(mapping_.get(), view_.size(), MADV_DONTNEED);
+}
+
+bool is_binary(std::string_view opening) {
+  return opening.starts_with("\177ELF") || opening.starts_with("__CLANG_OFFLOAD_BUNDLE__") ||
+         opening.starts_with("!<arch>\n") ||
+         opening.substr(0, kOpeningBytes).find('\0') != std::string_view::npos;
+}
+
+}  // namespace wavesim::traces

@@ -1,0 +1,108 @@
+#include "traces/labelling.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <vector>
+
+#include "isa/address_values.h"
+#include "isa/text.h"
+#include "traces/branches.h"
+#include "traces/directives.h"
+#include "traces/lines.h"
+
+namespace wavesim::traces {
+namespace {
+
+using isa::Index;
+
+class Labeller {
+ public:
+  explicit Labeller(const Input& input) : program_(input.program), layout_(traced_layout(input)) {
+    const auto clashes = [this](const isa::Label& one) { return one.name.starts_with(prefix_); };
+    while (std::ranges::any_of(program_.labels, clashes)) prefix_ += 'x';
+  }
+
+  Labelling run(bool all_branches) && {
+    for (Index at = 0; at < program_.size(); ++at) {
+      const isa::Instruction& instruction = program_.code[at];
+      const std::string_view text = program_.places[at].text;
+      if (instruction.target == isa::kNoIndex) continue;
+      if (all_branches || has_numeric_target(instruction, text)) {
+        result_.texts[at] = with_last_operand(text, label_at(instruction.target));
+      }
+    }
+    // A literal that serves several bases cannot be written as one difference.
+    const std::vector<isa::PcOffset> offsets = isa::find_pc_offsets(program_, layout_);
+    for (const isa::PcOffset& offset : offsets) {
+      const auto uses =
+          std::ranges::equal_range(offsets, offset.literal, {}, &isa::PcOffset::literal);
+      if (uses.size() == 1 && program_.code[offset.literal].size > 4) label_offset(offset);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::string label_at(Index at) { return result_.labels[at] = isa::cat(prefix_, at); }
+
+  void label_offset(const isa::PcOffset& offset) {
+    const std::optional<Index> from = layout_.starting_at(offset.from);
+    if (!from || *from == 0 || !program_.code[*from - 1].is(isa::Class::getpc)) return;
+    if (!layout_.contains(offset.to)) return name_data(offset, *from);
+    const std::optional<Index> to = layout_.starting_at(offset.to);
+    if (!to) return;
+
+    // The number is the distance or its opposite, give or take what another operand adds.
+    const std::string_view text = program_.places[offset.literal].text;
+    const int64_t distance = offset.to - offset.from;
+    for (const std::string_view operand : isa::split(text, ',')) {
+      const std::optional<int64_t> value = integer_argument(operand, 0);
+      if (!value) continue;
+      const int64_t number = static_cast<int32_t>(*value);
+      const bool is_opposite = std::abs(number + distance) < std::abs(number - distance);
+      const int64_t rest = number - (is_opposite ? -distance : distance);
+      if (std::abs(rest) > kLargestInline || std::abs(number) <= kLargestInline) continue;
+      const std::string base = result_.bases[*from - 1] = isa::cat(prefix_, "pc", *from - 1);
+      std::string expression =
+          is_opposite ? isa::cat(base, '-', label_at(*to)) : isa::cat(label_at(*to), '-', base);
+      if (rest != 0) expression += isa::cat(rest < 0 ? "" : "+", rest);
+      result_.texts[offset.literal] =
+          std::string(text).replace(operand.data() - text.data(), operand.size(), expression);
+      return;
+    }
+  }
+
+  // Data is not part of the code. An undefined symbol makes the linker ask for it, where the old
+  // number would quietly point at something else.
+  void name_data(const isa::PcOffset& offset, Index from) {
+    const Index low = offset.literal;
+    const Index high = low + 1;
+    if (!program_.places[low].text.starts_with("s_add_") || !program_.code[low].has_constant)
+      return;
+    const uint64_t start = program_.places[0].address;
+    const std::string symbol =
+        "data_at_" + hexadecimal((start == isa::kNoAddress ? 0 : start) + offset.to);
+    const auto refer = [&](Index at, std::string_view half) {
+      const int64_t addend = layout_.offset_of(at) + 4 - layout_.offset_of(from);
+      result_.texts[at] = with_last_operand(program_.places[at].text,
+                                            isa::cat(symbol, "@rel32@", half, '+', addend));
+    };
+    refer(low, "lo");
+    if (high == program_.size()) return;
+    const std::string_view next = program_.places[high].text;
+    if (next.starts_with("s_addc_u32") || next.starts_with("s_add_co_ci_u32")) refer(high, "hi");
+  }
+
+  static constexpr int64_t kLargestInline = 64;
+
+  const isa::Program& program_;
+  isa::CodeLayout layout_;
+  std::string prefix_ = ".Lw";
+  Labelling result_;
+};
+
+}  // namespace
+
+Labelling label(const Input& input, bool all_branches) { return Labeller(input).run(all_branches); }
+
+}  // namespace wavesim::traces

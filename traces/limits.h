@@ -1,0 +1,30 @@
+// How much input is read before it is refused. docs/inputs.md lists these.
+#pragma once
+
+#include <cstdint>
+
+namespace wavesim::traces::limits {
+
+inline constexpr uint64_t kMebibyte = uint64_t{1} << 20U;
+
+// A text, a piped file, a decompressed bundle, or what a tool prints.
+inline constexpr uint64_t kBytes = 1024 * kMebibyte;
+
+// In one program. Labels count apart from instructions.
+inline constexpr uint32_t kInstructions = 8'000'000;
+inline constexpr uint32_t kUnreadLines = 1'000'000;
+
+// Source for the assembler, with its included files.
+inline constexpr uint64_t kSourceBytes = 128 * kMebibyte;
+inline constexpr uint32_t kIncludeDepth = 64;
+inline constexpr uint32_t kIncludes = 10'000;
+
+inline constexpr uint32_t kCodeObjects = 100'000;
+
+// For one run of a tool: so much to begin with, and more for each mebibyte of its input.
+inline constexpr uint64_t kToolSeconds = 12;
+inline constexpr uint64_t kToolSecondsPerMebibyte = 2;
+inline constexpr uint64_t kToolMemory = 2048 * kMebibyte;
+inline constexpr uint64_t kToolMemoryPerMebibyte = 16 * kMebibyte;
+
+}  // namespace wavesim::traces::limits

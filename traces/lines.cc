@@ -1,0 +1,178 @@
+#include "traces/lines.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "isa/text.h"
+
+namespace wavesim::traces {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+using CharacterSet = std::array<bool, 256>;
+
+constexpr CharacterSet set_of(std::string_view members) {
+  CharacterSet set{};
+  for (const char member : members) set[static_cast<unsigned char>(member)] = true;
+  return set;
+}
+
+constexpr CharacterSet kMayStartComment = set_of(";/\"");
+constexpr CharacterSet kNameCharacters =
+    set_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$\\@");
+
+bool has(const CharacterSet& set, char c) { return set[static_cast<unsigned char>(c)]; }
+
+// The position past the string that opens at `quote`.
+size_t string_end(std::string_view text, size_t quote) {
+  for (size_t at = quote + 1; at < text.size(); ++at) {
+    if (text[at] == '"') return at + 1;
+    if (text[at] == '\\') ++at;
+  }
+  return text.size();
+}
+
+// The position of the first comment of any kind from `at` on, or else the end.
+size_t find_comment(std::string_view text, size_t at) {
+  while (true) {
+    while (at < text.size() && !has(kMayStartComment, text[at])) ++at;
+    const std::string_view rest = text.substr(at);
+    if (rest.empty() || rest[0] == ';' || rest.starts_with("//") || rest.starts_with("/*"))
+      return at;
+    at = rest[0] == '"' ? string_end(text, at) : at + 1;
+  }
+}
+
+size_t name_length(std::string_view code) {
+  size_t length = 0;
+  while (length < code.size() && has(kNameCharacters, code[length])) ++length;
+  return length;
+}
+
+}  // namespace
+
+LineReader::LineReader(std::string_view text, bool in_comment)
+    : rest_(text), in_comment_(in_comment) {
+  if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
+  const size_t feed = rest_.find('\n');
+  if (feed == kNowhere) {
+    if (rest_.find('\r') != kNowhere) line_end_ = "\r";
+  } else if (feed > 0 && rest_[feed - 1] == '\r') {
+    line_end_ = "\r\n";
+  }
+}
+
+bool LineReader::next_raw(Line& line) {
+  if (rest_.empty()) return false;
+  const size_t end = std::min(rest_.find(line_end_.back()), rest_.size());
+  line = {.number = ++number_, .whole = rest_.substr(0, end), .origin = rest_.data()};
+  if (line.whole.ends_with('\r')) line.whole.remove_suffix(1);
+  rest_.remove_prefix(std::min(end + 1, rest_.size()));
+  return true;
+}
+
+bool LineReader::next(Line& line) {
+  if (!next_raw(line)) return false;
+  if (!in_comment_) {
+    const size_t end = find_comment(line.whole, 0);
+    line.code = isa::trim(line.whole.substr(0, end));
+    line.comment = line.whole.substr(end);
+    if (line.code.starts_with('#')) {
+      line.comment = line.whole.substr(line.offset_of(line.code));
+      line.code = {};
+    }
+  }
+  if (in_comment_ || line.comment.starts_with("/*")) blank_block_comments(line);
+  return true;
+}
+
+void LineReader::blank_block_comments(Line& line) {
+  line.starts_in_comment = in_comment_;
+  blanked_ = line.whole;
+  size_t at = in_comment_ ? 0 : find_comment(line.whole, 0);
+  while (in_comment_ || line.whole.substr(at).starts_with("/*")) {
+    const size_t close = line.whole.find("*/", in_comment_ ? at : at + 2);
+    in_comment_ = close == kNowhere;
+    const size_t end = in_comment_ ? line.whole.size() : close + 2;
+    std::fill_n(blanked_.begin() + at, end - at, ' ');
+    at = find_comment(line.whole, end);
+    if (in_comment_) break;
+  }
+  line.ends_in_comment = in_comment_;
+  line.comment = line.whole.substr(at);
+
+  const std::string_view code = isa::trim(std::string_view(blanked_).substr(0, at));
+  line.code = line.whole.substr(code.empty() ? 0 : code.data() - blanked_.data(), code.size());
+  if (line.code != code) {
+    line.code = code;
+    line.origin = blanked_.data();
+  }
+}
+
+std::optional<std::string_view> take_label(std::string_view& code) {
+  const size_t length = code.starts_with('"') ? string_end(code, 0) : name_length(code);
+  size_t colon = length;
+  while (colon < code.size() && (code[colon] == ' ' || code[colon] == '\t')) ++colon;
+  if (length == 0 || colon == code.size() || code[colon] != ':') return std::nullopt;
+  if (code.substr(colon).starts_with("::")) return std::nullopt;
+  const std::string_view name = code.substr(0, length);
+  code = isa::trim(code.substr(colon + 1));
+  return name;
+}
+
+std::string_view without_labels(std::string_view code) {
+  while (take_label(code)) {
+  }
+  return code;
+}
+
+std::string_view take_word(std::string_view& code) {
+  const std::string_view word = code.substr(0, name_length(code));
+  code = isa::trim(code.substr(word.size()));
+  return word;
+}
+
+std::string_view last_operand(std::string_view statement) {
+  const size_t comma = statement.rfind(',');
+  if (comma != kNowhere) return isa::trim(statement.substr(comma + 1));
+  take_word(statement);
+  return statement;
+}
+
+std::string with_last_operand(std::string_view statement, std::string_view operand) {
+  return isa::cat(statement.substr(0, statement.size() - last_operand(statement).size()), operand);
+}
+
+std::string_view unquoted(std::string_view text) {
+  text = isa::trim(text);
+  const bool is_quoted =
+      text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text[0];
+  return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+bool is_one_of(std::string_view word, std::string_view words) {
+  if (word.empty()) return false;
+  for (size_t at = words.find(word); at != kNowhere; at = words.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
+  }
+  return false;
+}
+
+std::optional<uint64_t> parse_number(std::string_view digits, int base) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
+  if (error != std::errc() || end != digits.end()) return std::nullopt;
+  return value;
+}
+
+std::string hexadecimal(uint64_t value) {
+  std::array<char, 16> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), value, 16).ptr;
+  return isa::cat("0x", std::string_view(digits.begin(), end));
+}
+
+}  // namespace wavesim::traces

@@ -1,0 +1,107 @@
+#include "traces/listing_lines.h"
+
+#include <algorithm>
+
+#include "isa/text.h"
+#include "traces/lines.h"
+
+namespace wavesim::traces {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kWordDigits = 8;
+constexpr size_t kAddressDigits = 12;
+constexpr uint8_t kLongestInstruction = 20;
+
+// " F4040700 F8000000", up to whatever is not a word.
+EncodingNote parse_words(std::string_view words) {
+  EncodingNote note;
+  while (words.size() > kWordDigits && words[0] == ' ' && note.size < kLongestInstruction) {
+    const std::optional<uint64_t> word = parse_number(words.substr(1, kWordDigits), 16);
+    words.remove_prefix(1 + kWordDigits);
+    if (!word || (!words.empty() && words[0] != ' ' && words[0] != '\t')) break;
+    if (note.size == 0) note.first_word = *word;
+    note.size += 4;
+  }
+  return note;
+}
+
+}  // namespace
+
+std::optional<std::string_view> parse_symbol_heading(std::string_view code) {
+  if (!code.ends_with(">:")) return std::nullopt;
+  const size_t open = code.find('<');
+  if (open == kNowhere || (open != 0 && !parse_number(isa::trim(code.substr(0, open)), 16))) {
+    return std::nullopt;
+  }
+  return code.substr(open + 1, code.size() - open - 3);
+}
+
+bool is_objdump_remark(std::string_view code) {
+  return code.starts_with("Disassembly of section") || code.find("file format elf") != kNowhere ||
+         (code.starts_with('0') && code.find("R_AMDGPU_") != kNowhere);
+}
+
+EncodingNote parse_addressed_encoding(std::string_view comment) {
+  constexpr size_t kColon = 3 + kAddressDigits;
+  if (comment.size() <= kColon || comment[kColon] != ':' || !comment.starts_with("// ")) return {};
+  const std::optional<uint64_t> address = parse_number(comment.substr(3, kAddressDigits), 16);
+  if (!address) return {};
+  EncodingNote note = parse_words(comment.substr(kColon + 1));
+  note.address = *address;
+  return note;
+}
+
+EncodingNote parse_bare_encoding(std::string_view comment) {
+  return comment.starts_with(';') ? parse_words(comment.substr(1)) : EncodingNote();
+}
+
+std::optional<uint64_t> leading_address(std::string_view line) {
+  line = isa::trim(line);
+  if (!line.starts_with("/*") || line.find("*/") != 2 + kAddressDigits) return std::nullopt;
+  return parse_number(line.substr(2, kAddressDigits), 16);
+}
+
+std::optional<uint64_t> parse_repeat(std::string_view code) {
+  constexpr std::string_view kOpening = "(then repeated ";
+  if (!code.starts_with(kOpening)) return std::nullopt;
+  code.remove_prefix(kOpening.size());
+  return parse_number(take_word(code), 10);
+}
+
+std::optional<isa::SourceLine> parse_source_remark(std::string_view comment) {
+  const size_t colon = comment.rfind(':');
+  if (!comment.starts_with("; ") || colon == kNowhere || colon < 3) return std::nullopt;
+  std::string_view rest = comment.substr(colon + 1);
+  const std::optional<uint64_t> line = parse_number(take_word(rest), 10);
+  if (!line || !(rest.empty() || rest.starts_with("(discriminator"))) return std::nullopt;
+  return isa::SourceLine{std::string(comment.substr(2, colon - 2)), static_cast<uint32_t>(*line)};
+}
+
+bool is_generated_label(std::string_view name) {
+  const size_t prefix = name.starts_with("BB") ? 2 : name.starts_with('L') ? 1 : 0;
+  return prefix != 0 && name.size() > prefix &&
+         name.find_first_not_of("0123456789_", prefix) == kNowhere;
+}
+
+std::optional<std::string> respell_clrx(std::string_view text) {
+  // A wait with stray bits is followed by its whole field.
+  if (const size_t field = text.find(" :0x"); field != kNowhere && text.starts_with("s_waitcnt")) {
+    return std::string(isa::trim(text.substr(0, field)));
+  }
+  // Integers are "less or greater" too.
+  const size_t unequal = std::min(text.find("_lg_i"), text.find("_lg_u"));
+  if (unequal != kNowhere && text.starts_with("v_cmp"))
+    return std::string(text).replace(unequal, 3, "_ne");
+  // A buffer instruction that takes no address still shows what the field holds.
+  if (!text.starts_with("buffer_") && !text.starts_with("tbuffer_")) return std::nullopt;
+  const auto mentions = [text](std::string_view word) { return text.find(word) != kNowhere; };
+  const std::vector<std::string_view> operands = isa::split(text, ',');
+  if (operands.size() < 4 || !operands[1].starts_with('v') || mentions("offen") ||
+      mentions("idxen") || mentions("addr64")) {
+    return std::nullopt;
+  }
+  return std::string(text).replace(operands[1].data() - text.data(), operands[1].size(), "off");
+}
+
+}  // namespace wavesim::traces

@@ -1,0 +1,47 @@
+// The shapes that disassemblers give to their lines.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "isa/program.h"
+
+namespace wavesim::traces {
+
+// "0000000000001600 <gemm_kernel>:" gives the name.
+std::optional<std::string_view> parse_symbol_heading(std::string_view code);
+
+// The lines of llvm-objdump that hold no code: the file's and a section's heading, a relocation.
+bool is_objdump_remark(std::string_view code);
+
+// What a comment says of its instruction's machine code.
+struct EncodingNote {
+  uint64_t address = isa::kNoAddress;
+  uint32_t first_word = 0;
+  uint8_t size = 0;  // In bytes; 0 if the comment is no such note.
+};
+
+// "// 000000001600: F4040700 F8000000"
+EncodingNote parse_addressed_encoding(std::string_view comment);
+
+// "; f4080101 fa000010"
+EncodingNote parse_bare_encoding(std::string_view comment);
+
+// "/*000000000114*/ s_nop 0x0"
+std::optional<uint64_t> leading_address(std::string_view line);
+
+// "(then repeated 2 times)"
+std::optional<uint64_t> parse_repeat(std::string_view code);
+
+// "; /src/kernel.hip:12"
+std::optional<isa::SourceLine> parse_source_remark(std::string_view comment);
+
+// Whether a disassembler made this name up, so that another routine may have it too: L3, BB0_1.
+bool is_generated_label(std::string_view name);
+
+// CLRX's spelling of an instruction as LLVM's; none if there is no difference to mend.
+std::optional<std::string> respell_clrx(std::string_view text);
+
+}  // namespace wavesim::traces

@@ -1,0 +1,80 @@
+// Source for llvm-mc, with marks that come through expansion and tell where each instruction is
+// from. llvm-mc itself tells only of the outermost line of the main file.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/program.h"
+#include "traces/input.h"
+
+namespace wavesim::traces {
+
+class MarkedSource {
+ public:
+  enum class Marks : uint8_t {
+    none,
+    idents,       // For text output.
+    relocations,  // For an object file: R_AMDGPU_NONE, with the mark's number as its addend.
+  };
+
+  // A mark as it turned up in the output, at a line or an address.
+  struct Sighting {
+    uint64_t position = 0;
+    uint64_t mark = 0;
+  };
+
+  // Reads included files in. Throws InputError.
+  MarkedSource(std::string_view text, const std::string& name, const LoadOptions& options);
+
+  // All statements, for a survey.
+  std::string plain_text() const;
+
+  // What to give to llvm-mc. With marks it has no metadata, which may be too old to assemble.
+  std::string text(Marks marks) const;
+
+  // Turns llvm-mc's complaints about text(marks) into one about the user's line.
+  isa::InputError error_from(std::string_view complaints, Marks marks) const;
+
+  static std::vector<Sighting> idents_in(std::string_view output);
+
+  // Gives each instruction the user's file, line and macro calls. `position_of` tells where it
+  // stands among the sightings.
+  void attribute(isa::Program& program, std::span<const Sighting> sightings,
+                 const std::function<uint64_t(const isa::Place&)>& position_of) const;
+
+ private:
+  enum class Role : uint8_t {
+    silent,
+    emits,
+    opens_body,   // .macro, .rept
+    closes_body,  // .endm, .endr, .exitm
+    metadata,
+    dropped,  // What the command line says in its place, or LLVM no longer takes.
+  };
+
+  struct Statement {
+    std::string text;
+    uint32_t line = 0;
+    uint16_t file = 0;
+    uint16_t column = 1;
+    Role role = Role::silent;
+    bool inline_asm = false;
+  };
+
+  class Loader;
+
+  // Calls `write` with each line of text(marks) and the statement that it stands for.
+  void render(Marks marks,
+              const std::function<void(std::string_view, const Statement&)>& write) const;
+
+  std::vector<std::string> files_;
+  std::vector<Statement> statements_;
+};
+
+}  // namespace wavesim::traces

@@ -1,0 +1,148 @@
+#include "traces/routines.h"
+
+#include <algorithm>
+#include <span>
+#include <unordered_set>
+
+#include "isa/text.h"
+#include "traces/lines.h"
+#include "traces/listing_lines.h"
+
+namespace wavesim::traces {
+namespace {
+
+using isa::Class;
+using isa::Index;
+
+constexpr uint64_t kKernelAlignment = 256;
+
+bool follows_an_exit(const isa::Program& program, Index at) {
+  constexpr Index kLongestPadding = 1024;
+  const Index earliest = at - std::min(at, kLongestPadding);
+  while (at > earliest && program.code[at - 1].is(Class::nop)) --at;
+  return at == 0 || !falls_through(program.code[at - 1]);
+}
+
+std::unordered_set<std::string_view> branch_operands(const isa::Program& program) {
+  std::unordered_set<std::string_view> operands;
+  for (Index at = 0; at < program.size(); ++at) {
+    if (program.code[at].is(Class::branch)) operands.insert(last_operand(program.places[at].text));
+  }
+  return operands;
+}
+
+// A label that only long branches and calls reach is told from a function by its name.
+bool seems_local(const isa::Program& program, const isa::Label& label) {
+  if (is_generated_label(label.name)) return true;
+  return program.places[label.at].address % kKernelAlignment != 0 &&
+         (label.name.starts_with("label") || label.name.starts_with('.'));
+}
+
+// Whether code with no kernel descriptor returns to a caller.
+bool returns(std::span<const isa::Instruction> code, bool among_kernels) {
+  constexpr uint16_t kReturnAddress = isa::reg::kSgpr0 + 30;
+  bool jumps = false;
+  bool ends = false;
+  for (const isa::Instruction& instruction : code) {
+    if (instruction.is(Class::jump)) {
+      if (instruction.operand(isa::Role::src0).first == kReturnAddress) return true;
+      jumps = true;
+    }
+    ends |= instruction.is(Class::end);
+  }
+  return jumps && (among_kernels || !ends);
+}
+
+}  // namespace
+
+bool falls_through(const isa::Instruction& instruction) {
+  if (instruction.is(Class::branch)) return instruction.is_any({Class::conditional, Class::call});
+  return !instruction.is_any({Class::end, Class::jump, Class::rfe});
+}
+
+void Declarations::declare(std::string_view name, Declared declared, int wave_size) {
+  Symbol& symbol = symbols_[std::string(unquoted(name))];
+  symbol.declared = std::max(symbol.declared, declared);
+  if (wave_size != 0) symbol.wave_size = wave_size;
+  has_kernels_ |= declared == Declared::kernel;
+}
+
+Declarations::Symbol Declarations::find(std::string_view name) const {
+  const auto found = symbols_.find(unquoted(name));
+  return found == symbols_.end() ? Symbol() : found->second;
+}
+
+std::vector<isa::Routine> Declarations::routines(const isa::Program& program,
+                                                 const LoadOptions& options) const {
+  const bool has_weak_signs = std::ranges::any_of(
+      symbols_, [](const auto& symbol) { return symbol.second.declared < Declared::function; });
+  std::unordered_set<std::string_view> branched_to;
+  if (has_weak_signs) branched_to = branch_operands(program);
+  const auto starts_routine = [&](const isa::Label& label, Declared declared) {
+    if (declared >= Declared::function) return true;
+    if (label.at == 0) return !label.name.starts_with('.') && !is_generated_label(label.name);
+    return declared != Declared::nothing && !branched_to.contains(label.name) &&
+           follows_an_exit(program, label.at) && !seems_local(program, label);
+  };
+
+  std::vector<isa::Routine> routines;
+  for (const isa::Label& label : program.labels) {
+    const Symbol symbol = find(label.name);
+    if (label.at == program.size() || !starts_routine(label, symbol.declared)) continue;
+    if (!routines.empty() && routines.back().first == label.at) {
+      if (symbol.declared <= find(routines.back().name).declared) continue;
+      routines.pop_back();
+    }
+    routines.push_back({.name = std::string(unquoted(label.name)),
+                        .first = label.at,
+                        .wave_size = program.target.is_rdna() ? symbol.wave_size : 0});
+  }
+
+  Index end = program.size();
+  for (auto routine = routines.rbegin(); routine != routines.rend(); end = routine++->first) {
+    const Declared declared = find(routine->name).declared;
+    if (declared == Declared::kernel) continue;
+    const auto code = std::span(program.code).subspan(routine->first, end - routine->first);
+    const bool is_function = declared != Declared::nothing && returns(code, has_kernels_);
+    routine->entry =
+        options.entry.value_or(is_function ? isa::Entry::function : isa::Entry::kernel);
+    if (is_function && has_kernels_) routine->entry = isa::Entry::function;
+  }
+  return routines;
+}
+
+bool is_selected(std::string_view name, const LoadOptions& options) {
+  const auto matches = [name](const std::string& glob) { return isa::glob_matches(glob, name); };
+  const auto is_part = [name](const std::string& part) { return name.find(part) != name.npos; };
+  // A C++ name is mangled, so that what the user knows is only a part of it.
+  return options.kernels.empty() || std::ranges::any_of(options.kernels, matches) ||
+         (name.starts_with("_Z") && std::ranges::any_of(options.kernels, is_part));
+}
+
+NothingSelected no_kernel_matches(const std::string& file, const LoadOptions& options) {
+  return {file, 0, isa::cat("no kernel matches '", isa::join(options.kernels, "' or '"), '\'')};
+}
+
+void select_routines(isa::Program& program, const LoadOptions& options) {
+  if (options.kernels.empty()) return;
+  std::vector<const isa::Routine*> pending;
+  for (isa::Routine& routine : program.routines) {
+    routine.selected = is_selected(routine.name, options);
+    if (routine.selected) pending.push_back(&routine);
+  }
+  if (pending.empty()) throw no_kernel_matches(program.files.front(), options);
+  while (!pending.empty()) {
+    const isa::Routine& caller = *pending.back();
+    pending.pop_back();
+    auto jump = std::ranges::lower_bound(program.jumps, caller.first, {}, &isa::Jump::from);
+    for (; jump != program.jumps.end() && jump->from < caller.end; ++jump) {
+      isa::Routine& callee =
+          program.routines[&program.routine_of(jump->to) - program.routines.data()];
+      if (callee.selected || callee.first != jump->to) continue;
+      callee.selected = true;
+      pending.push_back(&callee);
+    }
+  }
+}
+
+}  // namespace wavesim::traces

@@ -1,0 +1,55 @@
+// Tells which labels start kernels and functions.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/program.h"
+#include "traces/input.h"
+
+namespace wavesim::traces {
+
+// What a file says of a name, from the weakest sign that it starts a routine to the strongest.
+enum class Declared : uint8_t {
+  nothing,
+  listed,  // A heading in a listing, which a local label gets too.
+  global,
+  function,  // As a symbol type, which kernels have too.
+  kernel,
+};
+
+class Declarations {
+ public:
+  struct Symbol {
+    Declared declared = Declared::nothing;
+    int wave_size = 0;
+  };
+
+  // Adds to what is known of the name.
+  void declare(std::string_view name, Declared declared, int wave_size = 0);
+
+  // The routines of a program whose instructions and labels are all in, but not yet linked.
+  std::vector<isa::Routine> routines(const isa::Program& program, const LoadOptions& options) const;
+
+ private:
+  Symbol find(std::string_view name) const;
+
+  std::map<std::string, Symbol, std::less<>> symbols_;
+  bool has_kernels_ = false;
+};
+
+bool falls_through(const isa::Instruction& instruction);
+
+// Whether --kernel lets a routine of this name in.
+bool is_selected(std::string_view name, const LoadOptions& options);
+
+NothingSelected no_kernel_matches(const std::string& file, const LoadOptions& options);
+
+// Marks the routines that --kernel asks for, and those that they call. Throws NothingSelected.
+void select_routines(isa::Program& program, const LoadOptions& options);
+
+}  // namespace wavesim::traces

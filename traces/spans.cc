@@ -1,0 +1,160 @@
+#include "traces/spans.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "isa/text.h"
+#include "traces/directives.h"
+#include "traces/lines.h"
+
+namespace wavesim::traces {
+namespace {
+
+using isa::Class;
+using isa::Index;
+using isa::kNoIndex;
+using Kind = isa::Edit::Kind;
+
+// s_clause holds its length less one.
+constexpr uint32_t kClauseLengthBits = 0x3f;
+constexpr uint32_t kLongestClause = 63;
+
+// s_delay_alu: a dependency of the next instruction, a count of instructions from that to another,
+// and the other's dependency.
+constexpr uint32_t kDependencyBits = 0xf;
+constexpr uint32_t kSkipShift = 4;
+constexpr uint32_t kSkipBits = 0x7;
+constexpr uint32_t kSecondShift = 7;
+constexpr auto kSkips =
+    std::to_array<std::string_view>({"SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"});
+constexpr auto kDependencies = std::to_array<std::string_view>(
+    {"NO_DEP", "VALU_DEP_1", "VALU_DEP_2", "VALU_DEP_3", "VALU_DEP_4", "TRANS32_DEP_1",
+     "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2",
+     "SALU_CYCLE_3"});
+
+std::string spell_delay(uint32_t first, uint32_t skip, uint32_t second) {
+  if (std::max(first, second) >= kDependencies.size() || first + second == 0) {
+    return "s_delay_alu " + hexadecimal(first | (skip << kSkipShift) | (second << kSecondShift));
+  }
+  std::vector<std::string> fields;
+  if (first != 0) fields.push_back(isa::cat("instid0(", kDependencies[first], ')'));
+  if (skip != 0) fields.push_back(isa::cat("instskip(", kSkips[skip], ')'));
+  if (second != 0) fields.push_back(isa::cat("instid1(", kDependencies[second], ')'));
+  return "s_delay_alu " + isa::join(fields, " | ");
+}
+
+// Collects one round of edits to draft.program(). Its methods take an index into the original.
+class Adjuster {
+ public:
+  explicit Adjuster(const isa::Draft& draft)
+      : draft_(draft), original_(draft.original()), positions_(draft) {}
+
+  template <typename Method>
+  std::vector<isa::Edit> for_each(Class kind, Method method) && {
+    for (Index at = 0; at < original_.size(); ++at) {
+      if (original_.code[at].is(kind) && positions_.own(at) != kNoIndex) (this->*method)(at);
+    }
+    return std::move(edits_);
+  }
+
+  // A clause takes its kind from its first instruction, so padding for that one goes above it.
+  void hoist_over_clause(Index clause) {
+    const Index position = positions_.own(clause);
+    const isa::Program& program = draft_.program();
+    const isa::Classes padding = {Class::nop, Class::v_nop, Class::wait, Class::depctr};
+    for (Index at = position + 1;
+         at < program.size() && draft_.is_inserted(at) && program.code[at].is_any(padding); ++at) {
+      edits_.push_back({Kind::insert_before, position, std::string(program.places[at].text)});
+      edits_.push_back({Kind::remove, at});
+    }
+  }
+
+  void resize_clause(Index clause) {
+    const uint32_t field = original_.code[clause].immediate;
+    const uint32_t length = (field & kClauseLengthBits) + 1;
+    if (length >= original_.size() - clause) return;
+    const Index position = positions_.own(clause);
+    Index last = positions_.start(clause + length + 1) - 1;
+    while (last > position && draft_.is_inserted(last) &&
+           draft_.program().code[last].is(Class::sopp))
+      --last;
+    const uint32_t resized = std::min(last - position, kLongestClause);
+    if (last - position == length) return;
+    if (resized < 2) return edits_.push_back({Kind::remove, position});
+    replace(position,
+            with_last_operand(original_.places[clause].text,
+                              hexadecimal((field & 0xffff & ~kClauseLengthBits) | (resized - 1))));
+  }
+
+  // The delay is only a hint, so one that cannot reach its instruction any more is dropped.
+  void reskip_delay(Index delay) {
+    const uint32_t field = original_.code[delay].immediate;
+    const uint32_t skip = (field >> kSkipShift) & kSkipBits;
+    const uint32_t second = (field >> kSecondShift) & kDependencyBits;
+    if (second == 0 || skip == 0 || skip + 1 >= original_.size() - delay) return;
+    const Index position = positions_.own(delay);
+    const Index user = positions_.own(delay + 1 + skip);
+    const uint32_t new_skip = user == kNoIndex ? kSkips.size() : user - position - 1;
+    if (new_skip == skip) return;
+    const bool reaches = new_skip < kSkips.size();
+    replace(position,
+            spell_delay(field & kDependencyBits, reaches ? new_skip : 0, reaches ? second : 0));
+  }
+
+  // In `f@rel32@lo+4`, the 4 is how far the literal lies past the end of s_getpc_b64.
+  void shift_relocations(Index getpc) {
+    constexpr Index kReach = 8;
+    const isa::Program& program = draft_.program();
+    Index next = positions_.own(getpc) + 1;
+    int64_t growth = 0;
+    for (Index at = getpc + 1; at < std::min(getpc + kReach, original_.size()); ++at) {
+      const Index position = positions_.own(at);
+      if (original_.code[at].is(Class::getpc)) return;
+      for (; position != kNoIndex && next < position; ++next) growth += program.code[next].size;
+      if (position != kNoIndex && growth != 0) shift_addend(position, growth);
+      growth -= original_.code[at].size;
+    }
+  }
+
+ private:
+  void replace(Index position, std::string text) {
+    edits_.push_back({Kind::replace, position, std::move(text)});
+  }
+
+  void shift_addend(Index position, int64_t bytes) {
+    const std::string_view text = draft_.program().places[position].text;
+    const size_t relocation = text.find("rel32@");
+    if (relocation == std::string_view::npos) return;
+    const size_t addend = std::min(text.find_first_of("+-", relocation), text.size());
+    const int64_t value =
+        integer_argument(isa::cat('0', text.substr(addend)), 0).value_or(0) + bytes;
+    replace(position, isa::cat(text.substr(0, addend), value < 0 ? "" : "+", value));
+  }
+
+  const isa::Draft& draft_;
+  const isa::Program& original_;
+  Positions positions_;
+  std::vector<isa::Edit> edits_;
+};
+
+}  // namespace
+
+Positions::Positions(const isa::Draft& draft)
+    : own_(draft.original().size(), kNoIndex), starts_(own_.size() + 1, draft.program().size()) {
+  for (Index at = draft.program().size(); at-- > 0;) {
+    starts_[draft.origin_of(at)] = at;
+    if (!draft.is_inserted(at)) own_[draft.origin_of(at)] = at;
+  }
+  for (size_t at = own_.size(); at-- > 0;) starts_[at] = std::min(starts_[at], starts_[at + 1]);
+}
+
+void adjust_spans(isa::Draft& draft) {
+  draft.apply(Adjuster(draft).for_each(Class::clause, &Adjuster::hoist_over_clause));
+  draft.apply(Adjuster(draft).for_each(Class::clause, &Adjuster::resize_clause));
+  draft.apply(Adjuster(draft).for_each(Class::delay_alu, &Adjuster::reskip_delay));
+  draft.apply(Adjuster(draft).for_each(Class::getpc, &Adjuster::shift_relocations));
+}
+
+}  // namespace wavesim::traces

@@ -1,0 +1,331 @@
+#include "traces/text_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/program_builder.h"
+#include "isa/text.h"
+#include "traces/annotations.h"
+#include "traces/code_collector.h"
+#include "traces/directives.h"
+#include "traces/lines.h"
+#include "traces/listing_lines.h"
+
+namespace wavesim::traces {
+namespace {
+
+bool is_preprocessor_line(std::string_view comment) {
+  if (!comment.starts_with('#') || comment.starts_with("# ")) return false;
+  comment.remove_prefix(1);
+  return is_one_of(take_word(comment), "include define ifdef ifndef endif");
+}
+
+class TextReader {
+ public:
+  TextReader(Text text, const LoadOptions& options)
+      : text_(std::move(text)),
+        options_(options),
+        lines_(*text_.bytes),
+        code_(text_),
+        symbols_(options.symbols),
+        is_listing_(text_.dialect >= Dialect::objdump),
+        in_shader_(text_.dialect != Dialect::radv || !has_dump_heading()) {}
+
+  std::optional<Input> read() && {
+    while (state_ == State::reading && lines_.next(line_)) read_line();
+    if (state_ == State::needs_assembler) return std::nullopt;
+    if (line_.ends_in_comment) fail("the file ends inside a /* comment");
+    Input input = std::move(code_).finish(text_.declarations, options_);
+    input.format = text_.dialect == Dialect::radv ? Format::shader_dump
+                   : is_listing_                  ? Format::listing
+                                                  : Format::assembly;
+    input.text = std::move(text_.bytes);
+    return input;
+  }
+
+ private:
+  enum class State : uint8_t { reading, ended, needs_assembler };
+
+  [[noreturn]] void fail(std::string_view message) const {
+    throw isa::InputError(text_.name, line_.number, message);
+  }
+
+  bool has_dump_heading() const { return text_.bytes->find("disasm:") != std::string::npos; }
+
+  void read_line() {
+    if (is_listing_ && read_listing_line()) return;
+    std::string_view code = line_.code;
+    if (code.empty()) return read_comment();
+    while (const std::optional<std::string_view> label = take_label(code)) add_label(*label);
+    if (code.empty()) return;
+
+    std::string_view rest = code;
+    const std::string_view word = take_word(rest);
+    if (rest.starts_with('=')) {
+      set_symbol(word, rest.substr(1));
+    } else if (code[0] == '.') {
+      read_directive(code, word, rest);
+    } else {
+      add_instruction(code);
+    }
+  }
+
+  void read_comment() {
+    if (is_preprocessor_line(line_.comment)) {
+      fail(
+          "this line is for the C preprocessor; run it first, as in `clang -E -x "
+          "assembler-with-cpp`");
+    }
+    sources_.read_comment(line_.comment);
+    if (text_.dialect != Dialect::objdump) return;
+    if (auto source = parse_source_remark(line_.comment)) sources_.set_line(std::move(*source));
+  }
+
+  // Returns whether that was all there is to the line.
+  bool read_listing_line() {
+    if (text_.dialect == Dialect::radv) return read_dump_line();
+    // A demangled name may hold what looks like a comment.
+    if (const auto name = parse_symbol_heading(isa::trim(line_.whole))) {
+      if (!text_.has_symbol_table) text_.declarations.declare(*name, Declared::listed);
+      add_label(*name);
+      return true;
+    }
+    if (line_.code == "...") code_.skip_to_next_address();
+    return line_.code == "..." || (line_.comment.empty() && is_objdump_remark(line_.code));
+  }
+
+  // A dump holds the compiler's own forms of each shader too. Only `disasm:` is followed by code.
+  bool read_dump_line() {
+    std::string_view code = line_.code;
+    if (code == "disasm:") {
+      in_shader_ = true;
+      start_kernel(isa::cat("shader", ++shaders_));
+      return true;
+    }
+    if (!in_shader_ || code.empty()) return true;
+    if (const std::optional<uint64_t> count = parse_repeat(code)) {
+      code_.repeat_last(*count, line_.number);
+      return true;
+    }
+    if (code.starts_with("Shader disassembly is not supported")) {
+      fail("RADV wrote no disassembly; for gfx6 and gfx7 it needs clrxdisasm on the path");
+    }
+    const bool is_indented = line_.offset_of(code) > 0;
+    const bool is_label = take_label(code) && code.empty();
+    in_shader_ = is_label || is_indented || parse_bare_encoding(line_.comment).size != 0 ||
+                 isa::find_opcode(take_word(code));
+    return !in_shader_;
+  }
+
+  void start_kernel(const std::string& name) {
+    text_.declarations.declare(name, Declared::kernel);
+    code_.add_label(name, line_.number);
+  }
+
+  void add_label(std::string_view name) {
+    if (!sections_.in_code()) {
+      if (name.ends_with(".kd"))
+        text_.declarations.declare(name.substr(0, name.size() - 3), Declared::kernel);
+      return;
+    }
+    if (text_.dialect == Dialect::radv && !is_generated_label(name)) return;
+    last_label_ = name;
+    code_.add_label(unquoted(name), line_.number);
+  }
+
+  void set_symbol(std::string_view name, std::string_view expression) {
+    if (const std::optional<int64_t> value = integer_argument(expression, 0, &symbols_)) {
+      symbols_.insert_or_assign(std::string(name), *value);
+    } else if (const auto stale = symbols_.find(name); stale != symbols_.end()) {
+      symbols_.erase(stale);
+    }
+  }
+
+  EncodingNote encoding_note() const {
+    if (line_.comment.empty()) return {};
+    const bool is_bare = text_.dialect == Dialect::radv || text_.dialect == Dialect::expanded;
+    return is_bare ? parse_bare_encoding(line_.comment) : parse_addressed_encoding(line_.comment);
+  }
+
+  isa::Place place_of(std::string_view statement, const EncodingNote& note) {
+    constexpr size_t kLastColumn = 0x7fff;
+    isa::Place place{.text = line_.is_transient() ? code_.keep(std::string(statement)) : statement,
+                     .address = note.address,
+                     .line = line_.number};
+    place.column = std::min(line_.offset_of(statement) + 1, kLastColumn);
+    if (text_.dialect == Dialect::clrx) {
+      place.address = leading_address(line_.whole).value_or(isa::kNoAddress);
+    }
+    sources_.annotate(place, code_.program());
+    return place;
+  }
+
+  bool is_padding(const EncodingNote& note) const {
+    if (note.size == 0 || code_.is_reached()) return false;
+    if (note.first_word == 0 || (note.first_word == kCodeEndWord && text_.has_symbol_table))
+      return true;
+    const auto range =
+        std::ranges::upper_bound(text_.padding, note.address, {}, &AddressRange::end);
+    return range != text_.padding.end() && range->first <= note.address;
+  }
+
+  void add_instruction(std::string_view statement) {
+    const EncodingNote note = encoding_note();
+    if (is_padding(note)) return code_.add_filler(note.size, 1);
+    isa::Place place = place_of(statement, note);
+    if (text_.dialect >= Dialect::clrx) {
+      if (auto respelled = respell_clrx(statement)) place.text = code_.keep(std::move(*respelled));
+    }
+    code_.add_instruction(place, note, symbols_);
+    follows_alignment_ = false;
+  }
+
+  void read_directive(std::string_view statement, std::string_view name,
+                      std::string_view arguments) {
+    const Directive directive = classify_directive(name);
+    switch (directive) {
+      case Directive::ignored: return;
+      case Directive::unknown: return read_unknown_directive(name, arguments);
+      case Directive::expands: return need_assembler();
+      case Directive::data: return read_data(statement);
+      case Directive::fill:
+      case Directive::skip: return read_fill(directive, statement, arguments);
+      case Directive::align:
+      case Directive::align_to_power: return read_alignment(directive, arguments);
+      case Directive::set: {
+        const std::string_view symbol = take_word(arguments);
+        return set_symbol(symbol, arguments);
+      }
+      case Directive::section: return sections_.apply(name, arguments);
+      case Directive::type:
+      case Directive::global:
+      case Directive::kernel: return read_declaration(directive, arguments);
+      case Directive::target: return check_target(arguments);
+      case Directive::block: return skip_block(name, arguments);
+      case Directive::file: return sources_.read_file_directive(arguments);
+      case Directive::loc: return sources_.read_loc_directive(arguments);
+      case Directive::end: state_ = State::ended; return;
+    }
+  }
+
+  void need_assembler() {
+    if (text_.dialect != Dialect::expanded) state_ = State::needs_assembler;
+  }
+
+  // It may be a macro, and to skip that would drop code. CLRX has hundreds of its own.
+  void read_unknown_directive(std::string_view name, std::string_view arguments) {
+    if (text_.dialect != Dialect::clrx) return need_assembler();
+    if (name == ".kernel") clrx_kernel_ = unquoted(arguments);
+    if (name == ".kernel" || name == ".wavefront_size") {
+      text_.declarations.declare(clrx_kernel_, Declared::kernel, wave_size_in(line_.code));
+    }
+    // In these formats the code follows under no label.
+    if (name == ".amd" || name == ".amdcl2") labels_kernels_ = true;
+    if (name == ".kernel" && labels_kernels_) start_kernel(clrx_kernel_);
+    if (name == ".kernel" || name == ".globaldata") sections_.apply(".data", {});
+  }
+
+  void read_data(std::string_view statement) {
+    if (!sections_.in_code()) return;
+    const EncodingNote note = encoding_note();
+    const isa::Place place = place_of(statement, note);
+    const bool is_fill = note.first_word == kNopWord || note.first_word == kCodeEndWord ||
+                         text_.dialect == Dialect::clrx;
+    if (is_padding(note) || (is_fill && !code_.is_reached())) {
+      code_.add_filler(note.size, 1);
+    } else if (place.address != isa::kNoAddress || text_.dialect == Dialect::expanded) {
+      code_.add_unknown(place, "this word does not decode to an instruction");
+    } else {
+      need_assembler();
+    }
+  }
+
+  void read_fill(Directive directive, std::string_view statement, std::string_view arguments) {
+    if (!sections_.in_code()) return;
+    const auto argument = [&](size_t position, int64_t otherwise) {
+      return integer_argument(arguments, position, &symbols_).value_or(otherwise);
+    };
+    constexpr int64_t kLargest = 1 << 24;
+    const bool is_fill = directive == Directive::fill;
+    const int64_t count = argument(0, -1);
+    const int64_t width = is_fill ? argument(1, 1) : 1;
+    const bool is_unreached_zero = argument(is_fill ? 2 : 1, 0) == 0 && !code_.is_reached();
+    const bool is_sane = count >= 0 && count <= kLargest && width >= 0 && width <= 8;
+    if (is_sane && (is_unreached_zero || fills_with_padding(arguments, follows_alignment_))) {
+      code_.add_filler(count * width, 1);
+    } else {
+      read_data(statement);
+    }
+  }
+
+  void read_alignment(Directive directive, std::string_view arguments) {
+    constexpr int64_t kLargestPower = 30;
+    const int64_t value = integer_argument(arguments, 0, &symbols_).value_or(0);
+    const int64_t bytes = directive == Directive::align
+                              ? std::clamp<int64_t>(value, 1, int64_t{1} << kLargestPower)
+                              : int64_t{1} << std::clamp<int64_t>(value, 0, kLargestPower);
+    if (sections_.in_code()) code_.add_filler(0, bytes);
+    follows_alignment_ = true;
+  }
+
+  void read_declaration(Directive directive, std::string_view arguments) {
+    const std::vector<std::string_view> parts = isa::split(arguments, ',');
+    if (parts.empty()) return;
+    if (directive == Directive::type) {
+      const std::string kind = isa::lowercase(parts.back());
+      if (kind.find("func") != std::string::npos)
+        text_.declarations.declare(parts[0], Declared::function);
+      return;
+    }
+    for (const std::string_view name : parts) {
+      text_.declarations.declare(
+          name, directive == Directive::kernel ? Declared::kernel : Declared::global);
+    }
+  }
+
+  void check_target(std::string_view arguments) const {
+    const std::string stated = isa::lowercase(arguments);
+    if (stated.find(text_.target.chip->name) == std::string::npos) {
+      fail(isa::cat("this names another target than ", text_.target.chip->name,
+                    "; keep the code for each in a file of its own"));
+    }
+  }
+
+  void skip_block(std::string_view opening, std::string_view arguments) {
+    constexpr uint32_t kKernelHeaderBytes = 256;
+    const bool is_header = isa::lowercase(opening) == ".amd_kernel_code_t";
+    if (is_header) code_.add_filler(kKernelHeaderBytes, 1);
+    const std::string end = block_end(opening);
+    const std::string subject = is_header ? last_label_ : std::string(arguments);
+    if (!read_block(lines_, opening, subject, text_.declarations)) {
+      fail(isa::cat("this block has no ", end, "; is the file cut off?"));
+    }
+  }
+
+  Text text_;
+  const LoadOptions& options_;
+  LineReader lines_;
+  Line line_;
+  State state_ = State::reading;
+
+  CodeCollector code_;
+  isa::Symbols symbols_;
+  Sections sections_;
+  SourceTracker sources_;
+  std::string last_label_;
+  bool follows_alignment_ = false;
+
+  bool is_listing_;
+  bool in_shader_;
+  uint32_t shaders_ = 0;
+  std::string clrx_kernel_;
+  bool labels_kernels_ = false;
+};
+
+}  // namespace
+
+std::optional<Input> read_text(Text text, const LoadOptions& options) {
+  return TextReader(std::move(text), options).read();
+}
+
+}  // namespace wavesim::traces

@@ -1,0 +1,44 @@
+// Reads flat assembly and listings, with no help from any tool.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/target.h"
+#include "traces/input.h"
+#include "traces/routines.h"
+#include "traces/survey.h"
+
+namespace wavesim::traces {
+
+struct AddressRange {
+  uint64_t first = 0;
+  uint64_t end = 0;
+};
+
+struct Text {
+  std::shared_ptr<const std::string> bytes;
+  std::string name;
+  Dialect dialect = Dialect::source;
+  isa::Target target;
+
+  // For the listing of a code object: what its symbol table says, and the padding that follows its
+  // functions, in order.
+  bool has_symbol_table = false;
+  Declarations declarations;
+  std::vector<AddressRange> padding;
+};
+
+// An instruction whose operands do not fit it, or that the target lacks.
+class BadInstruction : public isa::InputError {
+ public:
+  explicit BadInstruction(const isa::InputError& cause) : InputError(cause) {}
+};
+
+// None if the text needs the assembler. Throws InputError.
+std::optional<Input> read_text(Text text, const LoadOptions& options);
+
+}  // namespace wavesim::traces
