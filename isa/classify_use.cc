@@ -21,6 +21,11 @@ class UseClassifier {
     if (instruction_.is(vccz_branch)) {
       for (Operand& operand : instruction_.operands()) operand.role = Role::zero_flag;
     }
+    if (instruction_.is_any({mad64, smem})) {
+      add_if(instruction_.reads(instruction_.operand(Role::dst)), overlaps_source);
+    }
+    add_if(instruction_.writes({reg::kVcc, 1}) != instruction_.writes({reg::kVcc + 1, 1}),
+           partial_vcc);
     if (traits_.quirks.has(Quirk::reads_m0)) read_m0();
   }
 
@@ -52,9 +57,6 @@ class UseClassifier {
       classify_packed();
     } else if (instruction_.encoding == Encoding::e64) {
       classify_selects();
-    }
-    if (instruction_.is(mad64)) {
-      add_if(instruction_.reads(instruction_.operand(Role::dst)), overlaps_source);
     }
     for (const Argument& argument : syntax_.arguments()) {
       if (argument.kind == Argument::Kind::special && argument.text.ends_with("lds_direct")) {

@@ -34,6 +34,11 @@ bool needs_literal(const Argument& argument) {
   }
 }
 
+bool is_literal(const Argument& argument, const Slot& slot, Encoding encoding) {
+  if (!slot.role) return encoding == Encoding::vopd;  // The constant of fmaak and fmamk.
+  return *slot.role <= Role::lane && encoding != Encoding::sopk && needs_literal(argument);
+}
+
 bool has_uppercase(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
@@ -118,7 +123,7 @@ class Decoder::State {
     for (size_t i = 0; i < count; ++i) {
       const Argument& argument = syntax_.arguments()[i];
       add_argument(argument, layout.slots[i], instruction);
-      has_literal |= takes_literal(layout, layout.slots[i]) && needs_literal(argument);
+      has_literal |= is_literal(argument, layout.slots[i], layout.encoding);
     }
     for (const Operand& operand : layout.implicit) instruction.add(operand);
     if (has_literal && !mnemonic.traits().quirks.has(Quirk::long_immediate)) instruction.size += 4;
@@ -129,13 +134,6 @@ class Decoder::State {
       read_control_fields(instruction, syntax_, target_, symbols_);
     }
     return instruction;
-  }
-
-  static bool takes_literal(const Layout& layout, const Slot& slot) {
-    if (layout.encoding == Encoding::smem) return false;
-    return layout.encoding == Encoding::vopd ||
-           (slot.role >= Role::src0 && slot.role <= Role::lane &&
-            layout.encoding != Encoding::sopk);
   }
 
   void add_argument(const Argument& argument, const Slot& slot, Instruction& instruction) const {

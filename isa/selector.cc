@@ -123,7 +123,8 @@ bool Selector::Test::holds(const Instruction& instruction) const {
     case Kind::opcode: return instruction.opcode != kNoOpcode && opcodes[instruction.opcode];
     case Kind::passes: return instruction.passes == value;
     case Kind::hwreg: return instruction.hardware_register() == value;
-    case Kind::immediate: return instruction.immediate == value;
+    case Kind::immediate:
+      return instruction.is_any({Class::sopp, Class::salu}) && instruction.immediate == value;
     case Kind::wait: return instruction.waits[counter] <= value;
     case Kind::operand: return operands.matches_any(instruction);
   }

@@ -52,7 +52,7 @@ class OperandSelector {
 //   op=GLOB,GLOB     the opcode's name
 //   passes=N         of an MFMA
 //   hwreg=N          the hardware register of s_setreg or s_getreg
-//   imm=N            the immediate
+//   imm=N            the immediate of a scalar instruction
 //   COUNTER<=N       it waits for that counter to fall to N or less
 //   has=WORD,WORD    it has an operand that this OperandSelector matches
 //   !TERM            the term does not hold

@@ -14,9 +14,16 @@ using Kind = Argument::Kind;
 
 // Modifiers that take no value, and so look like symbols. Each has a form with "no" in front.
 constexpr auto kFlags = std::to_array<std::string_view>({
-    "offen",  "idxen", "glc",   "slc", "sc0",   "sc1",    "nt",   "dlc",        "lds",
-    "gds",    "clamp", "tfe",   "lwe", "unorm", "da",     "r128", "a16",        "d16",
-    "addr64", "done",  "compr", "vm",  "high",  "row_en", "nv",   "row_mirror", "row_half_mirror",
+    "offen",        "idxen",      "glc",
+    "slc",          "sc0",        "sc1",
+    "nt",           "dlc",        "lds",
+    "gds",          "clamp",      "tfe",
+    "lwe",          "unorm",      "da",
+    "r128",         "a16",        "d16",
+    "addr64",       "done",       "compr",
+    "vm",           "high",       "row_en",
+    "nv",           "row_mirror", "row_half_mirror",
+    "scale_offset",
 });
 
 constexpr auto kSpecialSources = std::to_array<std::string_view>({

@@ -48,6 +48,9 @@ std::set<std::string> variants_of(const std::string& line) {
   }
   if (line.starts_with("ds_")) variants.insert(line + " gds");
   if (line.starts_with("v_writelane")) variants.insert(line.substr(0, line.rfind(',')) + ", 0");
+  if (line.starts_with("s_waitcnt_")) {
+    variants.insert({mnemonic_of(line) + " 0xffff", mnemonic_of(line) + " null, 0"});
+  }
   return variants;
 }
 

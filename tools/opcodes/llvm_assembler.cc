@@ -55,6 +55,7 @@ constexpr auto kGenerations = std::to_array<std::pair<std::string_view, std::str
     {"_ci", "gfx700"},
     {"_si", "gfx700"},
     {"IMAGE_", "gfx908"},
+    {"V_ILLEGAL", "gfx1030"},
 });
 
 Encoding encoding_of(const llvm::MCInstrDesc& description) {

@@ -74,6 +74,8 @@ void name_alu_sources(Shape& shape) {
   if (is_named(shape, kMaskReading) && shape.encoding != Encoding::vopd) {
     shape.slots.back().role = "mask";
   }
+  // cbsz and blgp choose the formats of A and B, and with them their widths.
+  if (is_named(shape, "v_mfma_*_f8f6f4")) shape.slots[1].widths = shape.slots[2].widths = {4, 6, 8};
   const bool accumulates = !shape.slots.empty() && shape.slots[0].role == "acc";
   int source = 0;
   for (SlotShape* slot : nameless_slots(shape)) {
