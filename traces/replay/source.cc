@@ -1,0 +1,67 @@
+#include "traces/replay/source.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "isa/error.h"
+
+namespace wavesim::traces::replay {
+namespace {
+
+constexpr size_t kBufferBytes = size_t{256} << 10U;
+constexpr size_t kLongestLine = size_t{16} << 20U;
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+}  // namespace
+
+void Source::Closer::operator()(std::FILE* file) const {
+  if (file != stdin) std::fclose(file);
+}
+
+Source::Source(const std::string& path)
+    : name_(path == "-" ? "<stdin>" : path),
+      file_(path == "-" ? stdin : std::fopen(path.c_str(), "rb")),
+      buffer_(kBufferBytes, '\0') {
+  if (!file_) fail(isa::cat("cannot open it: ", std::strerror(errno)));
+  Source::underflow();
+  if (head().starts_with(kByteOrderMark)) gbump(kByteOrderMark.size());
+}
+
+Source::int_type Source::underflow() {
+  const size_t size = std::fread(buffer_.data(), 1, buffer_.size(), file_.get());
+  if (std::ferror(file_.get()) != 0) fail(isa::cat("cannot read it: ", std::strerror(errno)));
+  setg(buffer_.data(), buffer_.data(), buffer_.data() + size);
+  return size == 0 ? traits_type::eof() : traits_type::to_int_type(buffer_.front());
+}
+
+std::optional<std::string_view> Source::next_line() {
+  if (sgetc() == traits_type::eof()) return std::nullopt;
+  ++line_;
+  text_.clear();
+  while (sgetc() != traits_type::eof()) {
+    const std::string_view ahead = head();
+    const size_t end = ahead.find('\n');
+    text_ += ahead.substr(0, end);
+    gbump(static_cast<int>(std::min(end, ahead.size() - 1) + 1));
+    if (end != std::string_view::npos) break;
+    if (text_.size() > kLongestLine) fail("the line is longer than the limit of 16 MB");
+  }
+  if (text_.ends_with('\r')) text_.pop_back();
+  return text_;
+}
+
+std::string Source::rest(size_t most) {
+  std::string bytes;
+  while (sgetc() != traits_type::eof()) {
+    bytes += head();
+    gbump(static_cast<int>(head().size()));
+    if (bytes.size() > most)
+      fail(isa::cat("the input is larger than the limit of ", most, " bytes"));
+  }
+  return bytes;
+}
+
+void Source::fail(std::string_view message) const { throw isa::InputError(name_, line_, message); }
+
+}  // namespace wavesim::traces::replay

@@ -1,0 +1,39 @@
+#include "traces/replay/spool.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "isa/error.h"
+
+namespace wavesim::traces::replay {
+namespace {
+
+[[noreturn]] void fail() {
+  throw isa::InputError(isa::cat("cannot keep the trace in a temporary file: ",
+                                 std::strerror(errno != 0 ? errno : ENOSPC)));
+}
+
+}  // namespace
+
+Spool::Spool() : file_(std::tmpfile()) {
+  if (!file_) fail();
+}
+
+Spool::Chunk Spool::write(std::span<const Step> steps) {
+  errno = 0;
+  const ssize_t written = pwrite(fileno(file_.get()), steps.data(), steps.size_bytes(), size_);
+  if (std::cmp_not_equal(written, steps.size_bytes())) fail();
+  return {std::exchange(size_, size_ + written), static_cast<uint32_t>(steps.size())};
+}
+
+void Spool::read(Chunk chunk, std::vector<Step>& steps) const {
+  steps.resize(chunk.steps);
+  const size_t bytes = steps.size() * sizeof(Step);
+  if (std::cmp_not_equal(pread(fileno(file_.get()), steps.data(), bytes, chunk.offset), bytes))
+    fail();
+}
+
+}  // namespace wavesim::traces::replay
