@@ -14,8 +14,9 @@ struct Stretch {
   isa::Index first = 0;
   isa::Index end = 0;
 
-  // If set, a counter wait in it takes this long, whatever the model of memory says.
-  std::optional<int> wait_cycles;
+  // The cycles that each took on hardware. If set, a counter wait takes this long, whatever the
+  // model of memory says.
+  std::optional<int> recorded;
 };
 
 class Path {

@@ -178,7 +178,7 @@ void Wave::wait_for_counters() {
   }
   const bool is_wait = operation_->action == Action::wait;
   const Cycle end =
-      is_wait && stretch_.wait_cycles ? event_.arrival + *stretch_.wait_cycles : last.answer;
+      is_wait && stretch_.recorded ? event_.arrival + *stretch_.recorded : last.answer;
   if (hold(end - operation_->issue, is_wait ? Stall::counter : Stall::dependency)) {
     event_.awaited = last.at;
   }

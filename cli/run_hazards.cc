@@ -1,0 +1,108 @@
+#include "cli/run_hazards.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "cli/diagnostic.h"
+#include "sim/explorer.h"
+#include "sim/tracker.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::Finding;
+using traces::replay::Step;
+using traces::replay::StepReader;
+
+// A hazard that more repeats would show, these show too: a later producer is only nearer.
+constexpr int64_t kTrackedRepeats = 3;
+
+// Adds those of `more` that are new, after `mark` has changed them.
+template <typename Mark>
+void merge(std::vector<Finding>& findings, std::vector<Finding> more, Mark mark) {
+  std::set<std::tuple<isa::Index, isa::Index, isa::HazardKind>> known;
+  for (const Finding& finding : findings)
+    known.emplace(finding.producer, finding.consumer, finding.kind);
+  for (Finding& finding : more) {
+    if (known.contains({finding.producer, finding.consumer, finding.kind})) continue;
+    mark(finding);
+    findings.push_back(std::move(finding));
+  }
+  std::ranges::stable_sort(findings, {}, &Finding::consumer);
+}
+
+void add_detail(Finding& finding, std::string_view clause) {
+  finding.detail += isa::cat(finding.detail.empty() ? "" : "; ", clause);
+}
+
+std::vector<Finding> track_iterations(const timing::Loops& loops, timing::Steering steering,
+                                      const sim::Machine& machine, isa::Scope scope) {
+  steering.iterations = std::min(steering.iterations, kTrackedRepeats);
+  for (auto& [loop, trips] : steering.trips) trips = std::min(trips, kTrackedRepeats);
+  sim::Tracker tracker(loops.program(), machine, scope);
+  for (const isa::Routine* routine : timing::entry_routines(loops.program())) {
+    tracker.start_wave();
+    for (timing::Route route(loops, *routine, steering); const auto stretch = route.next();) {
+      for (isa::Index at = stretch->first; at < stretch->end; ++at) tracker.issue(at);
+    }
+  }
+  return tracker.findings();
+}
+
+bool same_path(const Trace& trace, size_t one, size_t other) {
+  if (trace.waves[one].steps != trace.waves[other].steps) return false;
+  StepReader others(trace, other);
+  for (StepReader steps(trace, one); const std::optional<Step> step = steps.next();) {
+    if (step->at != others.next()->at) return false;
+  }
+  return true;
+}
+
+std::vector<Finding> track_waves(const Trace& trace, const isa::Program& program,
+                                 const sim::Machine& machine, isa::Scope scope) {
+  sim::Tracker tracker(program, machine, scope);
+  for (size_t wave = 0; wave < trace.waves.size(); ++wave) {
+    if (wave > 0 && same_path(trace, wave - 1, wave)) continue;
+    tracker.start_wave();
+    for (StepReader steps(trace, wave); const std::optional<Step> step = steps.next();) {
+      tracker.issue(step->at);
+    }
+  }
+  return tracker.findings();
+}
+
+}  // namespace
+
+Verdict hazards_of(const timing::Loops& loops, const timing::Steering& steering,
+                   const sim::Machine& machine, isa::Scope scope) {
+  sim::Exploration exploration = sim::explore(loops.program(), machine, {.scope = scope});
+  Verdict verdict{std::move(exploration.findings), selected_gaps(loops.program())};
+  if (exploration.gap) verdict.gaps.push_back(*exploration.gap);
+  if (steering.iterations > 1) {
+    merge(verdict.findings, track_iterations(loops, steering, machine, scope),
+          [](Finding& finding) {
+            add_detail(finding, "this happens from one iteration to the next");
+          });
+  }
+  return verdict;
+}
+
+Verdict hazards_of(const Trace& trace, const sim::Machine& machine, isa::Scope scope) {
+  std::vector<Finding> findings = track_waves(trace, trace.program, machine, scope);
+  if (trace.blind_nops.empty()) return {std::move(findings), trace.program.gaps};
+
+  // What the longest s_nop would cure is only a warning.
+  isa::Program padded = trace.program;
+  for (const isa::Index at : trace.blind_nops)
+    padded.code[at].wait_states = padded.target.longest_nop();
+  Verdict verdict{track_waves(trace, padded, machine, scope), trace.program.gaps};
+  merge(verdict.findings, std::move(findings), [](Finding& finding) {
+    finding.severity = isa::Severity::warning;
+    add_detail(finding,
+               "the log leaves out the count of the s_nop in between, which may be enough");
+  });
+  return verdict;
+}
+
+}  // namespace wavesim::cli

@@ -1,0 +1,190 @@
+#include "cli/run_program.h"
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+
+#include "cli/diagnostic.h"
+#include "isa/error.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::cat;
+using isa::Class;
+using isa::Index;
+using isa::InputError;
+using timing::kMostSteps;
+
+[[noreturn]] void refuse(const isa::Program& program) {
+  throw InputError(program.files.front(), 0,
+                   cat("the run is longer than the limit of ", kMostSteps,
+                       " instructions over all waves; lower --trips, --iterations or --waves"));
+}
+
+std::optional<int64_t> parse_count(std::string_view text) {
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size() || value < 1) return std::nullopt;
+  return value;
+}
+
+// Every place with this label, or else on this line or at this address.
+std::vector<Index> find_places(const isa::Program& program, std::string_view option,
+                               std::string_view name) {
+  std::vector<Index> places;
+  for (const isa::Label& label : program.labels) {
+    if (label.name == name) places.push_back(label.at);
+  }
+  const std::optional<int64_t> line = parse_count(name);
+  for (Index at = 0; at < program.size() && places.empty(); ++at) {
+    const isa::Place& place = program.places[at];
+    if (line ? place.line == *line && place.file == 0
+             : name.starts_with("0x") && hex(place.address) == name) {
+      places.push_back(at);
+    }
+  }
+  if (places.empty()) {
+    throw InputError(cat("--", option, ": `", name,
+                         "` is no label, line or address of an instruction in ",
+                         program.files.front()));
+  }
+  return places;
+}
+
+void read_take(const std::string& name, const isa::Program& program, timing::Steering& steering) {
+  const std::vector<Index> places = find_places(program, "take", name);
+  const auto goes_there = [&](const isa::Instruction& instruction) {
+    return instruction.is(Class::conditional) &&
+           std::ranges::count(places, instruction.target) != 0;
+  };
+  if (std::ranges::none_of(program.code, goes_there)) {
+    throw InputError(cat("--take: no conditional branch goes to `", name, '`'));
+  }
+  steering.take.insert(places.begin(), places.end());
+}
+
+void read_trips(const std::string& text, const timing::Loops& loops, timing::Steering& steering) {
+  const size_t equals = text.rfind('=');
+  const std::optional<int64_t> trips =
+      equals != std::string::npos ? parse_count(text.substr(equals + 1)) : std::nullopt;
+  if (!trips) throw InputError(cat("--trips takes LABEL=N with N above 0, not `", text, '`'));
+  if (*trips > kMostSteps) refuse(loops.program());
+
+  const std::string name = text.substr(0, equals);
+  bool found = false;
+  for (const Index at : find_places(loops.program(), "trips", name)) {
+    const timing::LoopId loop =
+        at < loops.program().size() ? loops.loop_of(loops.flow().block_of(at)) : timing::kNoLoop;
+    if (loop == timing::kNoLoop) continue;
+    steering.trips[loop] = *trips;
+    found = true;
+  }
+  if (!found) throw InputError(cat("--trips: `", name, "` is not in a loop"));
+}
+
+// Walks each kernel's route once, without a clock.
+class Surveyor {
+ public:
+  Surveyor(const timing::Loops& loops, timing::Steering steering)
+      : loops_(loops),
+        steering_(std::move(steering)),
+        iterations_(std::exchange(steering_.iterations, 1)),
+        noted_by_(loops.program().size()) {}
+
+  Itinerary survey(const isa::Routine& routine) {
+    Itinerary itinerary{&routine};
+    ++surveys_;
+    std::optional<timing::Stretch> last;
+    for (timing::Route route(loops_, routine, steering_); const auto stretch = route.next();
+         last = stretch) {
+      itinerary.steps += stretch->end - stretch->first;
+      if (itinerary.steps > (kMostSteps - steps_) / iterations_) refuse(loops_.program());
+      if (last && noted_by_[last->first] != surveys_) note(*last, stretch->first, itinerary);
+    }
+    if (last && noted_by_[last->first] != surveys_) note(*last, last->end, itinerary);
+    itinerary.steps *= iterations_;
+    steps_ += itinerary.steps;
+    return itinerary;
+  }
+
+ private:
+  void note(const timing::Stretch& stretch, Index next, Itinerary& itinerary) {
+    noted_by_[stretch.first] = surveys_;
+    const isa::BlockId block = loops_.flow().block_of(stretch.first);
+    const timing::LoopId loop = loops_.loop_of(block);
+    if (loop != timing::kNoLoop && loops_.all()[loop].header == block) {
+      const auto steered = steering_.trips.find(loop);
+      itinerary.loops.push_back(
+          {stretch.first, steered != steering_.trips.end() ? steered->second : 1});
+    }
+    const std::span<const isa::BlockId> ways = loops_.successors(block);
+    const auto stays = [&](isa::BlockId way) { return loops_.contains(loop, way); };
+    const bool controls_loop =
+        loop != timing::kNoLoop && (ways.size() < 2 || !std::ranges::all_of(ways, stays));
+    if (loops_.program().code[stretch.end - 1].is(Class::conditional) && !controls_loop) {
+      itinerary.branches.push_back({stretch.end - 1, next != stretch.end});
+    }
+  }
+
+  const timing::Loops& loops_;
+  timing::Steering steering_;
+  int64_t iterations_;
+  std::vector<uint32_t> noted_by_;  // For a block's first instruction, the last survey that met it.
+  uint32_t surveys_ = 0;
+  int64_t steps_ = 0;
+};
+
+}  // namespace
+
+timing::Steering steering_of(const Arguments& arguments, const timing::Loops& loops) {
+  timing::Steering steering{.iterations =
+                                arguments.number("iterations", 1, kMostSteps).value_or(1)};
+  for (const std::string& name : arguments.all("take")) read_take(name, loops.program(), steering);
+  for (const std::string& text : arguments.all("trips")) read_trips(text, loops, steering);
+  return steering;
+}
+
+std::vector<Itinerary> itineraries_of(const timing::Loops& loops,
+                                      const timing::Steering& steering) {
+  Surveyor surveyor(loops, steering);
+  std::vector<Itinerary> itineraries;
+  for (const isa::Routine* routine : timing::entry_routines(loops.program())) {
+    itineraries.push_back(surveyor.survey(*routine));
+  }
+  return itineraries;
+}
+
+Workload workload_of(const timing::Loops& loops, const timing::Steering& steering,
+                     const std::vector<Itinerary>& itineraries, const Occupancy& occupancy) {
+  const int waves = occupancy.simds * occupancy.waves_per_simd;
+  Workload workload;
+  for (const Itinerary& itinerary : itineraries) {
+    const std::string name = itinerary.routine->name.empty() ? "wave" : itinerary.routine->name;
+    workload.batches.push_back({name});
+    workload.steps += itinerary.steps * waves;
+    for (int i = 0; i < waves; ++i) {
+      const timing::Launch launch{
+          .simd = i % occupancy.simds,
+          .slot = i / occupancy.simds,
+          .workgroup = static_cast<uint32_t>(i / occupancy.workgroup_waves)};
+      workload.add_wave(waves > 1 ? cat(name, "_sm", launch.simd, "_sl", launch.slot) : name,
+                        launch);
+    }
+  }
+  if (workload.steps > kMostSteps) refuse(loops.program());
+  workload.open = [&, waves](timing::WaveId wave) {
+    return std::make_unique<timing::Route>(loops, *itineraries[wave / waves].routine, steering);
+  };
+  return workload;
+}
+
+std::string name_of_place(const isa::Program& program, Index at) {
+  const auto labels = std::ranges::equal_range(program.labels, at, {}, &isa::Label::at);
+  if (!labels.empty()) return labels.back().name;
+  if (at >= program.size()) return "the end";
+  return program.places[at].line != 0 ? cat(program.places[at].line)
+                                      : hex(program.places[at].address);
+}
+
+}  // namespace wavesim::cli

@@ -1,0 +1,70 @@
+#include "cli/run_trace.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "isa/text.h"
+
+namespace wavesim::cli {
+namespace {
+
+using traces::replay::Step;
+using traces::replay::StepReader;
+
+class TracedPath : public timing::Path {
+ public:
+  TracedPath(const Trace& trace, size_t wave, bool recorded_waits)
+      : steps_(trace, wave), recorded_waits_(recorded_waits) {}
+
+  std::optional<timing::Stretch> next() override {
+    const std::optional<Step> step = steps_.next();
+    if (!step) return std::nullopt;
+    timing::Stretch stretch{step->at, step->at + 1};
+    if (recorded_waits_) stretch.recorded = step->cycles;
+    return stretch;
+  }
+
+ private:
+  StepReader steps_;
+  bool recorded_waits_;
+};
+
+}  // namespace
+
+Workload workload_of(const Trace& trace, bool recorded_waits) {
+  Workload workload{.side_by_side = true};
+  timing::Cycle origin = 0;
+  for (size_t i = 0; i < trace.waves.size(); ++i) {
+    const traces::replay::TracedWave& wave = trace.waves[i];
+    if (i == 0 || wave.compute_unit != trace.waves[i - 1].compute_unit) {
+      workload.batches.push_back({isa::cat("compute unit ", workload.batches.size())});
+      origin = wave.start;
+    }
+    workload.add_wave(wave.name, {.simd = wave.simd,
+                                  .slot = wave.slot,
+                                  .workgroup = *wave.workgroup,
+                                  .start = wave.start - origin});
+    workload.steps += wave.steps;
+  }
+  workload.open = [&trace, recorded_waits](timing::WaveId wave) {
+    return std::make_unique<TracedPath>(trace, wave, recorded_waits);
+  };
+  return workload;
+}
+
+Recording recording_of(const Trace& trace) {
+  Recording recording{.cycles = std::vector<timing::Cycle>(trace.program.size())};
+  for (size_t i = 0; i < trace.waves.size(); ++i) {
+    Recording::Wave& wave = recording.waves.emplace_back();
+    for (StepReader steps(trace, i); const std::optional<Step> step = steps.next();) {
+      const isa::Instruction& instruction = trace.program.code[step->at];
+      recording.cycles[step->at] += step->cycles;
+      wave.cycles += step->cycles;
+      if (instruction.is(isa::Class::wait)) wave.counter += step->cycles;
+      if (instruction.is(isa::Class::barrier)) wave.barrier += step->cycles;
+    }
+  }
+  return recording;
+}
+
+}  // namespace wavesim::cli

@@ -1,0 +1,39 @@
+#include "cli/views/view.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/diagnostic.h"
+#include "isa/text.h"
+
+namespace wavesim::cli {
+
+std::string grouped(int64_t number) {
+  std::string digits = std::to_string(std::abs(number));
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return number < 0 ? '-' + digits : digits;
+}
+
+std::string grouped(int64_t number, std::string_view noun) {
+  return isa::cat(grouped(number), ' ', noun, number == 1 ? "" : "s");
+}
+
+std::string percent(double share, bool sign) {
+  const int64_t whole = std::llround(100 * share);
+  return isa::cat(sign && whole > 0 ? "+" : "", whole, '%');
+}
+
+std::string align_right(std::string_view text, size_t width) {
+  return isa::cat(std::string(width - std::min(width - 1, text.size()), ' '), text);
+}
+
+std::string align_left(std::string_view text, size_t width) {
+  return isa::cat(text, std::string(width - std::min(width - 1, text.size()), ' '));
+}
+
+std::string line_of(const isa::Program& program, isa::Index at) {
+  const isa::Place& place = program.places[at];
+  return place.line != 0 ? isa::cat(place.line) : hex(place.address);
+}
+
+}  // namespace wavesim::cli
