@@ -25,5 +25,6 @@ cc_library(
         "//tools/deps:json",
         "//tools/deps:program_options",
         "//traces",
+        "//traces/replay",
     ],
 )
