@@ -7,6 +7,7 @@
 
 #include "cli/common_options.h"
 #include "cli/input.h"
+#include "cli/progress_bar.h"
 #include "cli/run_report.h"
 #include "cli/write_file.h"
 #include "traces/load.h"
@@ -127,11 +128,11 @@ std::variant<Trace, traces::Input> read_operand(const Arguments& arguments,
                                                 const Console& console) {
   const std::string& path = arguments.only_operand();
   const traces::LoadOptions options = load_options(arguments);
-  ProgressLine progress(console);
+  ProgressBar progress(console);
   const replay::TraceOptions trace_options{
       options.target, options.wave_size,
       static_cast<int>(arguments.number("workgroup-waves", 1, kLargestWorkgroup).value_or(0)),
-      [&](int64_t steps) { progress.show("reading: " + grouped(steps, "instruction")); }};
+      [&](int64_t steps) { progress.show(0, grouped(steps, "instruction") + " read"); }};
 
   if (std::optional<Trace> trace = replay::read_trace_folder(path, trace_options))
     return std::move(*trace);

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "cli/diagnostic.h"
+#include "isa/text.h"
 #include "sim/explorer.h"
 #include "sim/tracker.h"
 

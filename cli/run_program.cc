@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <memory>
+#include <utility>
 
 #include "cli/diagnostic.h"
 #include "isa/error.h"
@@ -95,14 +96,13 @@ class Surveyor {
   Itinerary survey(const isa::Routine& routine) {
     Itinerary itinerary{&routine};
     ++surveys_;
-    std::optional<timing::Stretch> last;
-    for (timing::Route route(loops_, routine, steering_); const auto stretch = route.next();
-         last = stretch) {
+    timing::Stretch last;
+    for (timing::Route route(loops_, routine, steering_); const auto stretch = route.next();) {
       itinerary.steps += stretch->end - stretch->first;
       if (itinerary.steps > (kMostSteps - steps_) / iterations_) refuse(loops_.program());
-      if (last && noted_by_[last->first] != surveys_) note(*last, stretch->first, itinerary);
+      note(std::exchange(last, *stretch), stretch->first, itinerary);
     }
-    if (last && noted_by_[last->first] != surveys_) note(*last, last->end, itinerary);
+    note(last, last.end, itinerary);
     itinerary.steps *= iterations_;
     steps_ += itinerary.steps;
     return itinerary;
@@ -110,7 +110,7 @@ class Surveyor {
 
  private:
   void note(const timing::Stretch& stretch, Index next, Itinerary& itinerary) {
-    noted_by_[stretch.first] = surveys_;
+    if (stretch.end == 0 || std::exchange(noted_by_[stretch.first], surveys_) == surveys_) return;
     const isa::BlockId block = loops_.flow().block_of(stretch.first);
     const timing::LoopId loop = loops_.loop_of(block);
     if (loop != timing::kNoLoop && loops_.all()[loop].header == block) {

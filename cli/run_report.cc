@@ -4,6 +4,7 @@
 
 #include "cli/common_options.h"
 #include "cli/finding_text.h"
+#include "cli/progress_bar.h"
 #include "cli/views/page.h"
 #include "cli/views/perfetto.h"
 #include "cli/views/terminal_timeline.h"
@@ -20,16 +21,16 @@ constexpr int64_t kMostRows = 1'000'000;
 
 class Progress : public timing::Listener {
  public:
-  Progress(const Console& console, int64_t steps) : line_(console), steps_(steps) {}
+  Progress(const Console& console, int64_t steps) : bar_(console), steps_(steps) {}
 
   void on_issue(const timing::Issue& /*issue*/) override {
-    if (++done_ % kInterval == 0) line_.show("simulating: " + percent(ratio(done_, steps_)));
+    if (++done_ % kInterval == 0) bar_.show(ratio(done_, steps_), "simulating");
   }
 
  private:
   static constexpr int64_t kInterval = 1 << 19;
 
-  ProgressLine line_;
+  ProgressBar bar_;
   int64_t steps_;
   int64_t done_ = 0;
 };

@@ -10,8 +10,8 @@ namespace wavesim::cli {
 
 std::string grouped(int64_t number) {
   std::string digits = std::to_string(std::abs(number));
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
-  return number < 0 ? '-' + digits : digits;
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return isa::cat(number < 0 ? "-" : "", digits);
 }
 
 std::string grouped(int64_t number, std::string_view noun) {

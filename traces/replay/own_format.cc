@@ -1,6 +1,7 @@
 // Reads wavesim's own trace format. docs/traces.md describes it.
 
 #include <map>
+#include <utility>
 
 #include "isa/error.h"
 #include "traces/replay/formats.h"

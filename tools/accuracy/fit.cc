@@ -1,0 +1,177 @@
+// Fits the clock's free figures to thread traces, and scores each trace with figures that were
+// fitted without it.
+//
+//   fit [--all-only] TARGET=FOLDER...
+//
+// It prints tab-separated lines: `figure NAME VALUE` for the fit to all traces, then
+// `held-out FOLDER ERROR ERROR` with the errors outside waits and barriers, and on all cycles.
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "cli/run_trace.h"
+#include "isa/error.h"
+#include "traces/replay/read.h"
+
+namespace wavesim {
+namespace {
+
+namespace timing = sim::timing;
+using timing::Cycle;
+using timing::Figure;
+
+struct FreeFigure {
+  Figure figure;
+  std::vector<int> choices;
+};
+
+// Every search starts from the middle of each list, not from the built-in figures, which have seen
+// all the traces.
+const std::vector<FreeFigure> kFreeFigures = {
+    {Figure::vmem_load_cycles, {16, 24, 32, 40, 48, 56, 64, 80, 96}},
+    {Figure::vmem_store_cycles, {16, 32, 48, 64, 96, 128, 192}},
+    {Figure::vmem_latency, {100, 200, 300, 400, 500, 650, 800, 1000, 1200}},
+    {Figure::vmem_cold_latency, {200, 400, 600, 800, 1000, 1300, 1600}},
+    {Figure::vmem_window, {8, 12, 16, 24, 32, 48, 64}},
+    {Figure::vmem_queue, {4, 8, 12, 16, 24}},
+    {Figure::smem_latency, {500, 600, 700, 850, 1000}},
+    {Figure::lds_queue, {4, 8, 12, 16, 32}},
+};
+
+// For each free figure, which of its choices.
+using Setting = std::vector<int>;
+
+// Relative, and averaged over a trace's waves.
+struct Errors {
+  double working = 0;
+  double all = 0;
+
+  // The goals for the two are 7% and 25%.
+  double loss() const { return working / 7 + all / 25; }
+};
+
+struct Tally : timing::Listener {
+  std::vector<Cycle> all;
+  std::vector<Cycle> working;
+
+  explicit Tally(size_t waves) : all(waves), working(waves) {}
+
+  void on_issue(const timing::Issue& issue) override {
+    all[issue.wave] += issue.cycles();
+    working[issue.wave] += issue.cycles() - issue.stalls.of(timing::Stall::counter) - issue.stalls.of(timing::Stall::barrier);
+  }
+};
+
+double error(Cycle predicted, Cycle recorded) {
+  return static_cast<double>(std::abs(predicted - recorded)) / static_cast<double>(std::max<Cycle>(recorded, 1));
+}
+
+class Sample {
+ public:
+  Sample(std::string folder, cli::Trace trace)
+      : folder_(std::move(folder)),
+        trace_(std::move(trace)),
+        workload_(cli::workload_of(trace_)),
+        recording_(cli::recording_of(trace_)),
+        figures_(timing::built_in_figures(trace_.program.target)) {}
+
+  const std::string& folder() const { return folder_; }
+
+  const Errors& errors(const Setting& setting) {
+    const auto [known, is_new] = errors_.try_emplace(setting);
+    if (is_new) known->second = measure(setting);
+    return known->second;
+  }
+
+ private:
+  Errors measure(const Setting& setting) {
+    for (size_t i = 0; i < setting.size(); ++i) {
+      figures_.set(kFreeFigures[i].figure, kFreeFigures[i].choices[setting[i]], "");
+    }
+    const size_t waves = workload_.waves.size();
+    Tally tally(waves);
+    workload_.simulate(timing::Plan(trace_.program, figures_), std::array<timing::Listener*, 1>{&tally});
+    Errors errors;
+    for (size_t i = 0; i < waves; ++i) {
+      const cli::Recording::Wave& wave = recording_.waves[i];
+      errors.working += error(tally.working[i], wave.cycles - wave.counter - wave.barrier) / static_cast<double>(waves);
+      errors.all += error(tally.all[i], wave.cycles) / static_cast<double>(waves);
+    }
+    return errors;
+  }
+
+  std::string folder_;
+  cli::Trace trace_;
+  cli::Workload workload_;
+  cli::Recording recording_;
+  timing::Figures figures_;
+  std::map<Setting, Errors> errors_;
+};
+
+using Samples = std::vector<std::unique_ptr<Sample>>;
+
+// Moves one figure by one choice at a time, for as long as that helps.
+Setting fit(const Samples& samples, const Sample* held_out) {
+  const auto loss = [&](const Setting& setting) {
+    double sum = 0;
+    for (const auto& sample : samples) sum += sample.get() != held_out ? sample->errors(setting).loss() : 0;
+    return sum;
+  };
+  Setting best(kFreeFigures.size());
+  for (size_t i = 0; i < best.size(); ++i) best[i] = static_cast<int>(kFreeFigures[i].choices.size() / 2);
+  for (Setting before; before != best;) {
+    before = best;
+    for (size_t i = 0; i < best.size(); ++i) {
+      for (const int step : {-1, 1}) {
+        Setting next = best;
+        for (next[i] += step; next[i] >= 0 && next[i] < std::ssize(kFreeFigures[i].choices) && loss(next) < loss(best); next[i] += step) {
+          best = next;
+        }
+      }
+    }
+  }
+  return best;
+}
+
+std::unique_ptr<Sample> load(const std::string& word) {
+  const size_t equals = word.find('=');
+  if (equals == std::string::npos) throw isa::InputError("expected TARGET=FOLDER, not " + word);
+  const std::string folder = word.substr(equals + 1);
+  auto trace = traces::replay::read_trace_folder(folder, {.target = isa::parse_target(word.substr(0, equals))});
+  if (!trace || !trace->timed) throw isa::InputError(folder, 0, "this is no folder with recorded times");
+  return std::make_unique<Sample>(folder, std::move(*trace));
+}
+
+void run(std::vector<std::string> words) {
+  const bool all_only = std::erase(words, "--all-only") != 0;
+  if (words.empty()) throw isa::InputError("usage: fit [--all-only] TARGET=FOLDER...");
+  Samples samples;
+  for (const std::string& word : words) samples.push_back(load(word));
+
+  const Setting best = fit(samples, nullptr);
+  for (size_t i = 0; i < best.size(); ++i) {
+    std::cout << "figure\t" << name_of(kFreeFigures[i].figure) << '\t' << kFreeFigures[i].choices[best[i]] << '\n';
+  }
+  if (all_only) return;
+  for (const auto& sample : samples) {
+    const Errors& errors = sample->errors(fit(samples, sample.get()));
+    std::cout << "held-out\t" << sample->folder() << '\t' << errors.working << '\t' << errors.all << '\n';
+  }
+}
+
+}  // namespace
+}  // namespace wavesim
+
+int main(int count, char** words) try {
+  wavesim::run({words + 1, words + count});
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 2;
+}
