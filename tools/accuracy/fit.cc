@@ -64,12 +64,14 @@ struct Tally : timing::Listener {
 
   void on_issue(const timing::Issue& issue) override {
     all[issue.wave] += issue.cycles();
-    working[issue.wave] += issue.cycles() - issue.stalls.of(timing::Stall::counter) - issue.stalls.of(timing::Stall::barrier);
+    working[issue.wave] += issue.cycles() - issue.stalls.of(timing::Stall::counter) -
+                           issue.stalls.of(timing::Stall::barrier);
   }
 };
 
 double error(Cycle predicted, Cycle recorded) {
-  return static_cast<double>(std::abs(predicted - recorded)) / static_cast<double>(std::max<Cycle>(recorded, 1));
+  return static_cast<double>(std::abs(predicted - recorded)) /
+         static_cast<double>(std::max<Cycle>(recorded, 1));
 }
 
 class Sample {
@@ -96,11 +98,13 @@ class Sample {
     }
     const size_t waves = workload_.waves.size();
     Tally tally(waves);
-    workload_.simulate(timing::Plan(trace_.program, figures_), std::array<timing::Listener*, 1>{&tally});
+    workload_.simulate(timing::Plan(trace_.program, figures_),
+                       std::array<timing::Listener*, 1>{&tally});
     Errors errors;
     for (size_t i = 0; i < waves; ++i) {
       const cli::Recording::Wave& wave = recording_.waves[i];
-      errors.working += error(tally.working[i], wave.cycles - wave.counter - wave.barrier) / static_cast<double>(waves);
+      errors.working += error(tally.working[i], wave.cycles - wave.counter - wave.barrier) /
+                        static_cast<double>(waves);
       errors.all += error(tally.all[i], wave.cycles) / static_cast<double>(waves);
     }
     return errors;
@@ -120,17 +124,21 @@ using Samples = std::vector<std::unique_ptr<Sample>>;
 Setting fit(const Samples& samples, const Sample* held_out) {
   const auto loss = [&](const Setting& setting) {
     double sum = 0;
-    for (const auto& sample : samples) sum += sample.get() != held_out ? sample->errors(setting).loss() : 0;
+    for (const auto& sample : samples)
+      sum += sample.get() != held_out ? sample->errors(setting).loss() : 0;
     return sum;
   };
   Setting best(kFreeFigures.size());
-  for (size_t i = 0; i < best.size(); ++i) best[i] = static_cast<int>(kFreeFigures[i].choices.size() / 2);
+  for (size_t i = 0; i < best.size(); ++i)
+    best[i] = static_cast<int>(kFreeFigures[i].choices.size() / 2);
   for (Setting before; before != best;) {
     before = best;
     for (size_t i = 0; i < best.size(); ++i) {
       for (const int step : {-1, 1}) {
         Setting next = best;
-        for (next[i] += step; next[i] >= 0 && next[i] < std::ssize(kFreeFigures[i].choices) && loss(next) < loss(best); next[i] += step) {
+        for (next[i] += step; next[i] >= 0 && next[i] < std::ssize(kFreeFigures[i].choices) &&
+                              loss(next) < loss(best);
+             next[i] += step) {
           best = next;
         }
       }
@@ -143,8 +151,10 @@ std::unique_ptr<Sample> load(const std::string& word) {
   const size_t equals = word.find('=');
   if (equals == std::string::npos) throw isa::InputError("expected TARGET=FOLDER, not " + word);
   const std::string folder = word.substr(equals + 1);
-  auto trace = traces::replay::read_trace_folder(folder, {.target = isa::parse_target(word.substr(0, equals))});
-  if (!trace || !trace->timed) throw isa::InputError(folder, 0, "this is no folder with recorded times");
+  auto trace = traces::replay::read_trace_folder(
+      folder, {.target = isa::parse_target(word.substr(0, equals))});
+  if (!trace || !trace->timed)
+    throw isa::InputError(folder, 0, "this is no folder with recorded times");
   return std::make_unique<Sample>(folder, std::move(*trace));
 }
 
@@ -156,12 +166,14 @@ void run(std::vector<std::string> words) {
 
   const Setting best = fit(samples, nullptr);
   for (size_t i = 0; i < best.size(); ++i) {
-    std::cout << "figure\t" << name_of(kFreeFigures[i].figure) << '\t' << kFreeFigures[i].choices[best[i]] << '\n';
+    std::cout << "figure\t" << name_of(kFreeFigures[i].figure) << '\t'
+              << kFreeFigures[i].choices[best[i]] << '\n';
   }
   if (all_only) return;
   for (const auto& sample : samples) {
     const Errors& errors = sample->errors(fit(samples, sample.get()));
-    std::cout << "held-out\t" << sample->folder() << '\t' << errors.working << '\t' << errors.all << '\n';
+    std::cout << "held-out\t" << sample->folder() << '\t' << errors.working << '\t' << errors.all
+              << '\n';
   }
 }
 
