@@ -119,13 +119,18 @@ class SyntaxParser {
     const bool is_name = modifier.name.size() > 1 && !is_digit(modifier.name[0]);
     if (is_name && cursor_.accept(':')) {
       read_modifier_value(modifier);
-    } else if (!is_name || !is_flag(modifier.name)) {
+    } else if (!is_name || !is_flag(modifier.name) || is_agpr16(modifier.name)) {
       cursor_.move_to(start);
       return false;
     }
     if (syntax_.modifier_count_ == syntax_.modifiers_.size()) cursor_.fail("too many modifiers");
     syntax_.modifiers_[syntax_.modifier_count_++] = modifier;
     return true;
+  }
+
+  // `a16` is a modifier only after the operands of an image instruction.
+  bool is_agpr16(std::string_view word) const {
+    return word == "a16" && (syntax_.argument_count_ < 3 || (syntax_.mnemonic_[0] | 0x20) != 'i');
   }
 
   void read_modifier_value(Modifier& modifier) {
