@@ -7,8 +7,12 @@
 
 namespace wavesim::hazards {
 
+struct Rule;
 struct Table;
 struct CompiledRules;
+
+// Throws InputError if the row could not be applied to some target.
+void validate(const Rule& rule);
 
 // Immutable, so threads can share one.
 class Rulebook {

@@ -33,7 +33,7 @@ struct Finding {
   Index producer = kNoIndex;
   Index consumer = kNoIndex;
 
-  // Wait states due and present. With a counter: the loosest safe limit, and the tightest limit
+  // Wait states due and present. With a counter: the loosest safe limit, and the last limit
   // waited for since the producer (-1 for none).
   int required = 0;
   int actual = 0;

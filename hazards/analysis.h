@@ -1,0 +1,72 @@
+// What the three analyses share. Each follows "tokens", facts such as "this load may be in
+// flight", forward through the program with the solver in dataflow.h.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "hazards/compiled_rules.h"
+#include "hazards/profile.h"
+#include "isa/control_flow.h"
+#include "isa/finding.h"
+#include "isa/program.h"
+
+namespace wavesim::hazards {
+
+enum class Purpose : uint8_t {
+  report,
+  repair,   // Each violation is taken as cured at once, so that one remedy serves all that it can.
+  removal,  // As `report`, but code beyond an exit is taken to use everything.
+};
+
+constexpr isa::HazardKind kind_of(bool producer_writes, bool consumer_writes) {
+  if (!consumer_writes) return isa::HazardKind::raw;
+  return producer_writes ? isa::HazardKind::waw : isa::HazardKind::war;
+}
+
+// A broken rule, before it is put into words.
+struct Violation {
+  const Rule* rule = nullptr;  // None for what only Purpose::removal finds.
+  isa::HazardKind kind = isa::HazardKind::raw;
+  isa::RegisterRange registers;
+  isa::Role role = isa::Role::dst;  // Of the consumer's operand.
+  isa::Index producer = isa::kNoIndex;
+  isa::Index consumer = isa::kNoIndex;
+  int required = 0;
+  int actual = 0;
+  std::optional<isa::Counter> counter;
+  isa::Index short_wait = isa::kNoIndex;
+  Remedy remedy;
+  bool is_remedy_after = false;  // It goes below the consumer, which ends an edge or the program.
+  std::vector<isa::Index> path;
+};
+
+// A program, made ready for the analyses.
+class Subject {
+ public:
+  Subject(const isa::Program& code, const CompiledRules& table, Purpose why);
+
+  const isa::Instruction& instruction(isa::Index at) const { return program.code[at]; }
+  const Profile& profile(isa::Index at) const { return *profiles_[at]; }
+  const Profile& profile(const isa::Instruction& other) { return profiler_.profile_of(other); }
+
+  const isa::Program& program;
+  const CompiledRules& rules;
+  const Purpose purpose;
+  const isa::ControlFlow flow;
+
+ private:
+  Profiler profiler_;
+  std::vector<const Profile*> profiles_;
+};
+
+// Distances and soft clauses.
+std::vector<Violation> find_spacing_violations(const Subject& subject);
+std::vector<Violation> find_pattern_violations(Subject& subject, isa::Scope scope);
+std::vector<Violation> find_counter_violations(const Subject& subject);
+
+// All three, as far as `scope` selects them and in selected routines, in order of their consumers.
+std::vector<Violation> find_violations(Subject& subject, isa::Scope scope);
+
+}  // namespace wavesim::hazards

@@ -1,0 +1,204 @@
+#include "hazards/catalogue.h"
+
+#include <algorithm>
+#include <array>
+
+#include "isa/text.h"
+
+namespace wavesim::hazards {
+namespace {
+
+constexpr auto kSourceNames = std::to_array<std::pair<Sources, std::string_view>>({
+    {kLlvm, "LLVM 22"},
+    {kAco, "Mesa 26.2 ACO"},
+    {kManual, "AMD ISA manuals"},
+    {kLaterLlvm, "LLVM after 22"},
+    {kBugReport, "public bug reports"},
+    {kInferred, "inferred from the other rows"},
+});
+
+constexpr auto kTableSources = std::to_array<std::pair<std::string_view, Sources>>(
+    {{"llvm", kLlvm}, {"aco", kAco}, {"manual", kManual}});
+
+}  // namespace
+
+Side Selection::side() const { return {std::string(instruction), std::string(operand), relation}; }
+
+Passes Passes::operator+(int more) const {
+  Passes sum = *this;
+  sum.extra += more;
+  return sum;
+}
+
+Hazard& Hazard::add(Stance stance, Sources sources, std::string_view targets, Body body) {
+  first_of_last_ = claims.size();
+  claims.push_back({stance, sources, targets, std::move(body)});
+  return *this;
+}
+
+Hazard& Hazard::example(std::string_view chip, std::string_view lines) {
+  example_chip = chip;
+  example_lines = lines;
+  return *this;
+}
+
+Hazard& Hazard::distance(Stance stance, Sources sources, std::string_view targets,
+                         const Selection& producer, const Selection& consumer, int wait_states) {
+  return add(stance, sources, targets, Distance{producer.side(), consumer.side(), wait_states});
+}
+
+Hazard& Hazard::distance(Stance stance, Sources sources, std::string_view targets,
+                         const Selection& producer, const Selection& consumer,
+                         const Passes& wait_states) {
+  const size_t first = claims.size();
+  for (const int passes : wait_states.counts) {
+    distance(stance, sources, targets, producer, consumer, passes + wait_states.extra);
+    last<Distance>().producer.instruction += isa::cat(" passes=", passes);
+  }
+  first_of_last_ = first;
+  return *this;
+}
+
+Hazard& Hazard::opcodes(Opcodes relation) {
+  for (size_t i = first_of_last_; i < claims.size(); ++i) {
+    std::get<Distance>(claims[i].body).opcodes = relation;
+  }
+  return *this;
+}
+
+Hazard& Hazard::via(std::string_view instruction) {
+  last<Distance>().via = instruction;
+  return *this;
+}
+
+Hazard& Hazard::unless(std::string_view instruction) {
+  last<Distance>().cleared_by = instruction;
+  return *this;
+}
+
+Hazard& Hazard::pattern(Stance stance, Sources sources, std::string_view targets,
+                        std::initializer_list<Selection> steps, std::string_view remedy) {
+  Pattern body{.remedy = std::string(remedy)};
+  for (const Selection& step : steps) body.steps.push_back(step.side());
+  return add(stance, sources, targets, std::move(body));
+}
+
+Hazard& Hazard::cleared_by(std::string_view instruction, int count) {
+  last<Pattern>().cleared_by.push_back({std::string(instruction), count});
+  return *this;
+}
+
+Hazard& Hazard::between_steps(int after, int before) {
+  last<Pattern>().cleared_by.back().after_step = after;
+  last<Pattern>().cleared_by.back().before_step = before;
+  return *this;
+}
+
+Hazard& Hazard::touching(std::string_view operand) {
+  last<Pattern>().cleared_by.back().operand = operand;
+  return *this;
+}
+
+Hazard& Hazard::counted_on(isa::Counter counter, std::string_view counted,
+                           std::string_view out_of_order) {
+  last<Pattern>().counter = counter;
+  last<Pattern>().counted = counted;
+  last<Pattern>().out_of_order = out_of_order;
+  return *this;
+}
+
+Hazard& Hazard::presumed(Presumed where) {
+  last<Pattern>().presumed = where;
+  return *this;
+}
+
+Hazard& Hazard::due_at_exit() {
+  last<Pattern>().due_at_exit = true;
+  return *this;
+}
+
+Hazard& Hazard::among_counter_rules() {
+  is_counter_rule = true;
+  return *this;
+}
+
+Hazard& Hazard::in_flight(Stance stance, Sources sources, std::string_view targets,
+                          const Selection& producer, const Selection& consumer,
+                          isa::Counter counter, std::string_view ordered_with) {
+  return among_counter_rules().add(
+      stance, sources, targets,
+      InFlight{producer.side(), consumer.side(), counter, std::string(ordered_with)});
+}
+
+Hazard& Hazard::may_overwrite(std::string_view instruction) {
+  last<InFlight>().may_overwrite = instruction;
+  return *this;
+}
+
+Hazard& Hazard::fixed_by(std::string_view wait) {
+  last<InFlight>().remedy = wait;
+  return *this;
+}
+
+Hazard& Hazard::if_lds_aliases() {
+  last<InFlight>().needs_lds_alias = true;
+  return *this;
+}
+
+Hazard& Hazard::from_caller() {
+  last<InFlight>().from_caller = true;
+  return *this;
+}
+
+Rule Hazard::rule_for(const Claim& claim) const {
+  Rule rule{.id = std::string(id),
+            .summary = std::string(summary),
+            .targets = std::string(claim.targets),
+            .kind = kind,
+            .is_counter_rule = is_counter_rule,
+            .body = claim.body};
+  for (const auto& [source, name] : kSourceNames) {
+    if ((claim.sources & source) != 0) rule.sources.emplace_back(name);
+  }
+  return rule;
+}
+
+const Hazard* Catalogue::find(std::string_view id) const {
+  const auto found = std::ranges::find(hazards, id, &Hazard::id);
+  return found == hazards.end() ? nullptr : &*found;
+}
+
+const Catalogue& catalogue() {
+  static const Catalogue all = [] {
+    Catalogue rules;
+    add_gcn_rules(rules);
+    add_cdna_rules(rules);
+    add_matrix_rules(rules);
+    add_gfx10_rules(rules);
+    add_gfx11_rules(rules);
+    add_counter_rules(rules);
+    return rules;
+  }();
+  return all;
+}
+
+std::optional<Table> builtin_table(std::string_view name) {
+  const auto* single =
+      std::ranges::find(kTableSources, name, &std::pair<std::string_view, Sources>::first);
+  const bool is_default = name == "default";
+  if (!is_default && single == kTableSources.end()) return std::nullopt;
+  Table table{std::string(name)};
+  for (const Hazard& hazard : catalogue().hazards) {
+    for (const Claim& claim : hazard.claims) {
+      if (is_default ? claim.stance == Stance::omit : (claim.sources & single->second) == 0)
+        continue;
+      table.rules.push_back(hazard.rule_for(claim));
+      if (is_default && claim.stance == Stance::warning) {
+        table.rules.back().severity = isa::Severity::warning;
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace wavesim::hazards

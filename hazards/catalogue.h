@@ -1,0 +1,132 @@
+// Every hazard that any source states, with what each source asks. The four built-in tables are
+// views of it.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "hazards/table.h"
+
+namespace wavesim::hazards {
+
+// A set of sources.
+using Sources = unsigned;
+inline constexpr Sources kLlvm = 1U;
+inline constexpr Sources kAco = 2U;
+inline constexpr Sources kManual = 4U;
+inline constexpr Sources kLaterLlvm = 8U;  // Feeds the default table only, as do the next two.
+inline constexpr Sources kBugReport = 16U;
+inline constexpr Sources kInferred = 32U;  // What all sources agree on, or what follows from them.
+inline constexpr Sources kCompilers = kLlvm | kAco;
+inline constexpr Sources kAll = kLlvm | kAco | kManual;
+
+// What the default table makes of a claim.
+enum class Stance : uint8_t { error, warning, omit };
+
+struct Claim {
+  Stance stance;
+  Sources sources;
+  std::string_view targets;
+  Body body;
+};
+
+struct Selection {
+  std::string_view instruction;
+  std::string_view operand;
+  Relation relation = Relation::overlap;
+
+  Side side() const;
+};
+
+// A figure that follows the producer's passes: Passes{2, 8, 16} + 3.
+struct Passes {
+  Passes(std::initializer_list<int> passes) : counts(passes) {}
+  Passes operator+(int more) const;
+  Passes operator-(int less) const { return *this + -less; }
+
+  std::vector<int> counts;
+  int extra = 0;
+};
+
+// A hazard, and the rows that sources give for it. Each adder returns the hazard, and each
+// refinement applies to the rows added last.
+class Hazard {
+ public:
+  Hazard(std::string_view rule_id, isa::HazardKind hazard_kind, std::string_view what_goes_wrong)
+      : id(rule_id), kind(hazard_kind), summary(what_goes_wrong) {}
+
+  // Lines separated by `;`, which break the rule on that chip.
+  Hazard& example(std::string_view chip, std::string_view lines);
+
+  Hazard& distance(Stance stance, Sources sources, std::string_view targets,
+                   const Selection& producer, const Selection& consumer, int wait_states);
+  Hazard& distance(Stance stance, Sources sources, std::string_view targets,
+                   const Selection& producer, const Selection& consumer, const Passes& wait_states);
+  Hazard& opcodes(Opcodes relation);
+  Hazard& via(std::string_view instruction);
+  Hazard& unless(std::string_view instruction);
+
+  Hazard& pattern(Stance stance, Sources sources, std::string_view targets,
+                  std::initializer_list<Selection> steps, std::string_view remedy = "");
+  Hazard& cleared_by(std::string_view instruction, int count = 1);
+  Hazard& between_steps(int after, int before = Clearing().before_step);
+  Hazard& touching(std::string_view operand);
+  Hazard& counted_on(isa::Counter counter, std::string_view counted,
+                     std::string_view out_of_order = "");
+  Hazard& presumed(Presumed where);
+  Hazard& due_at_exit();
+  Hazard& among_counter_rules();
+
+  Hazard& in_flight(Stance stance, Sources sources, std::string_view targets,
+                    const Selection& producer, const Selection& consumer, isa::Counter counter,
+                    std::string_view ordered_with = "");
+  Hazard& may_overwrite(std::string_view instruction);
+  Hazard& fixed_by(std::string_view wait);
+  Hazard& if_lds_aliases();
+  Hazard& from_caller();
+
+  Hazard& add(Stance stance, Sources sources, std::string_view targets, Body body);
+
+  // The row that a table holds for one of `claims`.
+  Rule rule_for(const Claim& claim) const;
+
+  std::string_view id;
+  isa::HazardKind kind;
+  std::string_view summary;
+  std::string_view example_chip;
+  std::string_view example_lines;
+  bool is_counter_rule = false;
+  std::vector<Claim> claims;
+
+ private:
+  template <typename Kind>
+  Kind& last() {
+    return std::get<Kind>(claims.back().body);
+  }
+
+  size_t first_of_last_ = 0;  // A figure by passes adds several rows.
+};
+
+class Catalogue {
+ public:
+  Hazard& hazard(std::string_view id, isa::HazardKind kind, std::string_view summary) {
+    return hazards.emplace_back(id, kind, summary);
+  }
+  const Hazard* find(std::string_view id) const;
+
+  std::vector<Hazard> hazards;
+};
+
+const Catalogue& catalogue();
+
+// One for each file in hazards/rules.
+void add_gcn_rules(Catalogue& rules);
+void add_cdna_rules(Catalogue& rules);
+void add_matrix_rules(Catalogue& rules);
+void add_gfx10_rules(Catalogue& rules);
+void add_gfx11_rules(Catalogue& rules);
+void add_counter_rules(Catalogue& rules);
+
+}  // namespace wavesim::hazards

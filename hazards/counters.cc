@@ -1,0 +1,281 @@
+// Memory operations in flight: a token for each, with the number of later operations that complete
+// after it. A wait for at most that number proves it done, and so does a full counter.
+#include <tuple>
+
+#include "hazards/analysis.h"
+#include "hazards/dataflow.h"
+#include "hazards/lds_alias.h"
+#include "hazards/register_set.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using isa::Block;
+using isa::Counter;
+using isa::Index;
+using isa::Instruction;
+using isa::Operand;
+
+class CounterAnalysis {
+ public:
+  struct Token {
+    enum class Kind : uint8_t {
+      in_flight,
+      mixed,          // `row` is a counter on which only a wait for 0 counts.
+      no_lds_landed,  // No load to LDS has been seen to complete.
+    };
+
+    Index producer = isa::kNoIndex;
+    Index call = isa::kNoIndex;
+    Index short_wait = isa::kNoIndex;
+    isa::RegisterRange registers;
+    uint16_t row = 0;
+    Kind kind = Kind::in_flight;
+    bool has_producer_in_key = false;  // Loads to LDS differ by address, not by register.
+    uint8_t later = 0;
+    uint8_t short_limit = isa::Waits::kNone;
+
+    auto key() const {
+      return std::tuple(kind, row, registers.first, registers.count, call,
+                        has_producer_in_key ? producer : 0);
+    }
+    auto nearness() const { return std::tuple(later, ~short_limit, ~producer, short_wait); }
+    bool operator==(const Token&) const = default;
+  };
+  using State = std::vector<Token>;
+  using Kind = Token::Kind;
+
+  explicit CounterAnalysis(const Subject& subject)
+      : subject_(subject), rows_(subject.rules.in_flight) {}
+
+  void enter(const Block& block, State& state) const {
+    state.push_back({.kind = Kind::no_lds_landed});
+    if (block.entry == nullptr || block.entry->entry != isa::Entry::function ||
+        !subject_.flow.predecessors(subject_.flow.block_of(block.first)).empty()) {
+      return;
+    }
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      if (rows_[row].in_flight->from_caller) state.push_back({.row = static_cast<uint16_t>(row)});
+    }
+  }
+
+  void transfer(const Block& block, State& state, std::vector<Violation>& violations) {
+    summarize(state);
+    for (Index at = block.first; at < block.end; ++at) {
+      const Instruction& instruction = subject_.instruction(at);
+      const Profile& profile = subject_.profile(at);
+      if (profile.waits) wait(instruction.waits, at, state);
+      if (may_conflict(instruction, profile)) check(at, state, violations);
+      if (!profile.queues_behind.empty()) queue_behind(profile, state);
+      issue(at, state);
+    }
+    if (block.exits && subject_.purpose == Purpose::removal) check_exit(block, state, violations);
+    // A callee outside the program waits for every result.
+    if (subject_.instruction(block.last()).is(isa::Class::leaves)) {
+      retire(state, [](const Token& /*token*/) { return true; });
+    }
+  }
+
+ private:
+  Counter counter_of(const Token& token) const { return rows_[token.row].in_flight->counter; }
+
+  void summarize(const State& state) {
+    held_ = {};
+    unrelated_ = {};
+    for (const Token& token : state) note(token);
+  }
+
+  void note(const Token& token) {
+    if (token.kind != Kind::in_flight) return;
+    held_.add(token.registers);
+    if (token.registers.empty() || rows_[token.row].consumer.operand.empty()) {
+      unrelated_.add(token.row);
+    }
+  }
+
+  bool may_conflict(const Instruction& instruction, const Profile& profile) const {
+    bool conflicts = false;
+    profile.needs_landed.for_each_shared_with(unrelated_, [&](size_t) { conflicts = true; });
+    for (const Operand& operand : instruction.operands())
+      conflicts |= held_.overlaps(operand.range());
+    return conflicts;
+  }
+
+  template <typename IsDone>
+  void retire(State& state, IsDone is_done) {
+    bool lds_landed = false;
+    const size_t retired = std::erase_if(state, [&](Token& token) {
+      if (token.kind != Kind::in_flight || !is_done(token)) return false;
+      lds_landed |= token.has_producer_in_key;
+      return true;
+    });
+    if (lds_landed)
+      std::erase_if(state, [](const Token& token) { return token.kind == Kind::no_lds_landed; });
+    if (retired > 0) summarize(state);
+  }
+
+  static isa::EnumSet<Counter> mixed_counters(const State& state) {
+    isa::EnumSet<Counter> mixed;
+    for (const Token& token : state) {
+      if (token.kind == Kind::mixed) mixed.add(static_cast<Counter>(token.row));
+    }
+    return mixed;
+  }
+
+  int loosest_wait(const Token& token, const isa::EnumSet<Counter>& mixed) const {
+    return mixed.has(counter_of(token)) ? 0 : token.later;
+  }
+
+  void wait(const isa::Waits& waits, Index at, State& state) {
+    const isa::EnumSet<Counter> mixed = mixed_counters(state);
+    retire(state, [&](Token& token) {
+      const int limit = waits[counter_of(token)];
+      if (limit != isa::Waits::kNone && at != isa::kNoIndex) {
+        token.short_limit = static_cast<uint8_t>(limit);
+        token.short_wait = at;
+      }
+      return limit <= loosest_wait(token, mixed);
+    });
+    if (mixed.empty()) return;
+    std::erase_if(state, [&](const Token& token) {
+      return token.kind == Kind::mixed && waits[static_cast<Counter>(token.row)] == 0;
+    });
+  }
+
+  void queue_behind(const Profile& profile, State& state) {
+    retire(state, [&](Token& token) {
+      return profile.queues_behind.has(token.row) && ++token.later >= rows_[token.row].capacity;
+    });
+  }
+
+  void issue(Index at, State& state) {
+    const Profile& profile = subject_.profile(at);
+    profile.goes_in_flight.for_each([&](size_t index) {
+      const InFlightRow& row = rows_[index];
+      Token token{.producer = at,
+                  .row = static_cast<uint16_t>(index),
+                  .has_producer_in_key = row.in_flight->needs_lds_alias};
+      if (row.producer.operand.empty()) return add(token, state);
+      for (const Operand& operand : subject_.instruction(at).operands()) {
+        token.registers = operand.range();
+        if (row.producer.operand.matches(operand)) add(token, state);
+      }
+    });
+    if (profile.mixes.empty()) return;
+    for (const Counter counter : isa::kMemoryCounters) {
+      if (profile.mixes.has(counter))
+        add({.row = static_cast<uint16_t>(counter), .kind = Kind::mixed}, state);
+    }
+  }
+
+  void add(const Token& token, State& state) {
+    const auto same = std::ranges::find_if(state, [&](const Token& other) {
+      return other.registers == token.registers && other.row == token.row &&
+             other.key() == token.key();
+    });
+    (same == state.end() ? state.emplace_back() : *same) = token;
+    note(token);
+  }
+
+  // The consumer's operand that needs the token's operation done; a read if there is one.
+  const Operand* conflicting_operand(const Token& token, Index at) const {
+    const bool may_overwrite = subject_.profile(at).may_overwrite.has(token.row);
+    const Operand* found = nullptr;
+    for (const Operand& operand : subject_.instruction(at).operands()) {
+      if (!operand.range().overlaps(token.registers) ||
+          !rows_[token.row].consumer.operand.matches(operand) ||
+          (may_overwrite && (operand.is_write() || operand.role == isa::Role::old))) {
+        continue;
+      }
+      if (found == nullptr || found->is_write()) found = &operand;
+    }
+    return found;
+  }
+
+  // Double buffering reads one tile while the next is loading. So with addresses unknown, an
+  // access is suspect only while there is no finished load that it could be meant for.
+  bool aliases(const Token& token, Index at, const State& state) const {
+    const Alias alias = lds_alias(subject_, token.producer, at);
+    if (alias != Alias::unknown) return alias == Alias::yes;
+    return std::ranges::find(state, Kind::no_lds_landed, &Token::kind) != state.end();
+  }
+
+  std::optional<Violation> conflict(const Token& token, Index at, const State& state) const {
+    if (token.kind != Kind::in_flight || !subject_.profile(at).needs_landed.has(token.row)) {
+      return std::nullopt;
+    }
+    const InFlightRow& row = rows_[token.row];
+    if (token.registers.empty() || row.consumer.operand.empty()) {
+      if (row.in_flight->needs_lds_alias && !aliases(token, at, state)) return std::nullopt;
+      return violation_of(token, at, state);
+    }
+    const Operand* operand = conflicting_operand(token, at);
+    if (operand == nullptr) return std::nullopt;
+    Violation violation = violation_of(token, at, state);
+    violation.registers = operand->range().intersection(token.registers);
+    violation.kind = kind_of(row.rule->kind != isa::HazardKind::war, operand->is_write());
+    return violation;
+  }
+
+  Violation violation_of(const Token& token, Index at, const State& state) const {
+    const InFlightRow& row = rows_[token.row];
+    Violation violation{.rule = row.rule,
+                        .kind = row.rule->kind,
+                        .registers = token.registers,
+                        .producer = token.producer,
+                        .consumer = at,
+                        .required = loosest_wait(token, mixed_counters(state)),
+                        .actual = token.short_wait == isa::kNoIndex ? -1 : token.short_limit,
+                        .counter = counter_of(token),
+                        .short_wait = token.short_wait,
+                        .remedy = row.remedy};
+    violation.remedy.waits.tighten(counter_of(token), violation.required);
+    return violation;
+  }
+
+  // Goes on as if the wait were there, or every later use would be reported too. A warning's wait
+  // must not hide an error, so outside a repair it retires only its own row's operations.
+  void check(Index at, State& state, std::vector<Violation>& violations) {
+    const size_t known = violations.size();
+    for (const Token& token : state) {
+      if (std::optional<Violation> found = conflict(token, at, state)) violations.push_back(*found);
+    }
+    isa::Waits due;
+    for (const Violation& violation : std::span(violations).subspan(known)) {
+      due.tighten(violation.remedy.waits);
+      if (subject_.purpose == Purpose::repair || violation.rule->severity == isa::Severity::error) {
+        wait(violation.remedy.waits, isa::kNoIndex, state);
+      } else {
+        retire(state, [&](const Token& token) {
+          return rows_[token.row].rule == violation.rule && token.later >= violation.required;
+        });
+      }
+    }
+    for (Violation& violation : std::span(violations).subspan(known)) violation.remedy.waits = due;
+  }
+
+  void check_exit(const Block& block, const State& state,
+                  std::vector<Violation>& violations) const {
+    for (const Token& token : state) {
+      if (token.kind != Kind::in_flight || token.producer == isa::kNoIndex) continue;
+      violations.push_back(violation_of(token, block.last(), state));
+      violations.back().is_remedy_after = true;
+    }
+  }
+
+  const Subject& subject_;
+  const std::vector<InFlightRow>& rows_;
+
+  // A summary of the state, to pass most instructions without looking at its tokens.
+  RegisterSet held_;
+  RowSet unrelated_;
+};
+
+}  // namespace
+
+std::vector<Violation> find_counter_violations(const Subject& subject) {
+  CounterAnalysis analysis(subject);
+  return Dataflow(subject, analysis).take_violations();
+}
+
+}  // namespace wavesim::hazards

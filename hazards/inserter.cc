@@ -1,0 +1,144 @@
+#include "hazards/inserter.h"
+
+#include <algorithm>
+#include <map>
+
+#include "hazards/analysis.h"
+#include "hazards/checker.h"
+#include "hazards/wording.h"
+#include "isa/syntax.h"
+#include "isa/text.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using isa::Class;
+using isa::Counter;
+using isa::Edit;
+using isa::Index;
+using isa::Instruction;
+
+// One remedy can call for another, as a v_mov reads a register. Real code settles in two rounds.
+constexpr int kMostRounds = 8;
+
+// Turns the violations of one analysis into edits.
+class Planner {
+ public:
+  explicit Planner(const Subject& subject) : subject_(subject), program_(subject.program) {}
+
+  std::vector<Edit> plan(const std::vector<Violation>& violations) {
+    std::map<std::pair<Index, bool>, Violation> by_place;
+    for (const Violation& violation : violations) {
+      if (violation.remedy.empty() || !program_.routine_of(violation.consumer).selected) continue;
+      const auto [place, is_new] =
+          by_place.try_emplace({violation.consumer, violation.is_remedy_after}, violation);
+      if (!is_new) merge(violation.remedy, place->second.remedy);
+    }
+    for (auto& [place, violation] : by_place) pad(violation);
+    return std::move(edits_);
+  }
+
+ private:
+  static void merge(const Remedy& from, Remedy& into) {
+    into.wait_states = std::max(into.wait_states, from.wait_states);
+    into.waits.tighten(from.waits);
+    if (into.lines.empty()) into.lines = from.lines;
+  }
+
+  void pad(Violation& violation) {
+    const Index at = violation.consumer;
+    const Index first = subject_.flow.blocks()[subject_.flow.block_of(at)].first;
+    const Index gap = violation.is_remedy_after ? at + 1 : at;
+    Remedy& remedy = violation.remedy;
+    if (!violation.is_remedy_after && program_.code[at].is(Class::ldsdir))
+      use_own_fields(at, remedy.waits);
+    if (gap > first) widen_nop(gap - 1, remedy.wait_states);
+    for (Index above = gap; above > first && is_wait(program_.code[above - 1]); --above) {
+      tighten_wait(above - 1, remedy.waits);
+    }
+    const Edit::Kind kind =
+        violation.is_remedy_after ? Edit::Kind::insert_after : Edit::Kind::insert_before;
+    for (std::string& line : spell_remedy(violation, program_)) {
+      edits_.push_back({kind, at, std::move(line)});
+    }
+  }
+
+  static bool is_wait(const Instruction& instruction) {
+    return instruction.is_any({Class::wait, Class::depctr});
+  }
+
+  // Each of these takes from its last argument what it has provided.
+  void widen_nop(Index at, int& wait_states) {
+    const Instruction& nop = program_.code[at];
+    const int room = std::min(wait_states, program_.target.longest_nop() - nop.wait_states);
+    if (!nop.is(Class::nop) || room <= 0) return;
+    edits_.push_back(
+        {Edit::Kind::replace, at, spell_nops(nop.wait_states + room, program_.target)[0]});
+    wait_states -= room;
+  }
+
+  void tighten_wait(Index at, isa::Waits& due) {
+    isa::Waits waits = program_.code[at].waits;
+    if (waits.empty() || !program_.code[at].operands().empty()) return;
+    for (size_t i = 0; i < isa::kCounterCount; ++i) {
+      const auto counter = static_cast<Counter>(i);
+      if (!due.has(counter)) continue;
+      isa::Waits tighter = waits;
+      tighter.tighten(counter, due[counter]);
+      if (spell_waits(tighter, program_.target.family()).size() != 1) continue;
+      waits = tighter;
+      due.set(counter, isa::Waits::kNone);
+    }
+    if (waits == program_.code[at].waits) return;
+    edits_.push_back({Edit::Kind::replace, at, spell_waits(waits, program_.target.family())[0]});
+  }
+
+  // An LDS parameter load carries its waits as modifiers.
+  void use_own_fields(Index at, isa::Waits& due) {
+    const std::string_view original = program_.places[at].text;
+    std::string text(original);
+    const auto set_field = [&](std::string_view name, Counter counter) {
+      isa::Syntax syntax;
+      syntax.parse(text);
+      const isa::Modifier* field = syntax.modifier(name);
+      if (field == nullptr || !due.has(counter)) return;
+      text.replace(field->text.data() - text.data(), field->text.size(), isa::cat(due[counter]));
+      due.set(counter, isa::Waits::kNone);
+    };
+    if (original.find('[') != std::string_view::npos) return;  // Its symbols are not known here.
+    set_field("wait_vdst", Counter::va_vdst);
+    set_field("wait_va_vdst", Counter::va_vdst);
+    set_field("wait_vm_vsrc", Counter::vm_vsrc);
+    if (text != original) edits_.push_back({Edit::Kind::replace, at, text});
+  }
+
+  const Subject& subject_;
+  const isa::Program& program_;
+  std::vector<Edit> edits_;
+};
+
+// A wait is also a wait state, so distances come last.
+std::vector<Edit> next_edits(const isa::Program& program, const Rulebook& rulebook,
+                             isa::Scope scope) {
+  Subject subject(program, rulebook.rules(), Purpose::repair);
+  std::vector<Edit> edits;
+  if (scope.counters) edits = Planner(subject).plan(find_counter_violations(subject));
+  if (edits.empty()) edits = Planner(subject).plan(find_pattern_violations(subject, scope));
+  if (edits.empty() && scope.spacing)
+    edits = Planner(subject).plan(find_spacing_violations(subject));
+  return edits;
+}
+
+}  // namespace
+
+std::vector<isa::Finding> pad(isa::Draft& draft, const Rulebook& rulebook, isa::Scope scope) {
+  constexpr int kAnalyses = 3;
+  for (int step = 0; step < kMostRounds * kAnalyses; ++step) {
+    std::vector<Edit> edits = next_edits(draft.program(), rulebook, scope);
+    if (edits.empty()) break;
+    draft.apply(std::move(edits));
+  }
+  return check(draft.program(), rulebook, scope);
+}
+
+}  // namespace wavesim::hazards

@@ -1,0 +1,297 @@
+// Hazards that do not expire with distance: a token for each pattern that is under way.
+#include <array>
+#include <tuple>
+
+#include "hazards/analysis.h"
+#include "hazards/dataflow.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using isa::Block;
+using isa::Index;
+using isa::Instruction;
+using isa::Operand;
+using isa::RegisterRange;
+
+constexpr RegisterRange kEveryRegister = {0, isa::reg::kCount};
+
+RegisterRange whole_pairs(RegisterRange range) {
+  const auto first = static_cast<uint16_t>(range.first & ~1U);
+  return {first, static_cast<uint16_t>(((range.end() + 1) & ~1) - first)};
+}
+
+const Operand* find_operand(const isa::OperandSelector& selector, const Instruction& instruction,
+                            RegisterRange range) {
+  for (const Operand& operand : instruction.operands()) {
+    if (operand.range().overlaps(range) && selector.matches(operand)) return &operand;
+  }
+  return nullptr;
+}
+
+class PatternAnalysis {
+ public:
+  struct Token {
+    Index producer = isa::kNoIndex;  // The latest step with a register, or else the first step.
+    Index call = isa::kNoIndex;
+    RegisterRange registers;
+    RegisterRange other_registers;
+    uint16_t row = 0;
+    uint8_t steps = 0;  // How many have happened.
+    uint8_t later = 0;  // Counted instructions since the producer.
+    bool is_out_of_order = false;
+    bool was_written = false;
+    std::array<uint8_t, kMostTallies> tallies{};
+
+    auto key() const {
+      return std::tuple(row, steps, registers.first, registers.count, other_registers.first,
+                        other_registers.count, call, is_out_of_order, was_written, tallies);
+    }
+    int loosest_wait() const { return is_out_of_order ? 0 : later; }
+    auto nearness() const { return std::pair(later, ~producer); }
+    bool operator==(const Token&) const = default;
+  };
+  using State = std::vector<Token>;
+
+  PatternAnalysis(Subject& subject, isa::Scope scope)
+      : subject_(subject), rows_(subject.rules.patterns), by_row_(rows_.size()) {
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      if (!(rows_[row].rule->is_counter_rule ? scope.counters : scope.spacing)) continue;
+      active_.add(row);
+    }
+  }
+
+  // Most patterns belong to rare instructions. One whose steps never all occur costs nothing.
+  bool keep_rows_that_can_occur() {
+    std::vector<unsigned> seen(rows_.size());
+    const Profile* previous = nullptr;
+    for (Index at = 0; at < subject_.program.size(); ++at) {
+      if (std::exchange(previous, &subject_.profile(at)) == &subject_.profile(at)) continue;
+      for (const Profile::InPattern& part : previous->patterns) seen[part.row] |= part.steps;
+    }
+    RowSet possible;
+    active_.for_each([&](size_t row) {
+      const Pattern& pattern = *rows_[row].pattern;
+      const unsigned last = 1U << (pattern.steps.size() - 1);
+      if (pattern.presumed != Presumed::never) seen[row] |= 1U;
+      if (pattern.due_at_exit || subject_.purpose == Purpose::removal)
+        seen[row] |= last > 1 ? last : 0;
+      if (seen[row] == 2 * last - 1) possible.add(row);
+    });
+    active_ = possible;
+    return !active_.empty();
+  }
+
+  void enter(const Block& block, State& state) const {
+    if (block.entry == nullptr) return;
+    presume(Presumed::at_entry, state);
+    if (block.entry->entry == isa::Entry::function) presume(Presumed::after_outside_code, state);
+  }
+
+  void transfer(const Block& block, State& state, std::vector<Violation>& violations) {
+    for (const Token& token : state) by_row_[token.row].push_back(token);
+    for (Index at = block.first; at < block.end; ++at) {
+      const std::vector<Profile::InPattern>& parts = subject_.profile(at).patterns;
+      const size_t known = violations.size();
+      for (const Profile::InPattern& part : parts) check(part, at, violations);
+      for (size_t i = known; i < violations.size(); ++i) assume_remedy(violations[i]);
+      for (const Profile::InPattern& part : parts) pass(part, subject_.instruction(at), at);
+    }
+    if (block.exits) check_exit(block, violations);
+    state.clear();
+    for (State& tokens : by_row_) {
+      state.insert(state.end(), tokens.begin(), tokens.end());
+      tokens.clear();
+    }
+    if (subject_.instruction(block.last()).is(isa::Class::leaves)) {
+      presume(Presumed::after_outside_code, state);
+    }
+  }
+
+ private:
+  void presume(Presumed where, State& state) const {
+    active_.for_each([&](size_t row) {
+      if (rows_[row].pattern->presumed != where) return;
+      const bool has_registers = !rows_[row].steps[0].operand.empty();
+      state.push_back({.registers = has_registers ? kEveryRegister : RegisterRange(),
+                       .row = static_cast<uint16_t>(row),
+                       .steps = 1});
+    });
+  }
+
+  // Calls `visit` with each token that results if the instruction is the token's next step.
+  template <typename Visit>
+  void advance(const Token& token, Index at, Visit visit) const {
+    const Matcher& step = rows_[token.row].steps[token.steps];
+    const Instruction& instruction = subject_.instruction(at);
+    Token next = token;
+    ++next.steps;
+    if (step.operand.empty()) {
+      if (token.steps == 0) next.producer = at;
+      return visit(next);
+    }
+    if (step.relation == Relation::both &&
+        find_operand(step.operand, instruction, token.other_registers) == nullptr) {
+      return;
+    }
+    const RegisterRange wanted = token.registers.empty() ? kEveryRegister
+                                 : step.relation == Relation::same_pair
+                                     ? whole_pairs(token.registers)
+                                     : token.registers;
+    for (const Operand& operand : instruction.operands()) {
+      const bool is_another = step.relation == Relation::another;
+      if (operand.range().overlaps(wanted) == is_another || !step.operand.matches(operand))
+        continue;
+      next.registers = is_another ? operand.range() : operand.range().intersection(wanted);
+      if (is_another) next.other_registers = token.registers;
+      next.producer = at;
+      next.was_written = operand.is_write();
+      visit(next);
+    }
+  }
+
+  void check(const Profile::InPattern& part, Index at, std::vector<Violation>& violations) {
+    if (!active_.has(part.row)) return;
+    const PatternRow& row = rows_[part.row];
+    apply_wait(row, subject_.instruction(at).waits, by_row_[part.row]);
+    const size_t last = row.steps.size() - 1;
+    if ((part.steps >> last) == 0) return;
+    if (last == 0) return violations.push_back(violation_of({.producer = at, .row = part.row}, at));
+    std::erase_if(by_row_[part.row], [&](const Token& token) {
+      if (token.steps != last) return false;
+      bool is_complete = false;
+      advance(token, at, [&](const Token& complete) {
+        if (std::exchange(is_complete, true)) return;
+        violations.push_back(violation_of(token, at));
+        if (row.steps[last].operand.empty()) return;
+        violations.back().registers = complete.registers;
+        violations.back().kind = kind_of(token.was_written, complete.was_written);
+      });
+      return is_complete;
+    });
+  }
+
+  Violation violation_of(const Token& token, Index at) const {
+    const PatternRow& row = rows_[token.row];
+    Violation violation{
+        .rule = row.rule,
+        .kind = row.rule->kind,
+        .registers = token.registers == kEveryRegister ? RegisterRange() : token.registers,
+        .producer = token.producer,
+        .consumer = at,
+        .required = 1,
+        .remedy = row.remedy};
+    if (row.pattern->counter) {
+      violation.counter = row.pattern->counter;
+      violation.required = token.loosest_wait();
+      violation.actual = -1;
+      violation.remedy.waits.set(*violation.counter, violation.required);
+    }
+    // What is due from the start of a routine is put there.
+    if (token.producer == isa::kNoIndex && subject_.purpose == Purpose::repair) {
+      violation.consumer = subject_.program.routine_of(at).first;
+    }
+    return violation;
+  }
+
+  // A warning's remedy must not hide an error, unless it is really going to be there.
+  void assume_remedy(const Violation& violation) {
+    if (subject_.purpose != Purpose::repair && violation.rule->severity != isa::Severity::error)
+      return;
+    const PatternRow& row = *std::ranges::find(rows_, violation.rule, &PatternRow::rule);
+    active_.for_each(
+        [&](size_t other) { apply_wait(rows_[other], violation.remedy.waits, by_row_[other]); });
+    for (const Instruction& instruction : row.remedy_code) {
+      for (const Profile::InPattern& part : subject_.profile(instruction).patterns) {
+        clear(part, instruction);
+      }
+    }
+  }
+
+  static bool has_producer(const PatternRow& row, const Token& token) {
+    return token.steps + size_t{1} == row.steps.size();
+  }
+
+  static void apply_wait(const PatternRow& row, const isa::Waits& waits, State& tokens) {
+    if (!row.pattern->counter || !waits.has(*row.pattern->counter)) return;
+    std::erase_if(tokens, [&](const Token& token) {
+      return has_producer(row, token) && waits[*row.pattern->counter] <= token.loosest_wait();
+    });
+  }
+
+  void pass(const Profile::InPattern& part, const Instruction& instruction, Index at) {
+    if (!active_.has(part.row)) return;
+    const size_t last = rows_[part.row].steps.size() - 1;
+    State& tokens = by_row_[part.row];
+    advanced_.clear();
+    const auto keep = [&](Token next) {
+      next.is_out_of_order = part.is_out_of_order && has_producer(rows_[part.row], next);
+      advanced_.push_back(next);
+    };
+    const unsigned steps = part.steps & ~(1U << last);
+    if ((steps & 1U) != 0) advance({.row = part.row}, at, keep);
+    for (size_t i = 0; steps > 1 && i < tokens.size(); ++i) {
+      if (((steps >> tokens[i].steps) & 1U) != 0) advance(tokens[i], at, keep);
+    }
+    clear(part, instruction);
+    for (const Token& next : advanced_) {
+      const auto same = std::ranges::find_if(tokens, [&](const Token& token) {
+        return token.registers == next.registers && token.key() == next.key();
+      });
+      (same == tokens.end() ? tokens.emplace_back() : *same) = next;
+    }
+  }
+
+  void clear(const Profile::InPattern& part, const Instruction& instruction) {
+    if (part.clears == 0 && !part.is_counted) return;
+    const PatternRow& row = rows_[part.row];
+    std::erase_if(by_row_[part.row], [&](Token& token) {
+      for (uint64_t clears = part.clears; clears != 0; clears &= clears - 1) {
+        if (ends(row.clears[std::countr_zero(clears)], token, instruction)) return true;
+      }
+      if (!part.is_counted || !row.pattern->counter || !has_producer(row, token)) return false;
+      token.is_out_of_order |= part.is_out_of_order;
+      return ++token.later >= capacity_of(*row.pattern->counter, subject_.rules.target.family());
+    });
+  }
+
+  static bool ends(const PatternRow::Clear& clear, Token& token, const Instruction& instruction) {
+    if (token.steps < clear.after_step || token.steps >= clear.before_step) return false;
+    const isa::OperandSelector& operand = clear.matcher.operand;
+    if (!operand.empty() && find_operand(operand, instruction, token.registers) == nullptr &&
+        find_operand(operand, instruction, token.other_registers) == nullptr) {
+      return false;
+    }
+    return clear.count <= 1 || ++token.tallies[clear.tally] >= clear.count;
+  }
+
+  void check_exit(const Block& block, std::vector<Violation>& violations) {
+    const bool runs_off = !subject_.instruction(block.last())
+                               .is_any({isa::Class::jump, isa::Class::call, isa::Class::branch});
+    active_.for_each([&](size_t index) {
+      const PatternRow& row = rows_[index];
+      if (subject_.purpose != Purpose::removal && !(row.pattern->due_at_exit && runs_off)) return;
+      for (const Token& token : by_row_[index]) {
+        if (!has_producer(row, token) || token.producer == isa::kNoIndex) continue;
+        violations.push_back(violation_of(token, block.last()));
+        violations.back().is_remedy_after = true;
+      }
+    });
+  }
+
+  Subject& subject_;
+  const std::vector<PatternRow>& rows_;
+  RowSet active_;
+  std::vector<State> by_row_;  // The state, while a block is being passed.
+  State advanced_;
+};
+
+}  // namespace
+
+std::vector<Violation> find_pattern_violations(Subject& subject, isa::Scope scope) {
+  PatternAnalysis analysis(subject, scope);
+  if (!analysis.keep_rows_that_can_occur()) return {};
+  return Dataflow(subject, analysis).take_violations();
+}
+
+}  // namespace wavesim::hazards

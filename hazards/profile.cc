@@ -1,0 +1,90 @@
+#include "hazards/profile.h"
+
+#include <algorithm>
+
+namespace wavesim::hazards {
+namespace {
+
+using isa::Instruction;
+
+void profile_spacing(const CompiledRules& rules, const Instruction& instruction, Profile& profile) {
+  for (size_t i = 0; i < rules.distances.size(); ++i) {
+    const DistanceRow& row = rules.distances[i];
+    if (row.consumer.matches(instruction)) profile.ends_distance.add(i);
+    if (!row.producer.matches(instruction)) continue;
+    (row.is_plain() ? profile.starts_plain_distance : profile.starts_guarded_distance).add(i);
+    if (row.is_plain()) profile.reach = std::max(profile.reach, row.wait_states);
+  }
+  for (size_t i = 0; i < rules.clauses.size(); ++i) {
+    if (rules.clauses[i].members.matches(instruction)) profile.joins_clause.add(i);
+  }
+}
+
+void profile_patterns(const CompiledRules& rules, const Instruction& instruction,
+                      Profile& profile) {
+  for (size_t i = 0; i < rules.patterns.size(); ++i) {
+    const PatternRow& row = rules.patterns[i];
+    Profile::InPattern part{.row = static_cast<uint16_t>(i),
+                            .is_counted = row.counted.matches(instruction),
+                            .is_out_of_order = row.out_of_order.matches(instruction)};
+    for (size_t step = 0; step < row.steps.size(); ++step) {
+      if (row.steps[step].matches(instruction)) part.steps |= 1U << step;
+    }
+    for (size_t clear = 0; clear < row.clears.size(); ++clear) {
+      if (row.clears[clear].matcher.matches(instruction)) part.clears |= uint64_t{1} << clear;
+    }
+    const bool waits = row.pattern->counter && instruction.waits.has(*row.pattern->counter);
+    if (part.steps != 0 || part.clears != 0 || part.is_counted || waits) {
+      profile.patterns.push_back(part);
+    }
+  }
+}
+
+void profile_counters(const CompiledRules& rules, const Instruction& instruction,
+                      Profile& profile) {
+  profile.waits = !instruction.waits.empty();
+  for (size_t i = 0; i < rules.in_flight.size(); ++i) {
+    const InFlightRow& row = rules.in_flight[i];
+    if (row.producer.matches(instruction)) profile.goes_in_flight.add(i);
+    if (row.ordered_with.matches(instruction)) profile.queues_behind.add(i);
+    if (row.may_overwrite.matches(instruction)) profile.may_overwrite.add(i);
+    if (row.consumer.matches(instruction)) profile.needs_landed.add(i);
+  }
+  for (const MixedCounterRow& row : rules.mixed_counters) {
+    if (row.instruction.matches(instruction)) profile.mixes.add(row.counter);
+  }
+}
+
+}  // namespace
+
+size_t Profiler::KindHash::operator()(const Kind& kind) const noexcept {
+  size_t hash = isa::Classes::Hash()(kind.classes) + kind.opcode_passes_immediate;
+  for (const uint64_t word : kind.operands) hash = std::rotl(hash, 17) * 31 + word;
+  return hash;
+}
+
+const Profile& Profiler::profile_of(const Instruction& instruction) {
+  Kind kind{.classes = instruction.classes, .waits = instruction.waits};
+  for (const isa::Operand& operand : instruction.operands()) {
+    constexpr unsigned kNumberedVcc = 7;
+    const unsigned file = operand.numbered ? kNumberedVcc : static_cast<unsigned>(operand.file());
+    const unsigned bit =
+        static_cast<unsigned>(operand.role) * 16 + file * 2 + (operand.implicit ? 1 : 0);
+    kind.operands[bit / 64] |= uint64_t{1} << (bit % 64);
+  }
+  const bool has_field = instruction.is_any({isa::Class::sopp, isa::Class::salu}) &&
+                         !instruction.is(isa::Class::branch);
+  kind.opcode_passes_immediate =
+      uint64_t{instruction.opcode} | uint64_t{instruction.passes} << 16U |
+      static_cast<uint64_t>(has_field ? instruction.immediate : 0) << 32U;
+
+  const auto [entry, is_new] = profiles_.try_emplace(kind);
+  if (is_new) {
+    profile_spacing(rules_, instruction, entry->second);
+    profile_patterns(rules_, instruction, entry->second);
+    profile_counters(rules_, instruction, entry->second);
+  }
+  return entry->second;
+}
+
+}  // namespace wavesim::hazards

@@ -1,0 +1,93 @@
+// Which rows an instruction takes part in. Code has few distinct kinds of instruction, so each
+// kind meets the selectors once.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "hazards/compiled_rules.h"
+#include "isa/instruction.h"
+
+namespace wavesim::hazards {
+
+// Positions in one of the lists of CompiledRules.
+class RowSet {
+ public:
+  void add(size_t row) { words_[row / 64] |= uint64_t{1} << (row % 64); }
+  bool has(size_t row) const { return ((words_[row / 64] >> (row % 64)) & 1U) != 0; }
+  bool empty() const { return words_ == Words{}; }
+
+  template <typename Visit>
+  void for_each_shared_with(const RowSet& other, Visit visit) const {
+    for (size_t word = 0; word < words_.size(); ++word) {
+      for (uint64_t bits = words_[word] & other.words_[word]; bits != 0; bits &= bits - 1) {
+        visit(word * 64 + std::countr_zero(bits));
+      }
+    }
+  }
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for_each_shared_with(*this, visit);
+  }
+
+ private:
+  using Words = std::array<uint64_t, kMostRows / 64>;
+
+  Words words_{};
+};
+
+struct Profile {
+  struct InPattern {
+    uint16_t row = 0;
+    uint8_t steps = 0;    // Bit i: it can be step i.
+    uint64_t clears = 0;  // Bit i: it matches clearing i.
+    bool is_counted = false;
+    bool is_out_of_order = false;
+  };
+
+  RowSet starts_plain_distance;
+  RowSet starts_guarded_distance;  // Rows with `via` or `cleared_by`.
+  RowSet ends_distance;
+  int reach = 0;  // The longest plain distance that it starts.
+
+  RowSet joins_clause;
+
+  std::vector<InPattern> patterns;
+
+  RowSet goes_in_flight;
+  RowSet needs_landed;
+  RowSet queues_behind;
+  RowSet may_overwrite;
+  isa::EnumSet<isa::Counter> mixes;
+  bool waits = false;
+};
+
+class Profiler {
+ public:
+  explicit Profiler(const CompiledRules& rules) : rules_(rules) {}
+
+  // The result lives as long as the profiler.
+  const Profile& profile_of(const isa::Instruction& instruction);
+
+ private:
+  // All that a selector can see.
+  struct Kind {
+    isa::Classes classes;
+    std::array<uint64_t, 4> operands{};
+    isa::Waits waits;
+    uint64_t opcode_passes_immediate = 0;
+
+    bool operator==(const Kind&) const = default;
+  };
+  struct KindHash {
+    size_t operator()(const Kind& kind) const noexcept;
+  };
+
+  const CompiledRules& rules_;
+  std::unordered_map<Kind, Profile, KindHash> profiles_;
+};
+
+}  // namespace wavesim::hazards

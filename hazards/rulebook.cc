@@ -1,0 +1,150 @@
+#include "hazards/rulebook.h"
+
+#include <algorithm>
+
+#include "hazards/compiled_rules.h"
+#include "isa/decoder.h"
+#include "isa/error.h"
+#include "isa/text.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using isa::cat;
+using isa::InputError;
+using isa::Selector;
+
+constexpr size_t kMostSteps = 8;
+constexpr size_t kMostClearings = 64;
+
+class Compiler {
+ public:
+  explicit Compiler(CompiledRules& rules) : rules_(rules), decoder_(rules.target) {}
+
+  void compile(const Rule& rule) {
+    std::visit([&](const auto& body) { add(rule, body); }, rule.body);
+    if (std::max({rules_.distances.size(), rules_.patterns.size(), rules_.in_flight.size(),
+                  rules_.clauses.size()}) > kMostRows) {
+      throw InputError(cat("more than ", kMostRows, " rows of one type for one target"));
+    }
+  }
+
+ private:
+  void add(const Rule& rule, const Distance& row) {
+    if (row.consumer.relation > Relation::same_hwreg) {
+      throw InputError("this relation is for patterns only");
+    }
+    rules_.distances.push_back({&rule, Matcher(row.producer), Matcher(row.consumer),
+                                row.wait_states, row.opcodes, Selector(row.via),
+                                Selector(row.cleared_by)});
+  }
+
+  void add(const Rule& rule, const Pattern& row) {
+    if (row.steps.empty() || row.steps.size() > kMostSteps) {
+      throw InputError(cat("a pattern has from 1 to ", kMostSteps, " steps"));
+    }
+    if (row.cleared_by.size() > kMostClearings) {
+      throw InputError(cat("a pattern has at most ", kMostClearings, " clearings"));
+    }
+    PatternRow compiled{.rule = &rule,
+                        .pattern = &row,
+                        .counted = Selector(row.counted),
+                        .out_of_order = Selector(row.out_of_order)};
+    for (const Side& step : row.steps) compiled.steps.emplace_back(step);
+    size_t tallies = 0;
+    for (const Clearing& clear : row.cleared_by) {
+      compiled.clears.push_back({Matcher({clear.instruction, clear.operand}), clear.count,
+                                 clear.after_step, clear.before_step, tallies});
+      if (clear.count > 1 && ++tallies > kMostTallies) {
+        throw InputError(cat("at most ", kMostTallies, " clearings may have a count above 1"));
+      }
+    }
+    compiled.remedy = read_remedy(row.remedy, compiled.remedy_code);
+    rules_.patterns.push_back(std::move(compiled));
+  }
+
+  void add(const Rule& rule, const InFlight& row) {
+    const int capacity = capacity_of(row.counter, rules_.target.family());
+    if (capacity == 0 || !is_memory_counter(row.counter)) {
+      throw InputError(cat(rules_.target.chip->name, " has no such memory counter"));
+    }
+    std::vector<isa::Instruction> code;
+    rules_.in_flight.push_back({&rule, &row, Matcher(row.producer), Matcher(row.consumer),
+                                Selector(row.ordered_with), Selector(row.may_overwrite),
+                                read_remedy(row.remedy, code), capacity});
+  }
+
+  void add(const Rule& /*rule*/, const MixedCounter& row) {
+    rules_.mixed_counters.push_back({Selector(row.instruction), row.counter});
+  }
+
+  void add(const Rule& rule, const Clause& row) {
+    ClauseRow compiled{&rule, Selector(row.members), row.fault};
+    if (!row.needs_xnack || rules_.target.may_replay())
+      rules_.clauses.push_back(std::move(compiled));
+  }
+
+  // A remedy that only waits can be merged with the waits beside it; any other is kept as written.
+  Remedy read_remedy(std::string_view text, std::vector<isa::Instruction>& code) {
+    Remedy remedy;
+    for (const std::string_view line : isa::split(text, ';')) {
+      code.push_back(decoder_.decode(with_operand(line, "v0")));
+      remedy.lines.emplace_back(line);
+      remedy.waits.tighten(code.back().waits);
+    }
+    const bool only_waits = std::ranges::all_of(code, [](const isa::Instruction& instruction) {
+      return instruction.is_any({isa::Class::wait, isa::Class::depctr});
+    });
+    return only_waits ? Remedy{.waits = remedy.waits} : Remedy{.lines = remedy.lines};
+  }
+
+  CompiledRules& rules_;
+  isa::Decoder decoder_;
+};
+
+}  // namespace
+
+std::string with_operand(std::string_view line, std::string_view operand) {
+  constexpr std::string_view kPlaceholder = "{src0}";
+  std::string filled(line);
+  for (size_t at = 0; (at = filled.find(kPlaceholder)) != std::string::npos;) {
+    filled.replace(at, kPlaceholder.size(), operand);
+  }
+  return filled;
+}
+
+void validate(const Rule& rule) {
+  const isa::ChipSet chips = isa::parse_chip_set(rule.targets);
+  const isa::Chip* previous = nullptr;
+  for (const isa::Chip& chip : isa::all_chips()) {
+    CompiledRules rules{.target = {&chip}};
+    if (!rules.target.is_in(chips) || (previous != nullptr && previous->family == chip.family))
+      continue;
+    Compiler(rules).compile(rule);
+    previous = &chip;
+  }
+}
+
+Rulebook::Rulebook(const Table& table, const isa::Target& target) {
+  auto compiled = std::make_shared<CompiledRules>(CompiledRules{.target = target});
+  compiled->rules = rules_for(table, target);
+  Compiler compiler(*compiled);
+  for (const Rule& rule : compiled->rules) {
+    try {
+      compiler.compile(rule);
+    } catch (const InputError& error) {
+      throw InputError(table.name, 0, cat("rule ", rule.id, ": ", error.what()));
+    }
+  }
+  rules_ = std::move(compiled);
+}
+
+std::vector<Rule> rules_for(const Table& table, const isa::Target& target) {
+  std::vector<Rule> rules;
+  for (const Rule& rule : table.rules) {
+    if (target.is_in(isa::parse_chip_set(rule.targets))) rules.push_back(rule);
+  }
+  return rules;
+}
+
+}  // namespace wavesim::hazards

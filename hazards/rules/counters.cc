@@ -1,0 +1,178 @@
+// Which counter guards which memory operation, and in what order operations complete.
+//
+// Sources: LLVM's SIInsertWaitcnts, ACO's aco_insert_waitcnt.cpp, and the chapters on data
+// dependency resolution in AMD's manuals.
+#include "hazards/catalogue.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using enum Stance;
+using enum isa::HazardKind;
+using isa::Counter;
+
+constexpr std::string_view kBeforeGfx12 = "gfx6..gfx11";
+constexpr Selection kAnyUse = {"any", "reads writes"};
+constexpr Selection kAnyWrite = {"any", "writes"};
+
+// What completes in order on the load counter. On gfx7 and gfx8, flat is the only way to reach
+// global memory, and compilers count it in order when they know that it does.
+constexpr std::string_view kGfx6Queue = "vmem !cache_control";
+constexpr std::string_view kGfx9Queue = "vmem !cache_control !flat";
+constexpr std::string_view kGfx10Queue = "vmem returns | to_lds";
+constexpr std::string_view kGfx12Queue = "vmem returns !sample !bvh | op=global_inv";
+
+constexpr std::string_view kPlainLoad = "vmem returns !flat !sample !bvh";
+constexpr std::string_view kLds = "ds !gds";
+
+// clang-format off
+void add_vector_loads(Catalogue& rules) {
+  Hazard& loads = rules.hazard("vmem-result", raw, "a vector load may still be in flight")
+      .example("gfx900", "global_load_dword v0, v[2:3], off; v_add_f32 v1, v0, v0");
+  const auto add_kinds = [&](std::string_view targets, std::string_view queue) {
+    loads.in_flight(error, kAll, targets, {kPlainLoad, "writes"}, kAnyUse, Counter::load, queue).may_overwrite(kPlainLoad)
+         .in_flight(error, kAll, targets, {"sample", "writes"},   kAnyUse, Counter::load, queue).may_overwrite("sample");
+  };
+  add_kinds("gfx6..gfx8", kGfx6Queue);
+  add_kinds("gfx9", kGfx9Queue);
+  add_kinds("gfx10..gfx11", kGfx10Queue);
+  loads.in_flight(error, kAll,       "gfx10..gfx11", {"bvh", "writes"},          kAnyUse,                    Counter::load, kGfx10Queue).may_overwrite("bvh")
+       .in_flight(error, kCompilers, "gfx11.5",      {"point_sample", "writes"}, {"sample", "writes"},       Counter::load, kGfx10Queue)
+       .in_flight(error, kCompilers, "gfx11.5",      {"sample", "writes"},       {"point_sample", "writes"}, Counter::load, kGfx10Queue)
+       .in_flight(error, kAll,       "gfx12",        {kPlainLoad, "writes"},     kAnyUse,                    Counter::load, kGfx12Queue)
+       .in_flight(error, kAll,       "gfx12",        {"sample", "writes"},       kAnyUse,                    Counter::sample, "sample")
+       .in_flight(error, kAll,       "gfx12",        {"bvh", "writes"},          kAnyUse,                    Counter::bvh, "bvh");
+
+  constexpr Selection kFlat = {"flat", "writes"};
+  constexpr std::string_view kBothCounters = "s_waitcnt vmcnt(0) lgkmcnt(0)";
+  rules.hazard("flat-result", raw, "a flat load, which may come from memory or from LDS, may still be in flight")
+      .example("gfx900", "flat_load_dword v0, v[2:3]; s_waitcnt vmcnt(0); v_add_f32 v1, v0, v0")
+      .in_flight(error, kLlvm,          "gfx7..gfx8",   kFlat, kAnyUse, Counter::load, kGfx6Queue).may_overwrite("vmem").fixed_by(kBothCounters)
+      .in_flight(omit,  kAco | kManual, "gfx7..gfx8",   kFlat, kAnyUse, Counter::load)
+      .in_flight(omit,  kAco | kManual, "gfx7..gfx8",   kFlat, kAnyUse, Counter::ds)
+      .in_flight(error, kAll,           "gfx9",         kFlat, kAnyUse, Counter::load)
+      .in_flight(error, kAll,           "gfx9",         kFlat, kAnyUse, Counter::ds)
+      .in_flight(error, kCompilers,     "gfx10..gfx11", kFlat, kAnyUse, Counter::load, kGfx10Queue)
+      .in_flight(error, kCompilers,     "gfx10..",      kFlat, kAnyUse, Counter::ds, "ds !gds | flat")
+      .in_flight(error, kAll,           "gfx12",        kFlat, kAnyUse, Counter::load, kGfx12Queue)
+      .in_flight(omit,  kManual,        "gfx10..gfx11", kFlat, kAnyUse, Counter::load)
+      .in_flight(omit,  kManual,        "gfx10..",      kFlat, kAnyUse, Counter::ds);
+}
+
+void add_other_results(Catalogue& rules) {
+  constexpr Selection kLdsLoad = {kLds, "writes"};
+  rules.hazard("lds-result", raw, "an LDS read may still be in flight")
+      .example("gfx900", "ds_read_b32 v0, v2; v_add_f32 v1, v0, v0")
+      .in_flight(error,   kAll,  "gfx6..gfx9", kLdsLoad,          kAnyUse,          Counter::ds, kLds).may_overwrite(kLds)
+      .in_flight(error,   kAll,  "gfx10..",    kLdsLoad,          kAnyUse,          Counter::ds, "ds !gds | flat").may_overwrite(kLds)
+      .in_flight(warning, kLlvm, "all",        kLdsLoad,          {kLds, "writes"}, Counter::ds, "ds !gds | flat")
+      .in_flight(error,   kAll,  kBeforeGfx12, {"gds", "writes"}, kAnyUse,          Counter::ds, "gds");
+
+  constexpr Selection kScalarResult = {"smem | sendmsg", "writes"};
+  rules.hazard("smem-result", raw, "a scalar load may still be in flight, and scalar loads return in any order")
+      .example("gfx900", "s_load_dword s4, s[0:1], 0; s_load_dword s5, s[0:1], 4; s_waitcnt lgkmcnt(1); v_mov_b32 v0, s4")
+      .in_flight(error, kAll, kBeforeGfx12, kScalarResult,                                                 kAnyUse, Counter::ds)
+      .in_flight(error, kAll, "gfx12",      kScalarResult,                                                 kAnyUse, Counter::km)
+      .in_flight(error, kAll, "gfx12",      {"op=s_barrier_signal_isfirst,s_get_barrier_state", "writes"}, kAnyUse, Counter::km);
+
+  rules.hazard("lds-parameter-result", raw, "an LDS parameter load may still be in flight")
+      .example("gfx1100", "lds_param_load v0, attr0.x; v_add_f32 v1, v0, v0")
+      .in_flight(error, kAll, "gfx11..", {"ldsdir", "writes"}, kAnyUse, Counter::exp, "ldsdir").may_overwrite("ldsdir");
+
+  // A count of later operations of the same kind is a proof whatever else is in flight, so the
+  // default table does not ask for this.
+  rules.hazard("mixed-counter", order, "with several kinds of operation on one counter, only a wait for 0 is trusted")
+      .example("gfx900", "ds_read_b32 v0, v2; s_load_dword s4, s[0:1], 0; ds_read_b32 v1, v2; s_waitcnt lgkmcnt(1); v_mov_b32 v3, v0")
+      .among_counter_rules()
+      .add(omit, kLlvm, kBeforeGfx12, MixedCounter{"smem | sendmsg", Counter::ds})
+      .add(omit, kLlvm, "gfx9",       MixedCounter{"flat", Counter::ds})
+      .add(omit, kLlvm, "gfx9",       MixedCounter{"flat", Counter::load});
+}
+
+void add_sources(Catalogue& rules) {
+  rules.hazard("export-source", war, "an export or GDS instruction may not have read this register yet")
+      .example("gfx900", "exp mrt0 v0, v0, v0, v0; v_mov_b32 v0, 0")
+      .in_flight(error, kAll, "all",        {"exp", "reads vgpr exec"}, kAnyWrite, Counter::exp, "exp")
+      .in_flight(error, kAll, kBeforeGfx12, {"gds", "reads vgpr exec"}, kAnyWrite, Counter::exp, "gds");
+
+  rules.hazard("store-source", war, "a store may not have read its data yet")
+      .example("gfx600", "buffer_store_dword v0, off, s[0:3], 0; s_nop 0; v_mov_b32 v0, 0")
+      .in_flight(error, kCompilers, "gfx6", {"vmem", "data"}, kAnyWrite, Counter::exp, "vmem has=data");
+}
+
+void add_shared_memory(Catalogue& rules) {
+  constexpr Selection kLdsAccess = {"ds load !gds | ds store !gds | ds atomic !gds"};
+  rules.hazard("lds-dma", raw, "LDS is accessed while a load into it may still be in flight")
+      .example("gfx942", "global_load_lds_dword v[0:1], off; ds_read_b32 v2, v3")
+      .in_flight(warning, kLlvm | kManual, "gfx6..gfx8", {"to_lds"}, kLdsAccess, Counter::load, kGfx6Queue).if_lds_aliases()
+      .in_flight(warning, kLlvm | kManual, "gfx9",       {"to_lds"}, kLdsAccess, Counter::load, kGfx9Queue).if_lds_aliases()
+      .in_flight(warning, kLlvm | kManual, "gfx10",      {"to_lds"}, kLdsAccess, Counter::load, kGfx10Queue).if_lds_aliases();
+
+  rules.hazard("lds-write-barrier", raw, "an LDS write may still be in flight when the barrier lets other waves read it")
+      .example("gfx90a", "ds_write_b32 v0, v1; s_barrier")
+      .in_flight(warning, kManual | kBugReport, "all", {"ds store !gds | ds atomic !gds"}, {"barrier !op=s_barrier_wait"}, Counter::ds, kLds);
+
+  rules.hazard("barrier-drain", order, "LLVM lets no memory operation cross a barrier on this chip")
+      .example("gfx900", "global_load_dword v0, v[2:3], off; s_barrier")
+      .in_flight(omit, kLlvm, "gfx6..gfx908", {kGfx6Queue},  {"barrier"}, Counter::load)
+      .in_flight(omit, kLlvm, "gfx6..gfx908", {"ds | smem"}, {"barrier"}, Counter::ds);
+}
+
+// By LLVM's convention a function waits for everything on entry, and again before it returns.
+void add_calls(Catalogue& rules) {
+  constexpr Selection kReturn = {"jump leaves"};
+  rules.hazard("load-at-return", raw, "a load may still be in flight when the caller reads its result")
+      .example("gfx900", "global_load_dword v0, v[2:3], off; s_setpc_b64 s[30:31]")
+      .in_flight(warning, kCompilers, "gfx6..gfx9",   {"vmem returns"},              kReturn, Counter::load, kGfx6Queue)
+      .in_flight(warning, kCompilers, "gfx10..gfx11", {"vmem returns"},              kReturn, Counter::load, kGfx10Queue)
+      .in_flight(warning, kCompilers, "gfx12",        {"vmem returns !sample !bvh"}, kReturn, Counter::load, kGfx12Queue)
+      .in_flight(warning, kCompilers, "gfx12",        {"sample"},                    kReturn, Counter::sample, "sample")
+      .in_flight(warning, kCompilers, "all",          {"ds returns"},                kReturn, Counter::ds, "ds")
+      .in_flight(warning, kCompilers, kBeforeGfx12,   {"smem returns"},              kReturn, Counter::ds)
+      .in_flight(warning, kCompilers, "gfx12",        {"smem returns"},              kReturn, Counter::km);
+
+  constexpr Selection kUsesVgpr = {"has=vector"};
+  constexpr Selection kUsesRegister = {"has=vector | has=sgpr !leaves"};
+  rules.hazard("load-from-caller", raw, "a load of the caller's may still be in flight when this function starts")
+      .example("gfx900:function", "v_add_f32 v0, v0, v1")
+      .in_flight(warning, kLlvm, "all",   {}, kUsesVgpr,     Counter::load).from_caller()
+      .in_flight(warning, kLlvm, "all",   {}, kUsesRegister, Counter::ds).from_caller()
+      .in_flight(warning, kLlvm, "gfx12", {}, kUsesRegister, Counter::km).from_caller();
+}
+
+void add_side_effects(Catalogue& rules) {
+  constexpr std::string_view kWritesVcc = "has=writes,vcc !partial_vcc";
+  constexpr std::string_view kWaitAndRewrite = "s_waitcnt lgkmcnt(0); s_mov_b64 vcc, vcc";
+  rules.hazard("vccz-stale", raw, "vccz may not match VCC")
+      .example("gfx900", "s_mov_b32 vcc_lo, 0; s_cbranch_vccz 0")
+      .among_counter_rules()
+      .pattern(error, kLlvm, "gfx6..gfx9", {{"partial_vcc"}, {"vccz_branch"}}, "s_mov_b64 vcc, vcc").cleared_by(kWritesVcc)
+      .pattern(warning, kLlvm, "gfx6..gfx7", {{"smem load"}, {"vccz_branch"}}, kWaitAndRewrite).cleared_by(kWritesVcc)
+      .pattern(warning, kLlvm, "gfx6..gfx7", {{"smem load"}, {kWritesVcc}, {"vccz_branch"}}, kWaitAndRewrite)
+          .cleared_by("lgkmcnt<=0").between_steps(1, 2)
+          .cleared_by(kWritesVcc).between_steps(2);
+
+  rules.hazard("gws-wait", order, "a global wave sync must be waited for at once")
+      .example("gfx900", "ds_gws_barrier v0 gds; s_mov_b32 s0, 0")
+      .among_counter_rules()
+      .pattern(warning, kLlvm, kBeforeGfx12, {{"gws"}, {"!lgkmcnt<=0"}}, "s_waitcnt lgkmcnt(0)").cleared_by("any");
+
+  rules.hazard("scalar-store-writeback", order, "a scalar store stays in its cache unless the wave writes it back before it ends")
+      .example("gfx900", "s_store_dword s4, s[0:1], 0; s_endpgm")
+      .among_counter_rules()
+      .pattern(warning, kLlvm, "gfx8..gfx10.1", {{"smem store"}, {"end"}}, "s_dcache_wb").cleared_by("op=s_dcache_wb");
+}
+// clang-format on
+
+}  // namespace
+
+void add_counter_rules(Catalogue& rules) {
+  add_vector_loads(rules);
+  add_other_results(rules);
+  add_sources(rules);
+  add_shared_memory(rules);
+  add_calls(rules);
+  add_side_effects(rules);
+}
+
+}  // namespace wavesim::hazards

@@ -1,0 +1,109 @@
+// Chip bugs of gfx10. The RDNA manuals list few of them, and say that s_nop is never needed.
+//
+// Sources: LLVM's GCNHazardRecognizer, and ACO's aco_insert_NOPs.cpp and README-ISA.md.
+#include "hazards/catalogue.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using enum Stance;
+using enum isa::HazardKind;
+
+// clang-format off
+void add_overwritten_sources(Catalogue& rules) {
+  constexpr Selection kMemoryReads = {"vmem | ds", "reads scalar"};
+  constexpr Selection kVmemReads = {"vmem", "reads scalar"};
+  constexpr Selection kDsReads = {"ds", "reads scalar"};
+  constexpr Selection kScalarWrites = {"salu | smem", "writes"};
+  constexpr std::string_view kWait = "s_waitcnt_depctr depctr_vm_vsrc(0)";
+  constexpr std::string_view kSourcesRead = "valu | vm_vsrc<=0";
+  rules.hazard("vmem-sgpr-overwritten", war, "a scalar register is overwritten before a memory instruction has read it")
+      .example("gfx1010", "buffer_load_dword v0, off, s[0:3], s4; s_mov_b32 s4, 0")
+      .pattern(warning, kLlvm, "gfx10.1", {kMemoryReads, {"salu | smem", "writes explicit"}}, kWait)
+          .cleared_by(kSourcesRead).cleared_by("vmcnt<=0 expcnt<=0 lgkmcnt<=0")
+      .pattern(error, kAco, "gfx10.1", {kDsReads, kScalarWrites}, kWait)
+          .cleared_by(kSourcesRead).cleared_by("lgkmcnt<=0")
+      .pattern(error, kAco, "gfx10.1", {{"vmem returns | vmem to_lds", kVmemReads.operand}, kScalarWrites}, kWait)
+          .cleared_by(kSourcesRead).cleared_by("vmcnt<=0")
+      .pattern(error, kAco, "gfx10.1", {{"vmem !returns !to_lds !cache_control", kVmemReads.operand}, kScalarWrites}, kWait)
+          .cleared_by(kSourcesRead).cleared_by("vscnt<=0 | vmcnt<=0 expcnt<=0 lgkmcnt<=0");
+
+  constexpr Selection kSmemReads = {"smem", "reads"};
+  constexpr Selection kValuWrites = {"valu", "writes"};
+  rules.hazard("smem-sgpr-overwritten", war, "a VALU overwrites an SGPR before a scalar memory instruction has read it")
+      .example("gfx1010", "s_load_dword s4, s[0:1], 0; v_readfirstlane_b32 s0, v0")
+      .pattern(error, kLlvm, "gfx10.1", {kSmemReads, kValuWrites}, "s_mov_b32 null, 0")
+          .cleared_by("lgkmcnt<=0 | salu !wait !op=s_setvskip,s_version")
+      .pattern(warning, kAco, "gfx10.1", {kSmemReads, kValuWrites}, "s_mov_b32 null, 0")
+          .cleared_by("lgkmcnt<=0 | salu has=writes | op=s_mov_b32");
+
+  constexpr Selection kValuWritesExec = {"valu", "writes exec"};
+  constexpr std::string_view kSaluDone = "s_waitcnt_depctr depctr_sa_sdst(0)";
+  constexpr std::string_view kExecRead = "valu has=writes,scalar | sa_sdst<=0";
+  rules.hazard("exec-overwritten-by-cmpx", war, "a VALU overwrites EXEC before another unit has read it")
+      .example("gfx1010", "s_mov_b32 s0, exec_lo; v_cmpx_eq_u32 v0, v1")
+      .pattern(error, kCompilers, "gfx10.1", {{"salu | smem", "reads exec"}, kValuWritesExec}, kSaluDone)
+          .cleared_by(kExecRead)
+      .pattern(warning, kLlvm, "gfx10.1", {{"sopp | vmem | ds | exp", "reads exec"}, kValuWritesExec}, kSaluDone)
+          .cleared_by(kExecRead);
+}
+
+void add_lds_and_vmem(Hazard& hazard, Stance stance, Sources sources, std::string_view vmem, std::string_view branch) {
+  constexpr std::string_view kWait = "s_waitcnt_vscnt null, 0x0";
+  hazard.pattern(stance, sources, "gfx10.1", {{"ds"}, {branch}, {vmem}}, kWait)
+            .cleared_by("ds | vscnt<=0").cleared_by(stance == error ? "vmem" : vmem)
+        .pattern(stance, sources, "gfx10.1", {{vmem}, {branch}, {"ds"}}, kWait)
+            .cleared_by("ds | vscnt<=0").cleared_by(stance == error ? "vmem" : vmem);
+}
+
+void add_sequences(Catalogue& rules) {
+  Hazard& across_branch = rules.hazard("lds-branch-vmem", war, "LDS and vector memory instructions on two sides of a branch may collide")
+      .example("gfx1010", "ds_read_b32 v0, v1; s_branch 0; global_load_dword v2, v[4:5], off");
+  add_lds_and_vmem(across_branch, error, kInferred, "vmem !flat !cache_control", "branch");
+  add_lds_and_vmem(across_branch, warning, kLlvm, "vmem", "branch");
+  add_lds_and_vmem(across_branch, warning, kAco, "vmem !flat", "branch | call | jump | getpc");
+
+  constexpr std::string_view kMove = "v_mov_b32_e32 {src0}, {src0}";
+  rules.hazard("cmpx-permlane", raw, "v_permlane reads EXEC before v_cmpx has written it")
+      .example("gfx1100", "v_cmpx_eq_u32 v0, v1; v_permlane64_b32 v2, v3")
+      .pattern(error,   kAll,           "gfx10.1", {{"cmpx"}, {"permlane"}}, kMove).cleared_by("valu !v_nop")
+      .pattern(warning, kManual,        "gfx10.3", {{"cmpx"}, {"permlane"}}, kMove).cleared_by("valu !v_nop")
+      .pattern(error,   kAco | kManual, "gfx11..", {{"cmpx"}, {"permlane"}}, kMove).cleared_by("valu")
+      .pattern(warning, kLlvm,          "gfx11..", {{"cmpx"}, {"permlane"}}, kMove).cleared_by("valu !v_nop");
+
+  rules.hazard("smem-store-load", raw, "a scalar load may pass a scalar store to the same address")
+      .example("gfx1010", "s_store_dword s4, s[0:1], 0; s_load_dword s5, s[0:1], 0")
+      .pattern(warning, kInferred, "gfx10", {{"smem store", "resource"}, {"smem load", "resource"}}, "s_waitcnt lgkmcnt(0)")
+          .cleared_by("lgkmcnt<=0");
+}
+
+void add_distances(Catalogue& rules) {
+  rules.hazard("nsa-neighbour", order, "the chip mishandles an NSA image instruction next to this one")
+      .example("gfx1010", "image_sample_d v0, [v1, v3, v5, v7, v9, v11], s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_2D; buffer_load_dword v2, off, s[0:3], 0 offset:2")
+      .distance(error,   kCompilers, "gfx10.1", {"long_nsa"},            {"offset_bits_1_2"}, 1)
+      .distance(warning, kAco,       "gfx10.1", {"writelane"},           {"nsa"},             1)
+      .distance(warning, kAco,       "gfx10",   {"salu", "writes exec"}, {"long_nsa"},        1);
+
+  rules.hazard("fp-atomic-denorm-mode", war, "s_denorm_mode changes the mode before a floating-point atomic has read it")
+      .example("gfx1010", "global_atomic_fmax v[0:1], v2, off; s_denorm_mode 0")
+      .distance(error, kCompilers, "gfx10", {"fp_atomic"}, {"op=s_denorm_mode"}, 3).unless("valu | wait");
+}
+
+void add_errata(Catalogue& rules) {
+  rules.hazard("gfx10-instruction", order, "gfx10.1 mishandles s_inst_prefetch, an offset on generic flat, and NSA inside s_clause")
+      .example("gfx1010", "s_inst_prefetch 1")
+      .pattern(warning, kCompilers, "gfx10.1", {{"op=s_inst_prefetch | flat has_offset"}})
+      .pattern(warning, kCompilers, "gfx10.1", {{"clause"}, {"nsa"}}).cleared_by("!image");
+}
+// clang-format on
+
+}  // namespace
+
+void add_gfx10_rules(Catalogue& rules) {
+  add_overwritten_sources(rules);
+  add_sequences(rules);
+  add_distances(rules);
+  add_errata(rules);
+}
+
+}  // namespace wavesim::hazards

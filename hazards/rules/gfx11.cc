@@ -1,0 +1,181 @@
+// Chip bugs and software-managed dependencies of gfx11 and gfx12.
+//
+// Sources: LLVM's GCNHazardRecognizer and AMDGPUWaitSGPRHazards, ACO's aco_insert_NOPs.cpp, the
+// RDNA3 and RDNA4 manuals, and for expert scheduling the reports in tests/cases/reports/index.tsv.
+#include <array>
+
+#include "hazards/catalogue.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using enum Stance;
+using enum isa::HazardKind;
+using isa::Counter;
+
+constexpr std::string_view kDrain = "va_vdst<=0 | vmem | ds | exp";
+constexpr std::string_view kWaitForValu = "s_waitcnt_depctr depctr_va_vdst(0)";
+
+// A scalar write has a counter of its own for each kind of writer.
+struct ScalarWriter {
+  Selection write;
+  std::string_view files;
+  std::string_view waited;
+  std::string_view remedy;
+};
+
+// clang-format off
+constexpr auto kScalarWriters = std::to_array<ScalarWriter>({
+    {{"salu", "writes sgpr vcc"}, "reads sgpr vcc", "sa_sdst<=0", "s_waitcnt_depctr depctr_sa_sdst(0)"},
+    {{"valu", "writes sgpr"},     "reads sgpr",     "va_sdst<=0", "s_waitcnt_depctr depctr_va_sdst(0)"},
+    {{"valu", "writes vcc"},      "reads vcc",      "va_vcc<=0",  "s_waitcnt_depctr depctr_va_vcc(0)"},
+});
+
+void add_forwarding(Catalogue& rules) {
+  rules.hazard("trans-use", raw, "a VALU reads a transcendental's result that is forwarded wrongly")
+      .example("gfx1100", "v_exp_f32 v0, v1; v_add_f32 v2, v0, v3")
+      .pattern(error, kCompilers, "gfx11.0", {{"trans", "writes vgpr"}, {"valu", "reads"}}, kWaitForValu)
+          .cleared_by(kDrain).cleared_by("valu", 6).cleared_by("trans", 2);
+
+  rules.hazard("partial-forwarding", raw, "a VALU reads two results from either side of an EXEC write, and one is forwarded wrongly")
+      .example("gfx1100:wave64", "v_mov_b32 v0, 0; s_mov_b64 exec, -1; v_mov_b32 v1, 0; v_add_f32 v2, v0, v1")
+      .pattern(error, kCompilers, "gfx11",
+               {{"valu wave64", "writes vgpr"}, {"salu has=writes,exec"}, {"valu", "writes vgpr", Relation::another}, {"valu", "reads", Relation::both}},
+               kWaitForValu)
+          .cleared_by(kDrain)
+          .cleared_by("valu", 3).between_steps(1, 3)
+          .cleared_by("valu", 5).between_steps(3)
+          .cleared_by("valu").touching("writes");
+
+  rules.hazard("wmma-result-factor", raw, "a WMMA reads A, B or an index before the WMMA just before it has written it")
+      .example("gfx1100", "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]; v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[16:23], v[24:31]")
+      .pattern(error, kAll, "gfx11..", {{"wmma", "writes"}, {"wmma", "src0 src1 src3"}}, "v_nop").cleared_by("valu");
+}
+
+// LLVM waits after every such write; ACO waits before a reader, and knows of a way out.
+void add_lane_masks(Catalogue& rules) {
+  constexpr Selection kReadsMask = {"valu wave64", "mask sgpr vcc"};
+  constexpr Selection kReadsIt = {"salu | valu", "reads"};
+  constexpr std::string_view kReadsOtherSgpr = "valu has=reads,sgpr,vcc";
+  Hazard& hazard = rules.hazard("lane-mask-rewritten", raw, "a scalar register that served as a lane mask is read before its new value has landed")
+      .example("gfx1100:wave64", "v_cndmask_b32 v0, 0, v1, s[2:3]; s_mov_b64 s[2:3], 0; s_mov_b32 s4, s2");
+  for (const ScalarWriter& writer : kScalarWriters) {
+    const auto row = [&](Stance stance, Sources sources, const Selection& last) -> Hazard& {
+      return hazard.pattern(stance, sources, "gfx11", {kReadsMask, writer.write, last}, writer.remedy)
+          .cleared_by(writer.waited).between_steps(2);
+    };
+    const auto until_rewritten = [&] { hazard.cleared_by("any").touching("writes").between_steps(1, 2); };
+    row(error, kInferred, kReadsIt).cleared_by(kReadsOtherSgpr).between_steps(1, 2);
+    until_rewritten();
+    row(warning, kAco, kReadsIt).cleared_by(kReadsOtherSgpr).between_steps(1, 2);
+    row(warning, kInferred, kReadsIt);
+    until_rewritten();
+    row(omit, kLlvm, {"has=reads,sgpr,vcc | branch | call | jump | end"}).due_at_exit();
+    until_rewritten();
+  }
+}
+
+void add_scalar_writes(Catalogue& rules) {
+  constexpr Selection kValuReads = {"valu", "reads sgpr vcc"};
+  constexpr std::string_view kDsNop = "op=ds_nop";
+  Hazard& hazard = rules.hazard("valu-read-sgpr-rewritten", raw, "a scalar register that a VALU once read is read again before its new value has landed")
+      .example("gfx1200", "v_mov_b32 v0, s2; s_mov_b32 s2, 0; s_mov_b32 s4, s2");
+  for (const ScalarWriter& writer : kScalarWriters) {
+    const bool is_salu = writer.write.instruction == "salu";
+    const Selection write = {writer.write.instruction, writer.write.operand, Relation::same_pair};
+    const Selection read = {is_salu ? "salu | valu" : "valu", "reads"};
+    const auto row = [&](Stance stance, Sources sources, const Selection& last, std::string_view memory) -> Hazard& {
+      hazard.pattern(stance, sources, "gfx12", {kValuReads, write, last}, writer.remedy)
+          .cleared_by(writer.waited).between_steps(2)
+          .cleared_by(memory).between_steps(2)
+          .cleared_by(kDsNop, 8).between_steps(1, 2);
+      if (!is_salu) hazard.cleared_by(writer.files == "reads vcc" ? "salu has=reads,vcc" : "salu has=reads,sgpr").between_steps(2);
+      return hazard;
+    };
+    row(error, kAco, read, "smem | vmem");
+    if (is_salu) hazard.cleared_by("salu", 10).between_steps(2);
+    row(warning, kLlvm | kManual, read, "smem | buffer | image").presumed(Presumed::after_outside_code);
+    row(warning, kLlvm, {"leaves"}, "smem | buffer | image").presumed(Presumed::after_outside_code);
+  }
+
+  rules.hazard("wave-state-getreg", raw, "s_getreg reads the wave's state before it is written")
+      .example("gfx1200", "s_setprio 1; s_getreg_b32 s0, hwreg(4)")
+      .distance(warning, kManual, "gfx12", {"op=s_sethalt"}, {"getreg hwreg=2 | getreg hwreg=4"}, 1)
+      .distance(warning, kManual, "gfx12", {"setprio"},      {"getreg hwreg=4"},                  1);
+}
+
+void add_expert_scheduling(Catalogue& rules) {
+  constexpr Selection kOn = {"expert_on"};
+  constexpr std::string_view kMemory = "vmem | ds";
+  constexpr std::string_view kOtherPipelines = "trans | wmma | f64";
+  rules.hazard("expert-valu-memory", raw, "under expert scheduling, a memory instruction uses a VGPR that a VALU is not done with")
+      .example("gfx1200", "s_setreg_imm32_b32 hwreg(26, 0, 2), 2; v_mov_b32 v0, 0; ds_store_b32 v1, v0")
+      .pattern(error, kLaterLlvm | kBugReport, "gfx12", {kOn, {"valu", "writes vgpr"}, {kMemory, "reads writes"}})
+          .counted_on(Counter::va_vdst, "valu", kOtherPipelines).cleared_by("expert_off")
+      .pattern(error, kBugReport, "gfx12", {kOn, {"valu", "reads vgpr"}, {kMemory, "writes"}})
+          .counted_on(Counter::va_vdst, "valu", kOtherPipelines).cleared_by("expert_off");
+
+  // A result that has arrived proves that the sources were read.
+  Hazard& overwritten = rules.hazard("expert-memory-source", war, "under expert scheduling, a VGPR is overwritten before a memory instruction has read it")
+      .example("gfx1200", "s_setreg_imm32_b32 hwreg(26, 0, 2), 2; ds_load_b32 v0, v1; v_mov_b32 v1, 0");
+  constexpr auto kReaders = std::to_array<std::array<std::string_view, 3>>({
+      {"ds", "ds", "dscnt<=0"},
+      {"vmem returns !sample !bvh", "vmem", "loadcnt<=0"},
+      {"vmem !returns", "vmem", "storecnt<=0"},
+      {"sample | bvh", "vmem", "samplecnt<=0 | bvhcnt<=0"},
+  });
+  for (const auto& [reader, queue, finished] : kReaders) {
+    overwritten.pattern(error, kLaterLlvm | kBugReport, "gfx12", {kOn, {reader, "reads vgpr"}, {"valu", "writes"}})
+        .counted_on(Counter::vm_vsrc, queue).cleared_by("expert_off").cleared_by(finished).between_steps(2);
+  }
+}
+
+void add_graphics(Catalogue& rules) {
+  rules.hazard("lds-direct-after-valu", war, "an LDS parameter load overwrites a VGPR that a VALU is not done with")
+      .example("gfx1100", "v_add_f32 v1, v0, v0; lds_param_load v0, attr0.x wait_vdst:15")
+      .pattern(error, kAll, "gfx11..", {{"valu", "reads writes vgpr"}, {"ldsdir", "writes"}})
+          .counted_on(Counter::va_vdst, "valu", "trans").cleared_by("vmem | ds | exp");
+
+  constexpr Selection kUsesVgpr = {"vmem | ds", "reads writes vgpr"};
+  constexpr Selection kLoadsOverIt = {"ldsdir !vm_vsrc<=0", "writes"};
+  constexpr std::string_view kWait = "s_waitcnt_depctr depctr_vm_vsrc(0)";
+  rules.hazard("lds-direct-after-memory", war, "an LDS parameter load overwrites a VGPR that a memory instruction is not done with")
+      .example("gfx1100", "ds_store_b32 v1, v0; lds_param_load v0, attr0.x wait_vdst:15")
+      .pattern(error, kAco, "gfx11..", {kUsesVgpr, kLoadsOverIt}, kWait)
+          .cleared_by("valu | exp | vm_vsrc<=0 | vmcnt<=0 | vscnt<=0 | lgkmcnt<=0")
+      .pattern(warning, kLlvm | kManual, "gfx11..", {kUsesVgpr, kLoadsOverIt}, kWait)
+          .cleared_by("valu | exp | vm_vsrc<=0 | vmcnt<=0 expcnt<=0 lgkmcnt<=0");
+
+  constexpr std::string_view kTargets = "gfx11.5 gfx11-generic";
+  rules.hazard("export-priority", order, "the wave's priority must drop after a run of exports, and be raised before it")
+      .example("gfx1150", "s_setprio 2; exp mrt0 v0, v0, v0, v0 done; s_endpgm")
+      .pattern(error, kCompilers, kTargets, {{"exp"}, {"end"}}, "s_setprio 0; s_nop 0; s_nop 0").cleared_by("any")
+      .pattern(error, kCompilers, kTargets, {{"exp"}, {"!exp !end !setprio | setprio !imm=0"}},
+               "s_setprio 0; s_waitcnt_expcnt null, 0x0; s_nop 0; s_nop 0; s_setprio 2").cleared_by("any").due_at_exit()
+      .pattern(warning, kCompilers, kTargets, {{""}, {"exp"}}, "s_setprio 2")
+          .presumed(Presumed::at_entry).cleared_by("setprio");
+}
+
+void add_errata(Catalogue& rules) {
+  rules.hazard("release-vgprs-nop", order, "the message that releases VGPRs needs an s_nop just before it")
+      .example("gfx1100", "v_mov_b32 v0, 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)")
+      .distance(error, kCompilers, "gfx11..", {"!nop"}, {"releases_vgprs"}, 1);
+
+  rules.hazard("mad64-overlap", order, "gfx11.0 mishandles a 64-bit multiply-add whose result overlaps a source")
+      .example("gfx1100", "v_mad_u64_u32 v[0:1], null, v0, v2, 0")
+      .pattern(warning, kLlvm, "gfx11.0", {{"mad64 overlaps_source"}});
+}
+// clang-format on
+
+}  // namespace
+
+void add_gfx11_rules(Catalogue& rules) {
+  add_forwarding(rules);
+  add_lane_masks(rules);
+  add_scalar_writes(rules);
+  add_expert_scheduling(rules);
+  add_graphics(rules);
+  add_errata(rules);
+}
+
+}  // namespace wavesim::hazards

@@ -1,0 +1,293 @@
+// Hazards that expire with distance, and soft clauses. Both are cured by s_nop, and a nop for one
+// also counts for the other, so they are followed together.
+#include <tuple>
+
+#include "hazards/analysis.h"
+#include "hazards/clause_run.h"
+#include "hazards/dataflow.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using isa::Block;
+using isa::BlockId;
+using isa::Index;
+using isa::Instruction;
+using isa::Operand;
+
+bool opcodes_relate(Opcodes relation, const Instruction& producer, const Instruction& consumer) {
+  switch (relation) {
+    case Opcodes::any: return true;
+    case Opcodes::same: return producer.opcode == consumer.opcode;
+    case Opcodes::different: return producer.opcode != consumer.opcode;
+    case Opcodes::different_passes: return producer.passes != consumer.passes;
+  }
+  return false;
+}
+
+bool ranges_relate(Relation relation, isa::RegisterRange a, isa::RegisterRange b) {
+  if (relation == Relation::exact) return a == b;
+  return a.overlaps(b) && (relation != Relation::partial || a != b);
+}
+
+class SpacingAnalysis {
+ public:
+  struct Token {
+    static constexpr uint16_t kPlainRows = kMostRows;  // Stands for all the producer's plain rows.
+    static constexpr uint16_t kOpenClause = kMostRows + 1;
+
+    Index producer = 0;
+    Index call = isa::kNoIndex;
+    uint16_t row = kPlainRows;
+    int16_t distance = 0;
+    int16_t reach = 0;
+    bool awaits_via = false;
+    bool is_taken_over = false;  // A later MFMA accumulates onto exactly this result.
+
+    auto key() const { return std::tuple(producer, call, row, awaits_via, is_taken_over); }
+    int nearness() const { return distance; }
+    bool operator==(const Token&) const = default;
+  };
+  using State = std::vector<Token>;
+
+  explicit SpacingAnalysis(const Subject& subject) : subject_(subject), clause_(subject) {}
+
+  void enter(const Block& /*block*/, State& /*state*/) {}
+
+  void transfer(const Block& block, State& state, std::vector<Violation>& violations) {
+    reopen_clause(block, state);
+    for (Index at = block.first; at < block.end; ++at) {
+      const size_t known = violations.size();
+      for (const Token& token : state) check(token, at, violations);
+      clause_.check(at, violations);
+      if (violations.size() > known) settle(std::span(violations).subspan(known), state);
+      pass(at, state);
+      clause_.extend(at);
+    }
+    if (block.exits && subject_.purpose == Purpose::removal) check_exit(block, state, violations);
+    if (clause_.start() != isa::kNoIndex) {
+      state.push_back({.producer = clause_.start(), .row = Token::kOpenClause});
+    }
+  }
+
+  static void delay(State& state, int wait_states) {
+    std::erase_if(state, [wait_states](Token& token) {
+      token.distance = static_cast<int16_t>(token.distance + wait_states);
+      return token.distance >= token.reach;
+    });
+  }
+
+ private:
+  // A run can only continue from the instruction just above.
+  void reopen_clause(const Block& block, State& state) {
+    Index start = block.first;
+    std::erase_if(state, [&](const Token& token) {
+      if (token.row == Token::kOpenClause) start = std::min(start, token.producer);
+      return token.row == Token::kOpenClause;
+    });
+    clause_.close();
+    for (Index at = start; at < block.first; ++at) clause_.extend(at);
+  }
+
+  void check(const Token& token, Index at, std::vector<Violation>& violations) const {
+    const RowSet& ends = subject_.profile(at).ends_distance;
+    const auto check_row = [&](size_t index) {
+      const DistanceRow& row = subject_.rules.distances[index];
+      if (token.distance < row.wait_states) check_pair(row, token, at, violations);
+    };
+    if (token.row == Token::kPlainRows) {
+      subject_.profile(token.producer).starts_plain_distance.for_each_shared_with(ends, check_row);
+    } else if (!token.awaits_via && ends.has(token.row)) {
+      check_row(token.row);
+    }
+  }
+
+  void check_pair(const DistanceRow& row, const Token& token, Index at,
+                  std::vector<Violation>& violations) const {
+    const Instruction& producer = subject_.instruction(token.producer);
+    const Instruction& consumer = subject_.instruction(at);
+    if (!opcodes_relate(row.opcodes, producer, consumer)) return;
+    if (row.consumer.relation == Relation::same_hwreg &&
+        producer.hardware_register() != consumer.hardware_register()) {
+      return;
+    }
+    const auto report = [&](isa::HazardKind kind, isa::RegisterRange registers, isa::Role role) {
+      violations.push_back({.rule = row.rule,
+                            .kind = kind,
+                            .registers = registers,
+                            .role = role,
+                            .producer = token.producer,
+                            .consumer = at,
+                            .required = row.wait_states,
+                            .actual = token.distance,
+                            .remedy = {.wait_states = row.wait_states - token.distance}});
+    };
+    if (row.producer.operand.empty()) return report(row.rule->kind, {}, {});
+    for (const Operand& made : producer.operands()) {
+      if (!row.producer.operand.matches(made) || (token.is_taken_over && made.is_write())) continue;
+      if (row.consumer.operand.empty()) return report(row.rule->kind, made.range(), {});
+      for (const Operand& used : consumer.operands()) {
+        if (ranges_relate(row.consumer.relation, made.range(), used.range()) &&
+            row.consumer.operand.matches(used) && !is_also_read(row, consumer, used, made)) {
+          return report(kind_of(made.is_write(), used.is_write()),
+                        made.range().intersection(used.range()), used.role);
+        }
+      }
+    }
+  }
+
+  // Of an instruction that reads and writes the register, the read is the one to name.
+  static bool is_also_read(const DistanceRow& row, const Instruction& consumer, const Operand& used,
+                           const Operand& made) {
+    return used.is_write() && std::ranges::any_of(consumer.operands(), [&](const Operand& other) {
+             return other.is_read() && row.consumer.operand.matches(other) &&
+                    ranges_relate(row.consumer.relation, made.range(), other.range());
+           });
+  }
+
+  // One s_nop serves every violation of an instruction.
+  void settle(std::span<Violation> violations, State& state) {
+    int wait_states = 0;
+    for (const Violation& violation : violations) {
+      wait_states = std::max(wait_states, violation.remedy.wait_states);
+      if (std::holds_alternative<Clause>(violation.rule->body)) clause_.close();
+    }
+    for (Violation& violation : violations) violation.remedy.wait_states = wait_states;
+    if (subject_.purpose != Purpose::repair) return;
+    delay(state, wait_states);
+    clause_.close();
+  }
+
+  void pass(Index at, State& state) const {
+    const Instruction& instruction = subject_.instruction(at);
+    const Profile& profile = subject_.profile(at);
+    for (Token& token : state) {
+      if (token.row != Token::kPlainRows) {
+        const DistanceRow& row = subject_.rules.distances[token.row];
+        if (row.via.matches(instruction)) token.awaits_via = false;
+        if (row.cleared_by.matches(instruction)) token.reach = 0;
+      } else if (instruction.is(isa::Class::mfma)) {
+        token.is_taken_over |= takes_over(instruction, subject_.instruction(token.producer));
+      }
+    }
+    delay(state, instruction.wait_states);
+    if (profile.reach > 0) {
+      state.push_back({.producer = at, .reach = static_cast<int16_t>(profile.reach)});
+    }
+    profile.starts_guarded_distance.for_each([&](size_t index) {
+      const DistanceRow& row = subject_.rules.distances[index];
+      state.push_back({.producer = at,
+                       .row = static_cast<uint16_t>(index),
+                       .reach = static_cast<int16_t>(row.wait_states),
+                       .awaits_via = !row.via.empty()});
+    });
+  }
+
+  static bool takes_over(const Instruction& later, const Instruction& earlier) {
+    if (!earlier.is(isa::Class::mfma)) return false;
+    const isa::RegisterRange result = earlier.operand(isa::Role::dst);
+    return later.operand(isa::Role::dst) == result && later.operand(isa::Role::src2) == result;
+  }
+
+  static void check_exit(const Block& block, const State& state,
+                         std::vector<Violation>& violations) {
+    for (const Token& token : state) {
+      violations.push_back({.producer = token.producer,
+                            .consumer = block.last(),
+                            .required = token.reach,
+                            .actual = token.distance,
+                            .is_remedy_after = true});
+    }
+  }
+
+  const Subject& subject_;
+  ClauseRun clause_;
+};
+
+// Moves a block's padding onto the one edge that needs it, where the text allows that and nothing
+// further on relies on the other paths being padded too.
+class EdgePadder {
+ public:
+  using Solution = Dataflow<SpacingAnalysis>;
+
+  EdgePadder(const Subject& subject, SpacingAnalysis& analysis, Solution& solution)
+      : subject_(subject), analysis_(analysis), solution_(solution) {}
+
+  void improve(BlockId id) {
+    const std::span<const BlockId> sources = subject_.flow.predecessors(id);
+    std::vector<Violation>& violations = solution_.violations_in(id);
+    if (violations.empty() || sources.size() < 2 || sources.size() > kMostSources) return;
+    const int total = padding_of(violations);
+    for (const BlockId source : sources) {
+      const Index last = subject_.flow.blocks()[source].last();
+      const Instruction& transfer = subject_.instruction(last);
+      const bool falls_through = last + 1 == subject_.flow.blocks()[id].first &&
+                                 transfer.target != last + 1 &&
+                                 !transfer.is_any({isa::Class::jump, isa::Class::call});
+      const bool only_branches =
+          transfer.is(isa::Class::branch) && !transfer.is(isa::Class::conditional);
+      for (int moved = violations[0].remedy.wait_states;
+           (falls_through || only_branches) && moved > 0; --moved) {
+        std::optional<std::vector<Violation>> rest = pad_edge(source, id, moved);
+        if (!rest || padding_of(*rest) + moved > total) continue;
+        rest->push_back({.rule = violations[0].rule,
+                         .consumer = last,
+                         .remedy = {.wait_states = moved},
+                         .is_remedy_after = falls_through});
+        violations = std::move(*rest);
+        return;
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kMostSources = 8;
+
+  // What the block still needs with `moved` wait states on one edge; none if its successors would
+  // then see something new.
+  std::optional<std::vector<Violation>> pad_edge(BlockId source, BlockId id, int moved) {
+    SpacingAnalysis::State state;
+    solution_.flow_along(source, id, state);
+    SpacingAnalysis::delay(state, moved);
+    for (const BlockId other : subject_.flow.predecessors(id)) {
+      if (other != source) solution_.flow_along(other, id, state);
+    }
+    Solution::normalize(state);
+    std::vector<Violation> rest;
+    analysis_.transfer(subject_.flow.blocks()[id], state, rest);
+    Solution::normalize(state);
+    if (!subject_.flow.successors(id).empty() && state != solution_.state_after(id)) {
+      return std::nullopt;
+    }
+    return rest;
+  }
+
+  static int padding_of(const std::vector<Violation>& violations) {
+    int total = 0;
+    Index previous = isa::kNoIndex;
+    for (const Violation& violation : violations) {
+      if (std::exchange(previous, violation.consumer) != violation.consumer) {
+        total += violation.remedy.wait_states;
+      }
+    }
+    return total;
+  }
+
+  const Subject& subject_;
+  SpacingAnalysis& analysis_;
+  Solution& solution_;
+};
+
+}  // namespace
+
+std::vector<Violation> find_spacing_violations(const Subject& subject) {
+  SpacingAnalysis analysis(subject);
+  Dataflow solution(subject, analysis);
+  if (subject.purpose == Purpose::repair) {
+    EdgePadder padder(subject, analysis, solution);
+    for (BlockId block = 0; block < subject.flow.blocks().size(); ++block) padder.improve(block);
+  }
+  return solution.take_violations();
+}
+
+}  // namespace wavesim::hazards

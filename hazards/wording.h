@@ -1,0 +1,16 @@
+// Puts violations into words.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hazards/analysis.h"
+
+namespace wavesim::hazards {
+
+// The instructions of a violation's remedy.
+std::vector<std::string> spell_remedy(const Violation& violation, const isa::Program& program);
+
+isa::Finding to_finding(const Violation& violation, const isa::Program& program);
+
+}  // namespace wavesim::hazards
