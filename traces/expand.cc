@@ -86,7 +86,8 @@ std::string launch_data(const Input& input) {
   for (const std::string_view line : isa::split(listing, '\n')) {
     if (line.starts_with(".amdhsa_kernel ")) text += "\t.p2align 6\n";
     is_copying |= line.starts_with(".amdhsa_kernel ");
-    if (is_copying) text += isa::cat('\t', line, '\n');
+    // The target decides whether the XNACK mask is reserved, whatever the disassembler guesses.
+if (is_copying && !line.starts_with(".amdhsa_reserve_xnack_mask")) text += isa::cat('\t', line, '\n');
     is_copying &= line != ".end_amdhsa_kernel";
   }
   const std::string notes = tools.run("llvm-readelf", {"--notes", "-"}, *input.object).output;

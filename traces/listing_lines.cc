@@ -26,6 +26,32 @@ EncodingNote parse_words(std::string_view words) {
   return note;
 }
 
+void replace_part(std::string& text, std::string_view part, const std::string& replacement) {
+  text.replace(part.data() - text.data(), part.size(), replacement);
+}
+
+// CLRX shows what the address field holds, even where a buffer instruction does not use it.
+void drop_unused_address(std::string& text) {
+  const auto mentions = [&](std::string_view word) { return text.find(word) != kNowhere; };
+  const std::vector<std::string_view> operands = isa::split(text, ',');
+  if (operands.size() < 4 || !operands[1].starts_with('v')) return;
+  if (!mentions("offen") && !mentions("idxen") && !mentions("addr64")) replace_part(text, operands[1], "off");
+}
+
+// CLRX shows every lane mask as a pair of registers.
+void narrow_lane_masks(std::string& text) {
+  std::string_view mnemonic = text;
+  for (const size_t position : lane_mask_operands(take_word(mnemonic))) {
+    std::string_view rest = text;
+    take_word(rest);
+    const std::vector<std::string_view> operands = isa::split(rest, ',');
+    if (position >= operands.size()) return;
+    const std::string_view mask = operands[position].substr(0, operands[position].find(' '));
+    if (mask == "vcc") replace_part(text, mask, "vcc_lo");
+    else if (mask.starts_with("s[") && mask.find(':') != kNowhere) replace_part(text, mask, isa::cat('s', mask.substr(2, mask.find(':') - 2)));
+  }
+}
+
 }  // namespace
 
 std::optional<std::string_view> parse_symbol_heading(std::string_view code) {
@@ -84,24 +110,29 @@ bool is_generated_label(std::string_view name) {
          name.find_first_not_of("0123456789_", prefix) == kNowhere;
 }
 
-std::optional<std::string> respell_clrx(std::string_view text) {
-  // A wait with stray bits is followed by its whole field.
-  if (const size_t field = text.find(" :0x"); field != kNowhere && text.starts_with("s_waitcnt")) {
-    return std::string(isa::trim(text.substr(0, field)));
+std::optional<std::string> respell_clrx(std::string_view text, int wave_size) {
+  std::string respelled(text);
+  if (text.starts_with("s_waitcnt")) {  // With stray bits, it is followed by its whole field.
+    respelled = isa::trim(text.substr(0, text.find(" :0x")));
+  } else if (text.starts_with("buffer_") || text.starts_with("tbuffer_")) {
+    drop_unused_address(respelled);
+  } else if (text.starts_with("v_")) {
+    // Integers are "less or greater" too.
+    const size_t unequal = std::min(text.find("_lg_i"), text.find("_lg_u"));
+    if (unequal != kNowhere) respelled.replace(unequal, 3, "_ne");
+    if (wave_size == 32) narrow_lane_masks(respelled);
   }
-  // Integers are "less or greater" too.
-  const size_t unequal = std::min(text.find("_lg_i"), text.find("_lg_u"));
-  if (unequal != kNowhere && text.starts_with("v_cmp"))
-    return std::string(text).replace(unequal, 3, "_ne");
-  // A buffer instruction that takes no address still shows what the field holds.
-  if (!text.starts_with("buffer_") && !text.starts_with("tbuffer_")) return std::nullopt;
-  const auto mentions = [text](std::string_view word) { return text.find(word) != kNowhere; };
-  const std::vector<std::string_view> operands = isa::split(text, ',');
-  if (operands.size() < 4 || !operands[1].starts_with('v') || mentions("offen") ||
-      mentions("idxen") || mentions("addr64")) {
-    return std::nullopt;
-  }
-  return std::string(text).replace(operands[1].data() - text.data(), operands[1].size(), "off");
+  return respelled == text ? std::nullopt : std::optional(std::move(respelled));
+}
+
+std::vector<size_t> lane_mask_operands(std::string_view mnemonic) {
+  if (mnemonic.starts_with("v_cmp_")) return {0};
+  if (mnemonic.starts_with("v_cndmask")) return {3};
+  if (mnemonic.starts_with("v_") && mnemonic.find("_co_ci_") != kNowhere) return {1, 4};
+  const bool has_carry = (mnemonic.starts_with("v_") && mnemonic.find("_co_") != kNowhere) ||
+                         mnemonic.starts_with("v_div_scale") || mnemonic.starts_with("v_mad_u64_u32") ||
+                         mnemonic.starts_with("v_mad_i64_i32");
+  return has_carry ? std::vector<size_t>{1} : std::vector<size_t>{};
 }
 
 }  // namespace wavesim::traces

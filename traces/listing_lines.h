@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "isa/program.h"
 
@@ -41,7 +42,10 @@ std::optional<isa::SourceLine> parse_source_remark(std::string_view comment);
 // Whether a disassembler made this name up, so that another routine may have it too: L3, BB0_1.
 bool is_generated_label(std::string_view name);
 
+// The positions of the operands that are as wide as the wave. `mnemonic` is in lower case.
+std::vector<size_t> lane_mask_operands(std::string_view mnemonic);
+
 // CLRX's spelling of an instruction as LLVM's; none if there is no difference to mend.
-std::optional<std::string> respell_clrx(std::string_view text);
+std::optional<std::string> respell_clrx(std::string_view text, int wave_size);
 
 }  // namespace wavesim::traces

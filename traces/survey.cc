@@ -147,13 +147,14 @@ isa::Target chip_of(std::string_view text, const std::string& name, const LoadOp
 // Some instructions show the width of a lane mask, and assemble for one wave size alone.
 int wave_size_shown(std::string_view statement) {
   const std::string mnemonic = isa::lowercase(take_word(statement));
-  const bool has_mask = mnemonic.starts_with("v_cmp_") || mnemonic.starts_with("v_cndmask") ||
-                        contains(mnemonic, "_co_");
-  if (!has_mask || !mnemonic.starts_with("v_")) return mnemonic.starts_with("v_dual_") ? 32 : 0;
+  if (mnemonic.starts_with("v_dual_") || mnemonic.ends_with("_saveexec_b32")) return 32;
+  if (mnemonic.ends_with("_saveexec_b64")) return 64;
+  const std::vector<size_t> positions = lane_mask_operands(mnemonic);
   const std::vector<std::string_view> operands = isa::split(statement, ',');
-  if (operands.size() < 3) return 0;
-  const size_t position = mnemonic.starts_with("v_cmp_") ? 0 : contains(mnemonic, "_co_") ? 1 : 3;
-  const std::string mask = position < operands.size() ? isa::lowercase(operands[position]) : "";
+  // Where there are fewer, the mask has been left out.
+  const size_t fewest = positions.empty() ? 0 : positions[0] == 0 ? 3 : 4;
+  if (positions.empty() || operands.size() < fewest) return 0;
+  const std::string mask = isa::lowercase(operands[positions[0]]);
   if (mask == "vcc" || (mask.starts_with("s[") && contains(mask, ":"))) return 64;
   return mask == "vcc_lo" || (mask.starts_with('s') && !contains(mask, "[")) ? 32 : 0;
 }
