@@ -22,22 +22,18 @@ CodeCollector::CodeCollector(const Text& text)
   program().storage.push_back(text.bytes);
 }
 
+void CodeCollector::refuse_size(uint32_t line, std::string_view things) {
+  throw isa::InputError(program().files[0], line, isa::cat("more than ", limits::kInstructions, ' ', things, ", which is the limit"));
+}
+
 void CodeCollector::add_label(std::string_view name, uint32_t line) {
-  if (program().labels.size() >= limits::kInstructions) {
-    throw isa::InputError(
-        program().files[0], line,
-        isa::cat("more than ", limits::kInstructions, " labels, which is the limit"));
-  }
+  if (program().labels.size() >= limits::kInstructions) refuse_size(line, "labels");
   builder_.add_label(name);
 }
 
 void CodeCollector::make_room(const isa::Place& place) {
   const isa::Program& code = program();
-  if (code.size() >= limits::kInstructions) {
-    throw isa::InputError(
-        code.files[0], place.line,
-        isa::cat("more than ", limits::kInstructions, " instructions, which is the limit"));
-  }
+  if (code.size() >= limits::kInstructions) refuse_size(place.line, "instructions");
   if (code.gaps.size() >= limits::kUnreadLines) {
     throw isa::InputError(code.files[0], code.places[code.gaps[0].at].line,
                           isa::cat(code.gaps[0].reason, "; and ", limits::kUnreadLines,
@@ -84,7 +80,8 @@ void CodeCollector::add_filler(uint32_t bytes, uint32_t alignment) {
 void CodeCollector::repeat_last(uint64_t count, uint32_t line) {
   isa::Program& code = program();
   if (code.size() == 0) throw isa::InputError(code.files[0], line, "there is nothing to repeat");
-  isa::Place place = code.places.back();
+  if (count > limits::kInstructions - code.size()) refuse_size(line, "instructions");
+isa::Place place = code.places.back();
   const EncodingNote note{.size = code.code.back().size};
   code.expansions.push_back({.macro = "(then repeated)", .line = place.line});
   code.places.back().expansion = place.expansion = code.expansions.size() - 1;

@@ -41,7 +41,8 @@ class CodeCollector {
   Input finish(const Declarations& declarations, const LoadOptions& options) &&;
 
  private:
-  void make_room(const isa::Place& place);
+  [[noreturn]] void refuse_size(uint32_t line, std::string_view things);
+void make_room(const isa::Place& place);
 
   isa::ProgramBuilder builder_;
   std::vector<Filler> fillers_;
