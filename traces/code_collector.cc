@@ -23,7 +23,9 @@ CodeCollector::CodeCollector(const Text& text)
 }
 
 void CodeCollector::refuse_size(uint32_t line, std::string_view things) {
-  throw isa::InputError(program().files[0], line, isa::cat("more than ", limits::kInstructions, ' ', things, ", which is the limit"));
+  throw isa::InputError(
+      program().files[0], line,
+      isa::cat("more than ", limits::kInstructions, ' ', things, ", which is the limit"));
 }
 
 void CodeCollector::add_label(std::string_view name, uint32_t line) {
@@ -81,7 +83,7 @@ void CodeCollector::repeat_last(uint64_t count, uint32_t line) {
   isa::Program& code = program();
   if (code.size() == 0) throw isa::InputError(code.files[0], line, "there is nothing to repeat");
   if (count > limits::kInstructions - code.size()) refuse_size(line, "instructions");
-isa::Place place = code.places.back();
+  isa::Place place = code.places.back();
   const EncodingNote note{.size = code.code.back().size};
   code.expansions.push_back({.macro = "(then repeated)", .line = place.line});
   code.places.back().expansion = place.expansion = code.expansions.size() - 1;

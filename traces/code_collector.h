@@ -42,7 +42,7 @@ class CodeCollector {
 
  private:
   [[noreturn]] void refuse_size(uint32_t line, std::string_view things);
-void make_room(const isa::Place& place);
+  void make_room(const isa::Place& place);
 
   isa::ProgramBuilder builder_;
   std::vector<Filler> fillers_;

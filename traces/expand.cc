@@ -87,7 +87,8 @@ std::string launch_data(const Input& input) {
     if (line.starts_with(".amdhsa_kernel ")) text += "\t.p2align 6\n";
     is_copying |= line.starts_with(".amdhsa_kernel ");
     // The target decides whether the XNACK mask is reserved, whatever the disassembler guesses.
-if (is_copying && !line.starts_with(".amdhsa_reserve_xnack_mask")) text += isa::cat('\t', line, '\n');
+    if (is_copying && !line.starts_with(".amdhsa_reserve_xnack_mask"))
+      text += isa::cat('\t', line, '\n');
     is_copying &= line != ".end_amdhsa_kernel";
   }
   const std::string notes = tools.run("llvm-readelf", {"--notes", "-"}, *input.object).output;

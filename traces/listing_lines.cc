@@ -35,7 +35,8 @@ void drop_unused_address(std::string& text) {
   const auto mentions = [&](std::string_view word) { return text.find(word) != kNowhere; };
   const std::vector<std::string_view> operands = isa::split(text, ',');
   if (operands.size() < 4 || !operands[1].starts_with('v')) return;
-  if (!mentions("offen") && !mentions("idxen") && !mentions("addr64")) replace_part(text, operands[1], "off");
+  if (!mentions("offen") && !mentions("idxen") && !mentions("addr64"))
+    replace_part(text, operands[1], "off");
 }
 
 // CLRX shows every lane mask as a pair of registers.
@@ -47,8 +48,10 @@ void narrow_lane_masks(std::string& text) {
     const std::vector<std::string_view> operands = isa::split(rest, ',');
     if (position >= operands.size()) return;
     const std::string_view mask = operands[position].substr(0, operands[position].find(' '));
-    if (mask == "vcc") replace_part(text, mask, "vcc_lo");
-    else if (mask.starts_with("s[") && mask.find(':') != kNowhere) replace_part(text, mask, isa::cat('s', mask.substr(2, mask.find(':') - 2)));
+    if (mask == "vcc")
+      replace_part(text, mask, "vcc_lo");
+    else if (mask.starts_with("s[") && mask.find(':') != kNowhere)
+      replace_part(text, mask, isa::cat('s', mask.substr(2, mask.find(':') - 2)));
   }
 }
 
@@ -130,7 +133,8 @@ std::vector<size_t> lane_mask_operands(std::string_view mnemonic) {
   if (mnemonic.starts_with("v_cndmask")) return {3};
   if (mnemonic.starts_with("v_") && mnemonic.find("_co_ci_") != kNowhere) return {1, 4};
   const bool has_carry = (mnemonic.starts_with("v_") && mnemonic.find("_co_") != kNowhere) ||
-                         mnemonic.starts_with("v_div_scale") || mnemonic.starts_with("v_mad_u64_u32") ||
+                         mnemonic.starts_with("v_div_scale") ||
+                         mnemonic.starts_with("v_mad_u64_u32") ||
                          mnemonic.starts_with("v_mad_i64_i32");
   return has_carry ? std::vector<size_t>{1} : std::vector<size_t>{};
 }

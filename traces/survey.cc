@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "isa/text.h"
+#include "traces/annotations.h"
 #include "traces/directives.h"
 #include "traces/lines.h"
 #include "traces/listing_lines.h"
@@ -148,7 +149,8 @@ isa::Target chip_of(std::string_view text, const std::string& name, const LoadOp
 int wave_size_shown(std::string_view statement) {
   const std::string mnemonic = isa::lowercase(take_word(statement));
   if (mnemonic.starts_with("v_dual_") || mnemonic.ends_with("_saveexec_b32")) return 32;
-  if (mnemonic.ends_with("_saveexec_b64")) return 64;
+  const bool names_exec = statement.starts_with("exec,") || statement.ends_with(" exec");
+if (mnemonic.ends_with("_saveexec_b64") || (mnemonic.ends_with("_b64") && names_exec)) return 64;
   const std::vector<size_t> positions = lane_mask_operands(mnemonic);
   const std::vector<std::string_view> operands = isa::split(statement, ',');
   // Where there are fewer, the mask has been left out.
@@ -233,7 +235,8 @@ void require_code(std::string_view text, Dialect dialect, const std::string& nam
     const std::string_view word = take_word(statement);
     if (word == ".include" || (!word.empty() && isa::find_opcode(word))) return;
     const Directive directive = classify_directive(word);
-    has_directives |= directive == Directive::data || directive == Directive::expands ||
+    if (Declarations unused; directive == Directive::block) read_block(lines, word, {}, unused);
+has_directives |= directive == Directive::data || directive == Directive::expands ||
                       directive == Directive::fill;
     if (first_line == 0 && !word.empty() && word[0] != '.') first_line = line.number;
   }

@@ -174,7 +174,8 @@ class TextReader {
     if (is_padding(note)) return code_.add_filler(note.size, 1);
     isa::Place place = place_of(statement, note);
     if (text_.dialect >= Dialect::clrx) {
-      if (auto respelled = respell_clrx(statement, text_.target.wave_size)) place.text = code_.keep(std::move(*respelled));
+      if (auto respelled = respell_clrx(statement, text_.target.wave_size))
+        place.text = code_.keep(std::move(*respelled));
     }
     code_.add_instruction(place, note, symbols_);
     follows_alignment_ = false;

@@ -58,7 +58,8 @@ inline testing::AssertionResult mentions(const std::string& text, std::string_vi
   return testing::AssertionFailure() << '"' << part << "\" is not in: " << text;
 }
 
-inline std::string run_llvm(std::string_view tool, std::vector<std::string> arguments, std::string_view input) {
+inline std::string run_llvm(std::string_view tool, std::vector<std::string> arguments,
+                            std::string_view input) {
   const std::string name = "test";
   const traces::LoadOptions options;
   return traces::Tools(name, options).output_of(tool, std::move(arguments), input);

@@ -19,7 +19,8 @@ struct Case {
 void expect_outlines(std::initializer_list<Case> cases) {
   for (const Case& one : cases) {
     std::string found;
-    const std::string error = error_of([&] { found = outline(read(std::string(one.text), without_llvm(one.target)).program); });
+    const std::string error = error_of(
+        [&] { found = outline(read(std::string(one.text), without_llvm(one.target)).program); });
     EXPECT_EQ(found, one.expected) << one.name << ": " << error;
   }
 }
@@ -35,9 +36,12 @@ TEST(Text, FindsTheCodeAmongAllElse) {
       {"upper case", "gfx900", ".TEXT\nS_NOP 0\nS_ENDPGM\n", kBoth},
       {"labels on the line", "gfx900", "a: b : s_nop 0\ns_branch b\n", "s_nop s_branch>0"},
       {"data", "gfx900", "s_nop 0\n.rodata\n.long 1\n.text\ns_endpgm\n", kBoth},
-      {"a pushed section", "gfx900", "s_nop 0\n.pushsection .x\n.long 1\n.popsection\ns_endpgm", kBoth},
-      {"metadata", "gfx900", ".amdgpu_metadata\ns_trap: 'a/*'\n.end_amdgpu_metadata\ns_nop 0\ns_endpgm", kBoth},
-      {"padding", "gfx90a", "s_nop 0\ns_endpgm\n.p2alignl 6, 3212836864\n.fill 256, 4, 3212836864", kBoth},
+      {"a pushed section", "gfx900", "s_nop 0\n.pushsection .x\n.long 1\n.popsection\ns_endpgm",
+       kBoth},
+      {"metadata", "gfx900",
+       ".amdgpu_metadata\ns_trap: 'a/*'\n.end_amdgpu_metadata\ns_nop 0\ns_endpgm", kBoth},
+      {"padding", "gfx90a", "s_nop 0\ns_endpgm\n.p2alignl 6, 3212836864\n.fill 256, 4, 3212836864",
+       kBoth},
       {".end", "gfx900", "s_nop 0\ns_endpgm\n.end\ns_nop 1\n", kBoth},
       {"an unknown instruction", "gfx900", "v_frob v0\ns_endpgm\n", "? s_endpgm"},
       {"a missing label", "gfx900", "s_branch gone\n", "s_branch?"},
@@ -47,17 +51,21 @@ TEST(Text, FindsTheCodeAmongAllElse) {
 TEST(Text, SymbolsTakeTheValueThatTheyHaveAtEachUse) {
   traces::LoadOptions options = without_llvm("gfx900");
   options.symbols["base"] = 4;
-  const auto input = read(".set v_x, base\nv_mov_b32 v[v_x], 0\nv_x = v_x + 1\nv_mov_b32 v[v_x], 0\n", options);
+  const auto input =
+      read(".set v_x, base\nv_mov_b32 v[v_x], 0\nv_x = v_x + 1\nv_mov_b32 v[v_x], 0\n", options);
   EXPECT_EQ(isa::name_of(input.program.code[0].operand(isa::Role::dst)), "v4");
   EXPECT_EQ(isa::name_of(input.program.code[1].operand(isa::Role::dst)), "v5");
 }
 
 TEST(Text, NumericBranchesCountBytes) {
   expect_outlines({
-      {"a literal", "gfx900", "s_branch 2\ns_mov_b32 s0, 0x1234\ns_endpgm", "s_branch>2 s_mov_b32 s_endpgm"},
+      {"a literal", "gfx900", "s_branch 2\ns_mov_b32 s0, 0x1234\ns_endpgm",
+       "s_branch>2 s_mov_b32 s_endpgm"},
       {"unsigned", "gfx900", "s_nop 0\ns_branch 65534", "s_nop s_branch>0"},
-      {"alignment", "gfx900", "s_branch 3\ns_nop 0\n.p2align 4\ns_endpgm", "s_branch>2 s_nop s_endpgm"},
-      {"mid-instruction", "gfx900", "s_branch 1\ns_mov_b32 s0, 0x1234\ns_endpgm", "s_branch? s_mov_b32 s_endpgm"},
+      {"alignment", "gfx900", "s_branch 3\ns_nop 0\n.p2align 4\ns_endpgm",
+       "s_branch>2 s_nop s_endpgm"},
+      {"mid-instruction", "gfx900", "s_branch 1\ns_mov_b32 s0, 0x1234\ns_endpgm",
+       "s_branch? s_mov_b32 s_endpgm"},
   });
 }
 
@@ -72,11 +80,14 @@ TEST(Text, Listings) {
        "\tv_cndmask_b32_e32 v0, s0, v0, vcc // 000000000114: 00000000\n",
        "s_branch>1 s_endpgm"},
       {"a deleted line", "gfx900",
-       "s_branch 1 // 000000000000: BF820001\ns_nop 0 // 000000000008: BF800000\ns_endpgm // 00000000000C: BF810000\n",
+       "s_branch 1 // 000000000000: BF820001\ns_nop 0 // 000000000008: BF800000\ns_endpgm // "
+       "00000000000C: BF810000\n",
        "s_branch>1 s_nop s_endpgm"},
-      {"an added line", "gfx900", "s_branch 1 // 000000000000: BF820000\ns_nop 0\ns_endpgm // 000000000004: BF810000\n",
+      {"an added line", "gfx900",
+       "s_branch 1 // 000000000000: BF820000\ns_nop 0\ns_endpgm // 000000000004: BF810000\n",
        "s_branch>2 s_nop s_endpgm"},
-      {"an undecodable word", "gfx900", "0000000000000000 <k>:\n.long 0xffffffff // 000000000000: FFFFFFFF\n", "?"},
+      {"an undecodable word", "gfx900",
+       "0000000000000000 <k>:\n.long 0xffffffff // 000000000000: FFFFFFFF\n", "?"},
       {"CLRX", "",
        ".amdcl2\n.gpu Tonga\n.kernel k\n .config\n  .dims x\n .text\n.L0_0:\n"
        "/*000000000000*/ s_waitcnt lgkmcnt(0) :0xc07f\n/*000000000004*/ v_cmp_lg_u32 vcc, 0, v0\n"
@@ -94,39 +105,52 @@ TEST(Text, Listings) {
 TEST(Text, JumpsThroughRegisters) {
   expect_outlines({
       {"a compiler's long branch", "gfx900",
-       "s_getpc_b64 s[0:1]\n.Lpc:\ns_add_u32 s0, s0, (far-.Lpc)&4294967295\ns_addc_u32 s1, s1, (far-.Lpc)>>32\n"
+       "s_getpc_b64 s[0:1]\n.Lpc:\ns_add_u32 s0, s0, (far-.Lpc)&4294967295\ns_addc_u32 s1, s1, "
+       "(far-.Lpc)>>32\n"
        "s_setpc_b64 s[0:1]\ns_nop 0\nfar: s_endpgm",
        "s_getpc_b64 s_add_u32 s_addc_u32 s_setpc_b64>5 s_nop s_endpgm"},
       {"a label as a distance, with a test of its sign", "gfx900",
-       "s_getpc_b64 s[0:1]\ns_add_i32 s2, far, 4\ns_cbranch_scc1 up\ns_abs_i32 s2, s2\ns_sub_u32 s0, s0, s2\n"
+       "s_getpc_b64 s[0:1]\ns_add_i32 s2, far, 4\ns_cbranch_scc1 up\ns_abs_i32 s2, s2\ns_sub_u32 "
+       "s0, s0, s2\n"
        "s_setpc_b64 s[0:1]\nup: s_add_u32 s0, s0, s2\ns_setpc_b64 s[0:1]\nfar: s_endpgm",
-       "s_getpc_b64 s_add_i32 s_cbranch_scc1>6 s_abs_i32 s_sub_u32 s_setpc_b64>8 s_add_u32 s_setpc_b64>8 s_endpgm"},
+       "s_getpc_b64 s_add_i32 s_cbranch_scc1>6 s_abs_i32 s_sub_u32 s_setpc_b64>8 s_add_u32 "
+       "s_setpc_b64>8 s_endpgm"},
       {"a choice of literal offsets", "gfx900",
-       "s_getpc_b64 s[0:1]\ns_cselect_b32 s2, 12, 16\ns_add_u32 s0, s0, s2\ns_setpc_b64 s[0:1]\ns_endpgm\ns_endpgm",
+       "s_getpc_b64 s[0:1]\ns_cselect_b32 s2, 12, 16\ns_add_u32 s0, s0, s2\ns_setpc_b64 "
+       "s[0:1]\ns_endpgm\ns_endpgm",
        "s_getpc_b64 s_cselect_b32 s_add_u32 s_setpc_b64>4>5 s_endpgm s_endpgm"},
-      {"a subroutine", "gfx900", "s_call_b64 s[4:5], f\ns_call_b64 s[4:5], f\ns_endpgm\nf: s_setpc_b64 s[4:5]",
+      {"a subroutine", "gfx900",
+       "s_call_b64 s[4:5], f\ns_call_b64 s[4:5], f\ns_endpgm\nf: s_setpc_b64 s[4:5]",
        "s_call_b64>3 s_call_b64>3 s_endpgm s_setpc_b64>1>2"},
       {"a function that restores its return address", "gfx900",
        ".type f,@function\nf: v_readlane_b32 s30, v40, 0\ns_setpc_b64 s[30:31]\n.type k,@function\n"
-       "k: s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_swappc_b64 s[30:31], s[4:5]\ns_endpgm",
+       "k: s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@rel32@lo+4\ns_swappc_b64 s[30:31], "
+       "s[4:5]\ns_endpgm",
        "v_readlane_b32 s_setpc_b64>5 s_getpc_b64 s_add_u32 s_swappc_b64>0 s_endpgm"},
       {"a call to another file", "gfx900",
-       "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@gotpcrel32@lo+4\ns_load_dwordx2 s[4:5], s[4:5], 0\ns_swappc_b64 s[30:31], s[4:5]",
+       "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, f@gotpcrel32@lo+4\ns_load_dwordx2 s[4:5], s[4:5], "
+       "0\ns_swappc_b64 s[30:31], s[4:5]",
        "s_getpc_b64 s_add_u32 s_load_dwordx2 s_swappc_b64"},
-      {"a loaded address", "gfx900", "s_load_dwordx2 s[30:31], s[0:1], 0\ns_setpc_b64 s[30:31]", "s_load_dwordx2 s_setpc_b64?"},
-      {"a computed offset", "gfx900", "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, s9\ns_setpc_b64 s[0:1]", "s_getpc_b64 s_add_u32 s_setpc_b64?"},
+      {"a loaded address", "gfx900", "s_load_dwordx2 s[30:31], s[0:1], 0\ns_setpc_b64 s[30:31]",
+       "s_load_dwordx2 s_setpc_b64?"},
+      {"a computed offset", "gfx900",
+       "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, s9\ns_setpc_b64 s[0:1]",
+       "s_getpc_b64 s_add_u32 s_setpc_b64?"},
   });
 }
 
 TEST(Text, TargetAndWaveSize) {
   for (const Case& one : std::initializer_list<Case>{
-           {"a directive", "", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:xnack+\"\ns_endpgm", "gfx90a:xnack+ 64"},
+           {"a directive", "", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx90a:xnack+\"\ns_endpgm",
+            "gfx90a:xnack+ 64"},
            {"the last line", "", "s_endpgm\n.amd_amdgpu_isa \"amdgcn----gfx600\"\n", "gfx600 64"},
            {"narrowed", "gfx90a:xnack-", "// Target: GFX90A\ns_endpgm", "gfx90a:xnack- 64"},
            {"a mere mention", "gfx906", "; tuned on gfx900\ns_endpgm", "gfx906 64"},
            {"the default", "gfx1030", "s_endpgm", "gfx1030 32"},
            {"a wide mask", "gfx1030", "v_cmp_eq_u32 vcc, v0, v1", "gfx1030 64"},
-           {"a descriptor", "gfx1100", "k: s_endpgm\n.amdhsa_kernel k\n.amdhsa_wavefront_size32 0\n.end_amdhsa_kernel", "gfx1100 64"},
+           {"a descriptor", "gfx1100",
+            "k: s_endpgm\n.amdhsa_kernel k\n.amdhsa_wavefront_size32 0\n.end_amdhsa_kernel",
+            "gfx1100 64"},
        }) {
     const isa::Target target = read(std::string(one.text), without_llvm(one.target)).program.target;
     EXPECT_EQ(isa::cat(target.name(), ' ', target.wave_size), one.expected) << one.name;
@@ -158,7 +182,8 @@ wide:
 std::string routines_of(const isa::Program& program) {
   std::string text;
   for (const isa::Routine& routine : program.routines) {
-    text += isa::cat(routine.selected ? "" : "-", routine.name, routine.entry == isa::Entry::kernel ? ":" : "():", routine.wave_size, ' ');
+    text += isa::cat(routine.selected ? "" : "-", routine.name,
+                     routine.entry == isa::Entry::kernel ? ":" : "():", routine.wave_size, ' ');
   }
   return text;
 }
@@ -171,10 +196,12 @@ TEST(Text, KernelsFunctionsAndPlaces) {
   EXPECT_EQ(isa::cat(call.line, ':', static_cast<int>(call.column)), "10:3");
   EXPECT_TRUE(call.inline_asm);
   EXPECT_FALSE(program.places[2].inline_asm);
-  EXPECT_EQ(isa::cat(program.sources.at(call.source).file, ':', program.sources[call.source].line), "/src/k.hip:7");
+  EXPECT_EQ(isa::cat(program.sources.at(call.source).file, ':', program.sources[call.source].line),
+            "/src/k.hip:7");
 
   options.kernels = {"n*"};
-  EXPECT_EQ(routines_of(read(std::string(kModule), options).program), "helper():32 narrow:32 -wide:64 ");
+  EXPECT_EQ(routines_of(read(std::string(kModule), options).program),
+            "helper():32 narrow:32 -wide:64 ");
   options.kernels = {"none"};
   EXPECT_THROW(read(std::string(kModule), options), traces::NothingSelected);
 }
@@ -185,25 +212,35 @@ TEST(Text, Refusals) {
            {"prose", "gfx900", "\nDear reader,\nhello.\n", "k.s:2: error: no AMD GPU instruction"},
            {"no target", "", "s_endpgm", "--target"},
            {"another target", "gfx906", "; target: gfx900\ns_endpgm", "is for gfx900, not gfx906"},
-           {"an unsupported target", "", "\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx1250\"\ns_endpgm", "k.s:2: error: gfx1250"},
+           {"an unsupported target", "",
+            "\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx1250\"\ns_endpgm", "k.s:2: error: gfx1250"},
            {"a bad register", "gfx900", "s_nop 0\nv_mov_b32 v300, 0\n", "k.s:2: error:"},
            {"an open comment", "gfx900", "s_nop 0\n/* s_nop 0\n", "ends inside"},
-           {"open metadata", "gfx900", "s_nop 0\n.amdgpu_metadata\ns_nop 0\n", "k.s:2: error: this block has no"},
-           {"the preprocessor", "gfx900", "#ifdef A\ns_nop 0\n#endif\n", "k.s:1: error: this line is for the C"},
+           {"open metadata", "gfx900", "s_nop 0\n.amdgpu_metadata\ns_nop 0\n",
+            "k.s:2: error: this block has no"},
+           {"the preprocessor", "gfx900", "#ifdef A\ns_nop 0\n#endif\n",
+            "k.s:1: error: this line is for the C"},
            {"UTF-16", "gfx900", "\xff\xfes\0_\0"sv, "UTF-16"},
-           {"a directive that may be a macro", "gfx900", "s_nop 0\n.mdiv s0, s1\n", "apt install llvm-22"},
+           {"a directive that may be a macro", "gfx900", "s_nop 0\n.mdiv s0, s1\n",
+            "apt install llvm-22"},
            {"raw words", "gfx900", "k:\n.long 0xbf810000\n", "takes llvm-mc"},
-           {"an endless repeat", "gfx900", "BB0:\n\ts_nop 0\n\t(then repeated 2000000000 times)\n", "the limit"},
+           {"an endless repeat", "gfx900", "BB0:\n\ts_nop 0\n\t(then repeated 2000000000 times)\n",
+            "the limit"},
        }) {
-    EXPECT_TRUE(mentions(error_of([&] { read(std::string(one.text), without_llvm(one.target)); }), one.expected)) << one.name;
+    EXPECT_TRUE(mentions(error_of([&] { read(std::string(one.text), without_llvm(one.target)); }),
+                         one.expected))
+        << one.name;
   }
 }
 
 TEST(Text, RadvDumpsAreReadWhole) {
   if (!shared_path("data/aco/README.md")) GTEST_SKIP() << "the shared data is absent";
-  for (const std::string_view target : isa::split("gfx600 gfx704 gfx803 gfx900 gfx1010 gfx1030 gfx1100", ' ')) {
-    for (const std::string_view shader : isa::split("divergent_desc dpp_scan scratch_const trans_branch", ' ')) {
-      const auto input = traces::load_file(*shared_path(isa::cat("data/aco/", target, '/', shader, ".txt")), without_llvm(target));
+  for (const std::string_view target :
+       isa::split("gfx600 gfx704 gfx803 gfx900 gfx1010 gfx1030 gfx1100", ' ')) {
+    for (const std::string_view shader :
+         isa::split("divergent_desc dpp_scan scratch_const trans_branch", ' ')) {
+      const auto input = traces::load_file(
+          *shared_path(isa::cat("data/aco/", target, '/', shader, ".txt")), without_llvm(target));
       EXPECT_TRUE(input.program.gaps.empty()) << input.name();
       EXPECT_EQ(input.program.target.wave_size, 64) << input.name();
     }

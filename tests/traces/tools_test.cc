@@ -18,7 +18,8 @@ using Binaries = WithLlvm;
 std::string origin_of(const isa::Program& program, isa::Index at) {
   const std::string& file = program.file_of(at);
   std::string text = isa::cat(file.substr(file.rfind('/') + 1), ':', program.places[at].line);
-  for (uint32_t call = program.places[at].expansion; call != isa::kNoIndex; call = program.expansions[call].parent) {
+  for (uint32_t call = program.places[at].expansion; call != isa::kNoIndex;
+       call = program.expansions[call].parent) {
     text += isa::cat(" <", program.expansions[call].macro, '@', program.expansions[call].line);
   }
   return text;
@@ -41,7 +42,9 @@ TEST_F(Macros, EachInstructionKnowsItsLineAndItsCalls) {
 .rept count
   s_nop 1
 .endr
-  s_endpgm)", options).program;
+  s_endpgm)",
+                                    options)
+                                   .program;
   ASSERT_EQ(outline(program), "v_mov_b32 s_nop s_nop s_endpgm");
   EXPECT_EQ(isa::name_of(program.code[0].operand(isa::Role::dst)), "v5");
   EXPECT_EQ(origin_of(program, 0), "inner.inc:3 <inner@3 <.outer@9");
@@ -50,21 +53,30 @@ TEST_F(Macros, EachInstructionKnowsItsLineAndItsCalls) {
 }
 
 TEST_F(Macros, RawWordsAreInstructions) {
-  const isa::Program program = read("k:\n.long 0xbf820002\n.long 0xbe8000ff\n.long 0x1234, 0xbf800000\ns_nop 1\n.long 0xffffffff\n", with_llvm("gfx900")).program;
+  const isa::Program program = read(
+                                   "k:\n.long 0xbf820002\n.long 0xbe8000ff\n.long 0x1234, "
+                                   "0xbf800000\ns_nop 1\n.long 0xffffffff\n",
+                                   with_llvm("gfx900"))
+                                   .program;
   ASSERT_EQ(outline(program), "s_branch>2 s_mov_b32 s_nop s_nop ?");
   EXPECT_EQ(origin_of(program, 1), "k.s:3");
   EXPECT_EQ(origin_of(program, 2), "k.s:4");
 }
 
 TEST_F(Macros, MayMeasureTheirOwnCode) {
-  const isa::Program program = read("k: s_mov_b32 s0, 0x1234\n.rept (. - k) / 4\ns_nop 0\n.endr\ns_endpgm\n", with_llvm("gfx900")).program;
+  const isa::Program program =
+      read("k: s_mov_b32 s0, 0x1234\n.rept (. - k) / 4\ns_nop 0\n.endr\ns_endpgm\n",
+           with_llvm("gfx900"))
+          .program;
   ASSERT_EQ(outline(program), "s_mov_b32 s_nop s_nop s_endpgm");
   EXPECT_EQ(origin_of(program, 2), "k.s:3 <.rept@2");
 }
 
 TEST_F(Macros, ErrorsNameTheUsersLine) {
-  for (const auto& [text, expected] : std::initializer_list<std::pair<std::string, std::string_view>>{
-           {".macro m\nv_frob v0\n.endm\n\nm\n", "k.s:5: error: invalid instruction, in `v_frob v0`"},
+  for (const auto& [text, expected] :
+       std::initializer_list<std::pair<std::string, std::string_view>>{
+           {".macro m\nv_frob v0\n.endm\n\nm\n",
+            "k.s:5: error: invalid instruction, in `v_frob v0`"},
            {"s_nop 0\n.include \"absent.inc\"\n", "k.s:2: error: Could not find include file"},
            {"s_nop 0\n.if tile\n.endif\n", "--defsym"},
            {".macro m\ns_nop 0\nm\n.endm\nm\n", "k.s:5: error: macros cannot be nested"},
@@ -75,10 +87,12 @@ TEST_F(Macros, ErrorsNameTheUsersLine) {
 }
 
 std::string kernel_for(std::string_view target, std::string_view name) {
-  return object_of(isa::cat(".type ", name, ",@function\n", name, ":\nloop: s_nop 0\ns_cbranch_scc1 loop\ns_endpgm\n.size ", name,
-                            ", 12\n.p2align 6\n.rodata\n.amdhsa_kernel ", name,
-                            "\n.amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 4\n.end_amdhsa_kernel\n"),
-                   target);
+  return object_of(
+      isa::cat(".type ", name, ",@function\n", name,
+               ":\nloop: s_nop 0\ns_cbranch_scc1 loop\ns_endpgm\n.size ", name,
+               ", 12\n.p2align 6\n.rodata\n.amdhsa_kernel ", name,
+               "\n.amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 4\n.end_amdhsa_kernel\n"),
+      target);
 }
 
 std::string little_endian(uint64_t value, size_t bytes) {
@@ -93,7 +107,8 @@ std::string bundle_of(const std::vector<std::string>& objects) {
   const size_t start = header.size() + (objects.size() * (24 + kId.size()));
   std::string body;
   for (const std::string& object : objects) {
-    header += isa::cat(little_endian(start + body.size(), 8), little_endian(object.size(), 8), little_endian(kId.size(), 8), kId);
+    header += isa::cat(little_endian(start + body.size(), 8), little_endian(object.size(), 8),
+                       little_endian(kId.size(), 8), kId);
     body += object;
   }
   return header + body;
@@ -107,14 +122,17 @@ std::string compressed(const std::string& bundle) {
     sum = (sum + static_cast<uint8_t>(byte)) % 65521;
     sum_of_sums = (sum_of_sums + sum) % 65521;
   }
-  const std::string stream = isa::cat("\x78\x01\x01", little_endian(bundle.size(), 2), little_endian(~bundle.size(), 2), bundle,
-                                      little_endian(__builtin_bswap32((sum_of_sums << 16U) | sum), 4));
-  return isa::cat("CCOB", little_endian(2, 4), little_endian(24 + stream.size(), 4), little_endian(bundle.size(), 4), little_endian(0, 8), stream);
+  const std::string stream =
+      isa::cat("\x78\x01\x01", little_endian(bundle.size(), 2), little_endian(~bundle.size(), 2),
+               bundle, little_endian(__builtin_bswap32((sum_of_sums << 16U) | sum), 4));
+  return isa::cat("CCOB", little_endian(2, 4), little_endian(24 + stream.size(), 4),
+                  little_endian(bundle.size(), 4), little_endian(0, 8), stream);
 }
 
 std::string host_file(std::string_view section, const std::string& content) {
-  return run_llvm("llvm-mc", {"-triple=x86_64", "-filetype=obj", "-o", "-"},
-                  isa::cat(".section ", section, "\n.incbin \"", scratch_file("content", content), "\"\n"));
+  return run_llvm(
+      "llvm-mc", {"-triple=x86_64", "-filetype=obj", "-o", "-"},
+      isa::cat(".section ", section, "\n.incbin \"", scratch_file("content", content), "\"\n"));
 }
 
 std::string parts_of(const std::string& bytes, const traces::LoadOptions& options) {
@@ -142,7 +160,8 @@ TEST_F(Binaries, ContainersAreListedAndEachPartLoadsAlone) {
   const std::string first = kernel_for("gfx900:xnack-", "a");
   const std::string second = kernel_for("gfx906", "b");
   const std::string bundle = bundle_of({first, second});
-  const std::string library = host_file(".hip_fatbin", bundle + std::string(9, '\0') + compressed(bundle_of({second})));
+  const std::string library =
+      host_file(".hip_fatbin", bundle + std::string(9, '\0') + compressed(bundle_of({second})));
   constexpr std::string_view kBoth = "lib[0:gfx900:xnack-]=a lib[1:gfx906]=b ";
   EXPECT_EQ(parts_of(bundle, without_llvm()), kBoth);
   EXPECT_EQ(parts_of(compressed(bundle), with_llvm()), kBoth);
@@ -164,7 +183,8 @@ TEST_F(Binaries, CutOffAndLyingFilesAreRefused) {
     }
     int refused = 0;
     for (int round = 0; round < 500; ++round) {
-      const std::string lying = std::string(whole).replace(random() % (whole.size() - 4), 4, 4, '\xff');
+      const std::string lying =
+          std::string(whole).replace(random() % (whole.size() - 4), 4, 4, '\xff');
       refused += error_of([&] { parts_of(lying, without_llvm()); }) == "no error" ? 0 : 1;
     }
     EXPECT_GT(refused, 50);
@@ -177,7 +197,8 @@ TEST(Tools, OneThatMisbehavesIsReported) {
   traces::LoadOptions options = with_llvm("gfx900");
   options.llvm_bin = scratch_path("bin");
   mkdir(options.llvm_bin.c_str(), S_IRWXU);
-  for (const auto& [script, expected] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
+  for (const auto& [script, expected] :
+       std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"echo \"'gfx900' is not a recognized processor\" >&2", "is too old"},
            {"echo 'LLVM ERROR: out of memory' >&2; exit 1", "memory limit"},
            {"kill -SEGV $$", "crashed with signal 11"},
@@ -190,8 +211,10 @@ TEST(Tools, OneThatMisbehavesIsReported) {
 
 TEST(Tools, OneThatHangsOrFloodsIsStopped) {
   const traces::Caps caps{.seconds = 1, .memory = 1U << 30U, .output = 1U << 20U};
-  EXPECT_EQ(traces::run_process({"/bin/sleep", "60"}, "", caps).kind, traces::Exit::Kind::out_of_time);
-  EXPECT_EQ(traces::run_process({"/usr/bin/yes"}, "", caps).kind, traces::Exit::Kind::too_much_output);
+  EXPECT_EQ(traces::run_process({"/bin/sleep", "60"}, "", caps).kind,
+            traces::Exit::Kind::out_of_time);
+  EXPECT_EQ(traces::run_process({"/usr/bin/yes"}, "", caps).kind,
+            traces::Exit::Kind::too_much_output);
   EXPECT_EQ(traces::run_process({"/bin/cat"}, "echo", caps).output, "echo");
 }
 
