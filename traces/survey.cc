@@ -150,7 +150,7 @@ int wave_size_shown(std::string_view statement) {
   const std::string mnemonic = isa::lowercase(take_word(statement));
   if (mnemonic.starts_with("v_dual_") || mnemonic.ends_with("_saveexec_b32")) return 32;
   const bool names_exec = statement.starts_with("exec,") || statement.ends_with(" exec");
-if (mnemonic.ends_with("_saveexec_b64") || (mnemonic.ends_with("_b64") && names_exec)) return 64;
+  if (mnemonic.ends_with("_saveexec_b64") || (mnemonic.ends_with("_b64") && names_exec)) return 64;
   const std::vector<size_t> positions = lane_mask_operands(mnemonic);
   const std::vector<std::string_view> operands = isa::split(statement, ',');
   // Where there are fewer, the mask has been left out.
@@ -236,7 +236,7 @@ void require_code(std::string_view text, Dialect dialect, const std::string& nam
     if (word == ".include" || (!word.empty() && isa::find_opcode(word))) return;
     const Directive directive = classify_directive(word);
     if (Declarations unused; directive == Directive::block) read_block(lines, word, {}, unused);
-has_directives |= directive == Directive::data || directive == Directive::expands ||
+    has_directives |= directive == Directive::data || directive == Directive::expands ||
                       directive == Directive::fill;
     if (first_line == 0 && !word.empty() && word[0] != '.') first_line = line.number;
   }
