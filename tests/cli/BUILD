@@ -5,3 +5,18 @@ cc_library(
     visibility = ["//tests:__subpackages__"],
     deps = ["//cli"],
 )
+
+cc_test(
+    name = "cli_test",
+    size = "small",
+    srcs = glob(["*_test.cc"]) + ["support.h"],
+    data = ["//tests/cases:reports"],
+    deps = [
+        ":invoke",
+        "//cli",
+        "//isa",
+        "//tests/support",
+        "//tools/deps:gtest",
+        "//tools/deps:json",
+    ],
+)
