@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "cli/check/savings.h"
 #include "cli/check/silence.h"
@@ -50,8 +51,9 @@ std::vector<Diagnostic> Examiner::diagnose(const isa::Program& program) {
   for (size_t i = 0; i < needless.size(); ++i) {
     diagnostics.emplace_back(describe(program, needless[i].note)).cycles_saved = savings[i];
   }
-  std::ranges::stable_sort(
-      diagnostics, {}, [](const Diagnostic& diagnostic) { return diagnostic.finding.consumer; });
+  std::ranges::sort(diagnostics, {}, [](const Diagnostic& diagnostic) {
+    return std::tie(diagnostic.finding.consumer, diagnostic.finding.rule);
+  });
   return diagnostics;
 }
 
