@@ -4,6 +4,7 @@
 
 #include "cli/read_file.h"
 #include "isa/text.h"
+#include "traces/lines.h"
 
 namespace wavesim::cli {
 namespace {
@@ -20,15 +21,16 @@ std::multimap<uint32_t, std::string> ignored_rules(std::string_view source) {
   constexpr std::string_view kMarker = "wavesim:";
   const std::string lowered = isa::lowercase(source);
   std::multimap<uint32_t, std::string> rules;
-  uint32_t line = 1;
-  std::string_view rest = lowered;
-  for (size_t at = 0; (at = rest.find(kMarker)) != std::string_view::npos;) {
-    line += std::ranges::count(rest.substr(0, at), '\n');
-    rest.remove_prefix(at + kMarker.size());
-    if (!take(rest, "ignore") || !take(rest, "(")) continue;
-    const std::string_view list = rest.substr(0, rest.find_first_of(")\n"));
-    for (const std::string_view rule : isa::split(list, ',')) rules.emplace(line, rule);
-    rest.remove_prefix(list.size());
+  traces::LineReader reader(lowered);
+  for (traces::Line line; reader.next_raw(line);) {
+    std::string_view rest = line.whole;
+    for (size_t at = 0; (at = rest.find(kMarker)) != std::string_view::npos;) {
+      rest.remove_prefix(at + kMarker.size());
+      if (!take(rest, "ignore") || !take(rest, "(")) continue;
+      const std::string_view list = rest.substr(0, rest.find(')'));
+      for (const std::string_view rule : isa::split(list, ',')) rules.emplace(line.number, rule);
+      rest.remove_prefix(list.size());
+    }
   }
   return rules;
 }
