@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/read_file.h"
+#include "hazards/table.h"
 #include "isa/error.h"
 #include "sim/machine.h"
 
@@ -14,6 +15,10 @@ std::vector<Option> all_of(std::initializer_list<std::vector<Option>> groups) {
     options.insert(options.end(), group.begin(), group.end());
   }
   return options;
+}
+
+hazards::Table table_of(const Arguments& arguments) {
+  return hazards::load_table(arguments.text("rules", "default"));
 }
 
 sim::Machine machine_of(const Arguments& arguments, const isa::Target& target) {

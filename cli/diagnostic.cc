@@ -1,11 +1,10 @@
 #include "cli/diagnostic.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "isa/error.h"
 #include "isa/syntax.h"
+#include "traces/lines.h"
 
 namespace wavesim::cli {
 namespace {
@@ -108,10 +107,6 @@ int64_t selected_instructions(const isa::Program& program) {
   return count;
 }
 
-std::string hex(uint64_t number) {
-  std::array<char, 16> digits{};
-  const char* const end = std::to_chars(digits.begin(), digits.end(), number, 16).ptr;
-  return isa::cat("0x", std::string_view(digits.data(), end));
-}
+std::string hex(uint64_t number) { return traces::hexadecimal(number); }
 
 }  // namespace wavesim::cli

@@ -49,7 +49,7 @@ std::string section_of(const Command& command) {
 
 std::string man_page(std::span<const Command> commands) {
   std::string out = cat(R"(.TH WAVESIM 1 "" "wavesim )", kVersion, "\" \"User Commands\"\n",
-                        ".SH NAME\nwavesim \\- ", line_of(kTagline), ".SH SYNOPSIS\n");
+                        ".nh\n.ad l\n.SH NAME\nwavesim \\- ", line_of(kTagline), ".SH SYNOPSIS\n");
   for (const Command& command : commands) {
     out += cat(".B wavesim ", command.name, "\n[OPTIONS] ", line_of(command.operands), ".br\n");
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <set>
 #include <utility>
 
@@ -21,11 +22,18 @@ constexpr std::string_view kForeignSuffixes =
     " .json .jsonl .ll .llir .md .mir .mlir .patch .py .rs .rst .sarif .sh .td .tsv .ttgir .ttir"
     " .yaml .yml ";
 
+bool is_script(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return false;
+  std::ifstream file(path);
+  return file.get() == '#' && file.get() == '!';
+}
+
 Origin origin_in_folder(const fs::path& path) {
   const std::string suffix = isa::cat(' ', isa::lowercase(path.extension().string()), ' ');
   if (kCodeSuffixes.find(suffix) != std::string_view::npos) return Origin::likely;
   if (kForeignSuffixes.find(suffix) != std::string_view::npos) return Origin::foreign;
-  return Origin::unknown;
+  return is_script(path) ? Origin::foreign : Origin::unknown;
 }
 
 class Lister {

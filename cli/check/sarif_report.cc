@@ -1,4 +1,5 @@
 // SARIF 2.1.0, as code-scanning services and editors read it.
+#include <algorithm>
 #include <cctype>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -7,6 +8,7 @@
 #include "cli/check/report.h"
 #include "cli/dispatch.h"
 #include "cli/finding_words.h"
+#include "hazards/table.h"
 #include "isa/text.h"
 
 namespace wavesim::cli {
@@ -114,7 +116,7 @@ Json notification(std::string_view level, std::string_view text, Json location) 
 
 class SarifReport : public Report {
  public:
-  explicit SarifReport(std::ostream& out) : out_(out) {}
+  SarifReport(std::ostream& out, const hazards::Table& table) : out_(out), table_(table) {}
 
   void add(const Verdict& verdict) override {
     if (verdict.state == Verdict::State::failed) {
@@ -158,14 +160,19 @@ class SarifReport : public Report {
     if (is_new) {
       Json json;
       json["id"] = rule;
-      json["shortDescription"] = message_json(rule);
-      json["help"] = message_json(cat("`wavesim rules ", rule, "` explains this rule."));
+      const auto row = std::ranges::find(table_.rules, rule, &hazards::Rule::id);
+      if (row != table_.rules.end()) {
+        json["shortDescription"] = message_json(row->summary);
+        json["help"] =
+            message_json(cat("`wavesim rules ", rule, "` gives sources and an example."));
+      }
       rules_.add(json);
     }
     return entry->second;
   }
 
   std::ostream& out_;
+  const hazards::Table& table_;
   std::map<std::string, size_t> rule_indices_;
   JsonList rules_;
   JsonList results_;
@@ -174,8 +181,8 @@ class SarifReport : public Report {
 
 }  // namespace
 
-std::unique_ptr<Report> sarif_report(std::ostream& out, const hazards::Table& /*table*/) {
-  return std::make_unique<SarifReport>(out);
+std::unique_ptr<Report> sarif_report(std::ostream& out, const hazards::Table& table) {
+  return std::make_unique<SarifReport>(out, table);
 }
 
 }  // namespace wavesim::cli

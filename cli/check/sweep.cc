@@ -64,7 +64,8 @@ class JobSource {
   void open(const SweepFile& file) {
     try {
       if (!file.failure.empty()) throw isa::InputError(file.failure);
-      if (file.origin == Origin::foreign) throw traces::NoCode("not assembly, by its name");
+      if (file.origin == Origin::foreign)
+        throw traces::NoCode("source code or a document, not assembly");
       add_parts(file, traces::InputFile(file.path, sweep_.options));
     } catch (const std::exception&) {
       add({.file = &file, .verdict = refusal(file, sweep_.options)}, 1);

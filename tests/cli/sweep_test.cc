@@ -29,6 +29,7 @@ std::string make_tree(const std::string& name) {
   }
   scratch_file(name + "/.hidden/k.s", kHazard);
   scratch_file(name + "/README.md", "Try this:\n\n" + kHazard);
+  scratch_file(name + "/generate", "#!/bin/sh\ncat <<END\n" + kHazard + "END\n");
   scratch_file(name + "/LICENSE", "Do as you please with it.\n");
   EXPECT_EQ(symlink("10.s", (root + "/alias.s").c_str()), 0);
   EXPECT_EQ(symlink(".", (root + "/loop").c_str()), 0);
@@ -49,7 +50,7 @@ TEST(Sweep, GivesTheSameOutputAtAnyNumberOfJobs) {
   EXPECT_EQ(alone.status, 1);
   EXPECT_TRUE(std::ranges::is_sorted(error_lines(alone.out)));
   EXPECT_TRUE(
-      has(alone.out, "24 of 24 kernels read whole, in 12 programs; 2 other inputs skipped"));
+      has(alone.out, "24 of 24 kernels read whole, in 12 programs; 3 other inputs skipped"));
   EXPECT_TRUE(has(alone.out, "  12 errors\n"));
   for (const char* jobs : {"-j2", "-j5", "-j64"}) {
     EXPECT_EQ(invoke({"check", root, jobs}).out, alone.out);
