@@ -21,7 +21,9 @@ std::string producer_note(const Diagnostic& diagnostic) {
                finding.kind == isa::HazardKind::war ? " is read here" : " is written here");
   }
   if (finding.counter) return cat(note, "; ", wait_of(diagnostic, finding.required), " is due");
-  if (finding.required <= finding.actual) return note;
+  // A chip bug that one particular instruction cures is no matter of distance.
+  const bool by_distance = finding.remedy.find("s_nop") != std::string::npos;
+  if (!by_distance || finding.required <= finding.actual) return note;
   return cat(note, "; ", isa::counted(finding.required, "wait state"), " due, ", finding.actual,
              " present");
 }
