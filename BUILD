@@ -1,11 +1,9 @@
 cc_binary(
     name = "wavesim",
     srcs = ["//cli:main.cc"],
-    # Loading the C++ runtime would take longer than checking a small kernel.
-    linkopts = [
-        "-static-libgcc",
-        "-static-libstdc++",
-    ],
     visibility = ["//visibility:public"],
-    deps = ["//cli"],
+    deps = [
+        "//cli",
+        "//cli:static_runtime",  # Last, for linkers that read each archive once.
+    ],
 )

@@ -23,3 +23,14 @@ cc_library(
         "//traces/replay",
     ],
 )
+
+# The binary then runs wherever the C library does, and starts sooner. The toolchain names
+# -lstdc++ itself, which -static-libstdc++ would not override.
+cc_library(
+    name = "static_runtime",
+    linkopts = [
+        "-l:libstdc++.a",
+        "-static-libgcc",
+    ],
+    visibility = ["//:__pkg__"],
+)
