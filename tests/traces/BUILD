@@ -1,12 +1,13 @@
 cc_test(
     name = "traces_test",
-    size = "small",
+    size = "medium",
     srcs = glob([
         "*.cc",
         "*.h",
-    ], exclude = ["fix_test.cc"]),
+    ]),
     data = ["//traces:examples"],
     deps = [
+        "//cli",
         "//tests/cli:invoke",
         "//tests/support",
         "//tools/deps:gtest",
