@@ -1,19 +1,16 @@
 #include "traces/marked_source.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "isa/text.h"
-#include "traces/annotations.h"
-#include "traces/directives.h"
-#include "traces/file_bytes.h"
-#include "traces/limits.h"
 #include "traces/lines.h"
 
 namespace wavesim::traces {
 namespace {
+
+using Role = Source::Role;
+using Statement = Source::Statement;
 
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kIdentPrefix = "\"wavesim ";
@@ -21,11 +18,6 @@ constexpr std::string_view kIdentPrefix = "\"wavesim ";
 // A body's own mark follows its opening line, so that line has two.
 uint64_t line_mark(size_t statement) { return 2 * statement; }
 uint64_t body_mark(size_t statement) { return (2 * statement) + 1; }
-
-bool is_regular_file(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
-}
 
 // ".macro load a, b" is called "load", and ".rept 4" just ".rept".
 std::string body_name(std::string_view opening) {
@@ -36,119 +28,16 @@ std::string body_name(std::string_view opening) {
 
 }  // namespace
 
-// Puts included files in place of their .include, whether or not a condition will skip them.
-class MarkedSource::Loader {
- public:
-  Loader(MarkedSource& source, const LoadOptions& options) : source_(source), options_(options) {}
-
-  void load(std::string_view text, const std::string& name) {
-    std::vector<std::string>& files = source_.files_;
-    const auto file = static_cast<uint16_t>(std::ranges::find(files, name) - files.begin());
-    if (file == files.size()) files.push_back(name);
-    bytes_ += text.size();
-    if (bytes_ > limits::kSourceBytes || ++includes_ > limits::kIncludes ||
-        open_.size() > limits::kIncludeDepth) {
-      throw isa::InputError(
-          files[0], 0,
-          isa::cat("too much source to assemble; the limits are ",
-                   limits::kSourceBytes / limits::kMebibyte, " MiB and ", limits::kIncludes,
-                   " included files, ", limits::kIncludeDepth, " deep"));
-    }
-    open_.push_back(name);
-    LineReader lines(text);
-    for (Line line; lines.next(line);) read_line(line, lines, file);
-    open_.pop_back();
-  }
-
- private:
-  void read_line(const Line& line, LineReader& lines, uint16_t file) {
-    if (line.comment.starts_with(";;#ASM"))
-      in_inline_asm_ = line.comment.starts_with(";;#ASMSTART");
-    if (line.code.empty()) return;
-    const std::string_view statement = without_labels(line.code);
-    std::string_view arguments = statement;
-    const std::string word = isa::lowercase(take_word(arguments));
-    const auto add = [&](std::string_view text, Role role) {
-      const size_t column = statement.empty() ? 1 : line.offset_of(statement) + 1;
-      source_.statements_.push_back({std::string(text), line.number, file,
-                                     static_cast<uint16_t>(std::min<size_t>(column, INT16_MAX)),
-                                     role, in_inline_asm_});
-    };
-
-    if (word == ".include") {
-      if (const std::optional<std::string> path = find_include(unquoted(arguments))) {
-        add(line.code.substr(0, line.code.size() - statement.size()), Role::silent);
-        return load(FileBytes::open(*path).view(), *path);
-      }
-    }
-    if (classify_directive(word) == Directive::block) {
-      const Role role = word.ends_with("metadata") ? Role::metadata : Role::silent;
-      add(line.code, role);
-      return copy_block(lines, block_end(word), file, role);
-    }
-    add(line.code, arguments.starts_with('=') ? Role::silent : role_of(word));
-  }
-
-  static Role role_of(std::string_view word) {
-    if (is_one_of(word, ".macro .rept .rep .irp .irpc")) return Role::opens_body;
-    if (is_one_of(word, ".endm .endmacro .endr .exitm")) return Role::closes_body;
-    if (word.starts_with(".hsa_code_object_")) return Role::dropped;
-    switch (classify_directive(word)) {
-      case Directive::target: return Role::dropped;
-      case Directive::expands: return word == ".include" ? Role::emits : Role::silent;
-      case Directive::set: return Role::silent;
-      default: return Role::emits;
-    }
-  }
-
-  void copy_block(LineReader& lines, std::string_view end, uint16_t file, Role role) {
-    for (Line line; role == Role::metadata ? lines.next_raw(line) : lines.next(line);) {
-      const std::string_view text = role == Role::metadata ? line.whole : line.code;
-      source_.statements_.push_back(
-          {.text = std::string(text), .line = line.number, .file = file, .role = role});
-      if (isa::lowercase(isa::trim(text)).starts_with(end)) return;
-    }
-    throw isa::InputError(source_.files_[file], source_.statements_.back().line,
-                          isa::cat("the file ends before ", end, "; is it cut off?"));
-  }
-
-  // As the assembler searches, and then beside the file that includes it. A file that is missing or
-  // includes itself is left to the assembler, which knows whether a condition skips it.
-  std::optional<std::string> find_include(std::string_view name) const {
-    std::vector<std::string> candidates = {name == "-" ? "./-" : std::string(name)};
-    for (const std::string& folder : options_.include_dirs)
-      candidates.push_back(isa::cat(folder, '/', name));
-    candidates.push_back(
-        isa::cat(open_.back().substr(0, open_.back().rfind('/') + 1), candidates[0]));
-    const auto found = std::ranges::find_if(candidates, is_regular_file);
-    if (found == candidates.end() || std::ranges::find(open_, *found) != open_.end())
-      return std::nullopt;
-    return *found;
-  }
-
-  MarkedSource& source_;
-  const LoadOptions& options_;
-  std::vector<std::string> open_;
-  uint64_t bytes_ = 0;
-  uint32_t includes_ = 0;
-  bool in_inline_asm_ = false;
-};
-
-MarkedSource::MarkedSource(std::string_view text, const std::string& name,
-                           const LoadOptions& options) {
-  Loader(*this, options).load(text, name);
-}
-
 std::string MarkedSource::plain_text() const {
   std::string text;
-  for (const Statement& statement : statements_) text.append(statement.text).push_back('\n');
+  for (const Statement& statement : source_.statements) text.append(statement.text).push_back('\n');
   return text;
 }
 
 void MarkedSource::render(
     Marks marks, const std::function<void(std::string_view, const Statement&)>& write) const {
-  for (size_t i = 0; i < statements_.size(); ++i) {
-    const Statement& statement = statements_[i];
+  for (size_t i = 0; i < source_.statements.size(); ++i) {
+    const Statement& statement = source_.statements[i];
     const Role role = statement.role;
     const auto write_mark = [&](uint64_t mark) {
       if (marks == Marks::idents) write(isa::cat(".ident ", kIdentPrefix, mark, '"'), statement);
@@ -175,7 +64,7 @@ isa::InputError MarkedSource::error_from(std::string_view complaints, Marks mark
   constexpr std::string_view kError = "error: ";
   constexpr std::string_view kInput = "<stdin>:";
   const size_t error = complaints.find(kError);
-  if (error == kNowhere) return {files_[0], 0, "llvm-mc failed, and gave no reason"};
+  if (error == kNowhere) return {source_.files[0], 0, "llvm-mc failed, and gave no reason"};
   const std::string_view rest = complaints.substr(complaints.rfind('\n', error) + 1);
   const std::vector<std::string_view> lines = isa::split(rest, '\n');
   std::string message(
@@ -197,8 +86,8 @@ isa::InputError MarkedSource::error_from(std::string_view complaints, Marks mark
       if (--remaining == 0) culprit = &statement;
     });
   }
-  if (culprit == nullptr) return {files_[0], 0, message};
-  return {files_[culprit->file], culprit->line, message};
+  if (culprit == nullptr) return {source_.files[0], 0, message};
+  return {source_.files[culprit->file], culprit->line, message};
 }
 
 std::vector<MarkedSource::Sighting> MarkedSource::idents_in(std::string_view output) {
@@ -225,8 +114,8 @@ void MarkedSource::attribute(isa::Program& program, std::span<const Sighting> si
   const Statement unmarked;
   const Statement* current = &unmarked;
   const auto follow = [&](uint64_t mark) {
-    if (mark / 2 >= statements_.size()) return;
-    const Statement& statement = statements_[mark / 2];
+    if (mark / 2 >= source_.statements.size()) return;
+    const Statement& statement = source_.statements[mark / 2];
     if (mark == line_mark(mark / 2)) {
       current = &statement;
     } else if (statement.role == Role::opens_body) {
@@ -237,7 +126,7 @@ void MarkedSource::attribute(isa::Program& program, std::span<const Sighting> si
     }
   };
 
-  program.files = files_;
+  program.files = source_.files;
   auto sighting = sightings.begin();
   for (isa::Place& place : program.places) {
     const uint64_t position = position_of(place);

@@ -4,14 +4,15 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
+
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "isa/program.h"
-#include "traces/input.h"
+#include "traces/source.h"
 
 namespace wavesim::traces {
 
@@ -29,8 +30,7 @@ class MarkedSource {
     uint64_t mark = 0;
   };
 
-  // Reads included files in. Throws InputError.
-  MarkedSource(std::string_view text, const std::string& name, const LoadOptions& options);
+  explicit MarkedSource(Source source) : source_(std::move(source)) {}
 
   // All statements, for a survey.
   std::string plain_text() const;
@@ -49,32 +49,11 @@ class MarkedSource {
                  const std::function<uint64_t(const isa::Place&)>& position_of) const;
 
  private:
-  enum class Role : uint8_t {
-    silent,
-    emits,
-    opens_body,   // .macro, .rept
-    closes_body,  // .endm, .endr, .exitm
-    metadata,
-    dropped,  // What the command line says in its place, or LLVM no longer takes.
-  };
-
-  struct Statement {
-    std::string text;
-    uint32_t line = 0;
-    uint16_t file = 0;
-    uint16_t column = 1;
-    Role role = Role::silent;
-    bool inline_asm = false;
-  };
-
-  class Loader;
-
   // Calls `write` with each line of text(marks) and the statement that it stands for.
   void render(Marks marks,
-              const std::function<void(std::string_view, const Statement&)>& write) const;
+              const std::function<void(std::string_view, const Source::Statement&)>& write) const;
 
-  std::vector<std::string> files_;
-  std::vector<Statement> statements_;
+  Source source_;
 };
 
 }  // namespace wavesim::traces
