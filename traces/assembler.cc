@@ -48,7 +48,10 @@ bool needs_old_version_symbols(std::string_view source) {
 class Assembler {
  public:
   Assembler(std::string_view text, const std::string& name, const LoadOptions& options)
-      : name_(name), options_(options), tools_(name, options), source_(gather_source(text, name, options)) {
+      : name_(name),
+        options_(options),
+        tools_(name, options),
+        source_(gather_source(text, name, options)) {
     // A comment may state the target, and the source has none left.
     const std::string plain = source_.plain_text();
     target_ = target_of(isa::cat(text, '\n', plain), name, options);

@@ -76,20 +76,26 @@ class Loader {
     const auto add = [&](std::string_view text, Role role) {
       const size_t column = statement.empty() ? 1 : line.offset_of(statement) + 1;
       source_.statements.push_back({std::string(text), line.number, file,
-                                     static_cast<uint16_t>(std::min<size_t>(column, INT16_MAX)),
-                                     role, in_inline_asm_});
+                                    static_cast<uint16_t>(std::min<size_t>(column, INT16_MAX)),
+                                    role, in_inline_asm_});
     };
 
     nesting_.read(word, arguments);
-if (nesting_.repeats_too_often()) {
-  throw isa::InputError(source_.files[file], line.number, isa::cat("this repeats more than ", limits::kInstructions, " times, which is the limit"));
-}
-// A file that is missing or includes itself is left to the assembler, if a condition may skip it.
-if (const auto path = word == ".include" ? find_include(unquoted(arguments)) : std::nullopt) {
-  if (std::ranges::find(open_, *path) == open_.end()) {
-add(line.code.substr(0, line.code.size() - statement.size()), Role::silent); return load(FileBytes::open(*path).view(), *path); }
-  if (nesting_.is_unconditional()) throw isa::InputError(source_.files[file], line.number, "this file includes itself");
-}
+    if (nesting_.repeats_too_often()) {
+      throw isa::InputError(
+          source_.files[file], line.number,
+          isa::cat("this repeats more than ", limits::kInstructions, " times, which is the limit"));
+    }
+    // A file that is missing or includes itself is left to the assembler, if a condition may skip
+    // it.
+    if (const auto path = word == ".include" ? find_include(unquoted(arguments)) : std::nullopt) {
+      if (std::ranges::find(open_, *path) == open_.end()) {
+        add(line.code.substr(0, line.code.size() - statement.size()), Role::silent);
+        return load(FileBytes::open(*path).view(), *path);
+      }
+      if (nesting_.is_unconditional())
+        throw isa::InputError(source_.files[file], line.number, "this file includes itself");
+    }
     if (classify_directive(word) == Directive::block) {
       const Role role = word.ends_with("metadata") ? Role::metadata : Role::silent;
       add(line.code, role);
@@ -136,7 +142,7 @@ add(line.code.substr(0, line.code.size() - statement.size()), Role::silent); ret
   const LoadOptions& options_;
   std::vector<std::string> open_;
   Nesting nesting_;
-uint64_t bytes_ = 0;
+  uint64_t bytes_ = 0;
   uint32_t includes_ = 0;
   bool in_inline_asm_ = false;
 };
