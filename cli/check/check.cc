@@ -130,8 +130,12 @@ class Check {
       apply_werror(arguments_, {&diagnostic.finding, 1});
     }
     summary_.add(verdict);
-    progress_.erase();
-    if (verdict.state == Verdict::State::failed) console_.err << printable(verdict.reason) + '\n';
+    const bool failed = verdict.state == Verdict::State::failed;
+    if (failed || !verdict.diagnostics.empty() || !verdict.gaps.empty() ||
+        !verdict.kernel_names.empty()) {
+      progress_.erase();
+    }
+    if (failed) console_.err << printable(verdict.reason) + '\n';
     if (verdict.state == Verdict::State::skipped) last_skip_ = verdict.reason;
     report_->add(verdict);
   }

@@ -1,5 +1,7 @@
 #include "cli/check/silence.h"
 
+#include <strings.h>
+
 #include <algorithm>
 
 #include "cli/read_file.h"
@@ -8,6 +10,18 @@
 
 namespace wavesim::cli {
 namespace {
+
+constexpr std::string_view kMarker = "wavesim:";
+
+// In any letter case. Most files have none, and leaping from colon to colon shows that quickly.
+bool has_marker(std::string_view text) {
+  const size_t reach = kMarker.size() - 1;
+  for (size_t at = text.find(':', reach); at != std::string_view::npos;
+       at = text.find(':', at + 1)) {
+    if (strncasecmp(&text[at - reach], kMarker.data(), kMarker.size()) == 0) return true;
+  }
+  return false;
+}
 
 // Takes `word`, and any space before it, off the front of `text`.
 bool take(std::string_view& text, std::string_view word) {
@@ -18,7 +32,7 @@ bool take(std::string_view& text, std::string_view word) {
 }
 
 std::multimap<uint32_t, std::string> ignored_rules(std::string_view source) {
-  constexpr std::string_view kMarker = "wavesim:";
+  if (!has_marker(source)) return {};
   const std::string lowered = isa::lowercase(source);
   std::multimap<uint32_t, std::string> rules;
   traces::LineReader reader(lowered);

@@ -62,9 +62,9 @@ void print_rules(std::ostream& out, const Summary& summary) {
 std::string findings_text(const Summary& summary) {
   const bool hidden = summary.silenced + summary.known != 0;
   std::string text = counts_text(summary.findings);
-  if (text.empty()) text = hidden ? "No new hazard" : "No hazard";
-  text += cat(" in ", summary.complete() ? "" : "what was read of ",
-              counted(summary.instructions, "instruction"));
+  if (text.empty()) text = hidden ? "No new hazard found" : "No hazard found";
+  text += cat(" in ", counted(summary.instructions, "instruction"),
+              summary.complete() ? "" : ", as far as they could be checked");
   if (summary.silenced != 0) text += cat("; ", summary.silenced, " silenced by comments");
   if (summary.known != 0) text += cat("; ", summary.known, " in the baseline");
   return text;
