@@ -10,7 +10,7 @@
 #include "cli/write_file.h"
 #include "isa/error.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 using isa::cat;
@@ -103,4 +103,4 @@ void Baseline::write() const {
   write_file(path_, text.view());
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

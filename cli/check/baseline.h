@@ -8,7 +8,7 @@
 
 #include "cli/check/verdict.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 // A finding is known by its file, kernel, rule and the text of its two instructions, never by line
 // or address. Files are named from the baseline's own folder.
@@ -33,4 +33,4 @@ class Baseline {
   std::map<Key, int64_t> counts_;
 };
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

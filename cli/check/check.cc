@@ -14,7 +14,7 @@
 #include "cli/write_file.h"
 #include "hazards/table.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 using isa::cat;
@@ -194,13 +194,16 @@ Examples:
 )";
 
 }  // namespace
+}  // namespace wavesim::cli::check
+
+namespace wavesim::cli {
 
 Command check_command() {
   return {
       "check",
       "PATH...",
       "Find missing s_nop and s_waitcnt on all paths",
-      kDescription,
+      check::kDescription,
       all_of(
           {input_options(),
            {kRulesOption,
@@ -214,7 +217,7 @@ Command check_command() {
             {"jobs", "N", "Programs to check at once; by default one for each core, up to 8", 'j'},
             {"shard", "I/N", "Check only the Ith of N shares of the programs, counted from 1"},
             {"list-kernels", "", "Print each kernel's file, target and name, and check nothing"}}}),
-      run_check};
+      check::run_check};
 }
 
 }  // namespace wavesim::cli

@@ -8,7 +8,7 @@
 #include "cli/check/silence.h"
 #include "hazards/checker.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 void note_coverage(const isa::Program& program, Verdict& verdict) {
@@ -63,4 +63,4 @@ const hazards::Rulebook& Examiner::rulebook_for(const isa::Target& target) {
   return rulebooks_.try_emplace(key, table_, target).first->second;
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -9,7 +9,7 @@
 #include "hazards/rulebook.h"
 #include "traces/input.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 // Threads may share one.
 class Examiner {
@@ -31,4 +31,4 @@ class Examiner {
   std::map<std::string, hazards::Rulebook> rulebooks_;
 };
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

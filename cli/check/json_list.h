@@ -5,7 +5,7 @@
 
 #include "cli/finding_json.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 // A JSON array kept as text, an element a line: a long one takes far less memory than its tree.
 class JsonList {
@@ -23,4 +23,4 @@ class JsonList {
   std::string text_;
 };
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

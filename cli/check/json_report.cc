@@ -4,7 +4,7 @@
 #include "cli/check/report.h"
 #include "cli/finding_text.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 Json counts_json(const SeverityCounts& counts) {
@@ -101,4 +101,4 @@ std::unique_ptr<Report> kernel_list(std::ostream& out, bool as_json) {
   return std::make_unique<KernelList>(out, as_json);
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

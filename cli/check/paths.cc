@@ -10,7 +10,7 @@
 
 #include "isa/text.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 namespace fs = std::filesystem;
@@ -101,4 +101,4 @@ std::string path_beside(const std::string& anchor, const std::string& path) {
   return whole(path).lexically_proximate(whole(anchor).parent_path()).string();
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

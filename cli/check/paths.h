@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 struct SweepFile {
   // How much is expected of a file, which decides whether it is a failure to find no code in it.
@@ -31,4 +31,4 @@ bool is_same_file(const std::string& one, const std::string& other);
 // `path` as seen from the folder that holds `anchor`.
 std::string path_beside(const std::string& anchor, const std::string& path);
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -10,7 +10,7 @@ namespace wavesim::hazards {
 struct Table;
 }
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 class Report {
  public:
@@ -29,4 +29,4 @@ std::unique_ptr<Report> kernel_list(std::ostream& out, bool as_json);
 
 void print_summary(std::ostream& out, const Summary& summary);
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -11,7 +11,7 @@
 #include "hazards/table.h"
 #include "isa/text.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 using isa::cat;
@@ -185,4 +185,4 @@ std::unique_ptr<Report> sarif_report(std::ostream& out, const hazards::Table& ta
   return std::make_unique<SarifReport>(out, table);
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

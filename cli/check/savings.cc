@@ -4,7 +4,7 @@
 
 #include "sim/timing/estimate.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 using isa::Class;
@@ -72,4 +72,4 @@ std::vector<int64_t> cycles_saved(const isa::Program& program,
   return savings;
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

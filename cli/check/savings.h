@@ -6,11 +6,11 @@
 
 #include "hazards/needless.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 // For each piece of needless padding, the cycles that its edit alone saves one wave in one pass.
 // Only the straight-line code near it is simulated, so the time taken is linear.
 std::vector<int64_t> cycles_saved(const isa::Program& program,
                                   std::span<const hazards::Needless> needless);
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -8,7 +8,7 @@
 #include "isa/text.h"
 #include "traces/lines.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 constexpr std::string_view kMarker = "wavesim:";
@@ -71,4 +71,4 @@ bool Silencer::ignores(const std::string& file, uint32_t line, const std::string
   return std::any_of(first, last, [&](const auto& ignored) { return ignored.second == rule; });
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -7,7 +7,7 @@
 #include "cli/diagnostic.h"
 #include "traces/input.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 // Reads a file only when a finding lies in it, so clean code pays nothing.
 class Silencer {
@@ -26,4 +26,4 @@ class Silencer {
   std::map<std::string, RulesByLine> files_;
 };
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -8,7 +8,7 @@
 
 #include "cli/dispatch.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 using Origin = SweepFile::Origin;
@@ -178,4 +178,4 @@ class Crew {
 
 void run_sweep(const Sweep& sweep, std::span<const SweepFile> files) { Crew(sweep, files).run(); }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

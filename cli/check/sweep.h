@@ -9,7 +9,7 @@
 #include "cli/check/verdict.h"
 #include "traces/load.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 // Programs are dealt out in turn; this shard takes those whose number is `index` modulo `count`.
 struct Shard {
@@ -32,4 +32,4 @@ struct Sweep {
 
 void run_sweep(const Sweep& sweep, std::span<const SweepFile> files);
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -4,7 +4,7 @@
 #include "cli/finding_text.h"
 #include "isa/text.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 using isa::cat;
@@ -102,4 +102,4 @@ void print_summary(std::ostream& out, const Summary& summary) {
       << " could not be read or followed.\n";
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

@@ -1,6 +1,6 @@
 #include "cli/check/verdict.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 namespace {
 
 void operator+=(Coverage& sum, const Coverage& part) {
@@ -34,4 +34,4 @@ Status Summary::status() const {
   return complete() ? Status::clean : Status::incomplete;
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check

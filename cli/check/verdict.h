@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "cli/diagnostic.h"
 
-namespace wavesim::cli {
+namespace wavesim::cli::check {
 
 struct Coverage {
   int64_t total = 0;
@@ -63,4 +63,4 @@ struct Summary {
   Status status() const;
 };
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::cli::check
