@@ -41,7 +41,9 @@ sim::Machine tuned_machine(const Arguments& arguments, const isa::Target& target
     }
   };
   tune("vmem-latency", Figure::vmem_latency);
-  tune("vmem-latency", Figure::vmem_cold_latency);
+  tune("vmem-latency", Figure::l2_latency);
+  if (arguments.has("vmem-latency"))
+    machine.figures.set(Figure::vmem_first_access, 0, "--vmem-latency");
   tune("smem-latency", Figure::smem_latency);
   tune("lds-latency", Figure::lds_latency);
   return machine;
@@ -57,7 +59,7 @@ Occupancy occupancy_of(const Arguments& arguments, const timing::Figures& figure
 }
 
 std::string trace_text(const isa::Program& program, const Workload& workload) {
-  replay::TraceWriter writer(program);
+  replay::TraceWriter writer(program, workload.extent == timing::Extent::whole_dispatch);
   for (const Workload::Wave& wave : workload.waves) {
     const timing::Launch& launch = wave.launch;
     writer.start_wave({wave.name, static_cast<uint32_t>(wave.batch), launch.simd, launch.slot,
@@ -200,7 +202,8 @@ Command run_command() {
                 "Fill a compute unit with N waves on each SIMD; the default is one wave alone"},
                {"workgroup-waves", "N",
                 "The waves that meet at a barrier; by default 4, or as a trace's start times show"},
-               {"vmem-latency", "CYCLES", "The latency of vector memory"},
+               {"vmem-latency", "CYCLES",
+                "The latency of every vector memory access, before queueing"},
                {"smem-latency", "CYCLES", "The latency of a scalar load that misses its cache"},
                {"lds-latency", "CYCLES", "The latency of LDS"},
                {"recorded-waits", "", "Take the length of each counter wait from the trace"},

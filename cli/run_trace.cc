@@ -33,6 +33,7 @@ class TracedPath : public timing::Path {
 
 Workload workload_of(const Trace& trace, bool recorded_waits) {
   Workload workload{.side_by_side = true};
+  if (trace.whole_dispatch) workload.extent = timing::Extent::whole_dispatch;
   timing::Cycle origin = 0;
   for (size_t i = 0; i < trace.waves.size(); ++i) {
     const traces::replay::TracedWave& wave = trace.waves[i];

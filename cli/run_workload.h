@@ -29,6 +29,7 @@ struct Workload {
   std::vector<Wave> waves;  // By WaveId.
   std::vector<Batch> batches;
   bool side_by_side = false;
+  timing::Extent extent = timing::Extent::sample;
   int64_t steps = 0;
   timing::OpenPath open;
 
@@ -40,7 +41,8 @@ struct Workload {
   }
 
   void simulate(const timing::Plan& plan, std::span<timing::Listener* const> listeners) const {
-    for (const Batch& batch : batches) timing::simulate(plan, batch.launches, open, listeners);
+    for (const Batch& batch : batches)
+      timing::simulate(plan, batch.launches, open, listeners, extent);
   }
 };
 

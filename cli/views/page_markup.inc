@@ -16,13 +16,13 @@ R"html(<!DOCTYPE html>
   h1 { margin: 0; font-size: 19px; }
   p, ul { margin: 0; padding: 0; list-style: none; }
   a { color: var(--link); }
-  #file, #notes, #help, th, .source { color: var(--faint); }
+  #file, #notes, #detail, th { color: var(--faint); }
   #findings { max-height: 12vh; overflow: auto; flex: none; }
   #findings a, .hazard .text { color: var(--bad); font-weight: 600; }
   #shares { display: flex; height: 12px; flex: none; }
   .legend { display: flex; flex-wrap: wrap; gap: 2px 14px; font-size: 13px; }
   .swatch { display: inline-block; width: 10px; height: 10px; margin-right: 5px; }
-  #controls { display: flex; gap: 6px; align-items: center; font-size: 13px; }
+  #controls { display: flex; flex-wrap: wrap; gap: 6px; align-items: center; font-size: 13px; }
   #units { margin-left: auto; }
   #chart { flex: none; max-height: 42vh; overflow: hidden auto; border: 1px solid var(--line); }
   canvas { display: block; width: 100%; cursor: crosshair; touch-action: pan-y; }
@@ -33,8 +33,8 @@ R"html(<!DOCTYPE html>
   th { position: sticky; top: 0; background: var(--paper); font-weight: normal;
        border-bottom: 1px solid var(--line); }
   th, td { padding: 0 8px; text-align: right; white-space: pre; }
-  .text { text-align: left; }
-  .text:last-child { width: 100%; }
+  .text { text-align: left; max-width: 72ch; overflow: hidden; text-overflow: ellipsis; }
+  .text:last-child { width: 100%; max-width: 0; min-width: 30ch; }
   tbody tr { cursor: pointer; }
   tbody tr:hover { background: var(--line); }
   tbody tr.selected { background: var(--mark); }
@@ -52,10 +52,9 @@ R"html(<!DOCTYPE html>
 <div id="controls">
   <button id="in">Zoom in</button><button id="out">Zoom out</button><button id="all">Show all</button>
   <select id="batch" aria-label="Compute unit or kernel"></select>
-  <span id="help">Scroll to zoom, drag to move, click to find the line.</span>
   <ul id="units" class="legend"></ul>
 </div>
 <div id="chart"><canvas id="canvas" role="img" aria-label="The waves against time"></canvas></div>
-<p id="detail"></p>
+<p id="detail">Scroll to zoom, drag to move, click to find the line.</p>
 <div id="tables"><table id="loops"></table><table id="listing"></table></div>
 )html"

@@ -86,7 +86,7 @@ function showTable(table, items, [first, count, title], name, text) {
     add(row, "td", name(item));
     for (const n of [item[count], item.cycles, ...(recorded ? [item.recorded] : [])]) add(row, "td", number(n));
     fillBar(add(add(row, "td"), "div", "", "bar"), item, most);
-    add(row, "td", text(item), "text").title = item.source ?? "";
+    add(row, "td", text(item), "text").title = [text(item), item.source ?? ""].join("\n");
     const remarks = add(row, "td", parts(item).slice(1).map(([c, n]) => `${c} ${number(n)}`).join(", "), "text");
     if (item.waits_for) {
       remarks.append("; waits for ");

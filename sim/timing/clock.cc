@@ -1,6 +1,7 @@
 #include "sim/timing/clock.h"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <queue>
 #include <utility>
@@ -36,30 +37,57 @@ struct Resident {
 // A wave's next attempt to issue.
 struct Turn {
   Cycle time;
-  uint64_t rank;  // Priority, then age.
+  uint32_t simd_rank;
+  uint32_t lowness;  // Of its priority.
+  Age age;
 
-  Age age() const { return static_cast<Age>(rank); }
-  bool operator>(const Turn& other) const {
-    return time != other.time ? time > other.time : rank > other.rank;
-  }
+  auto operator<=>(const Turn&) const = default;
 };
+
+// When each SIMD last had a shared unit, counted in grants.
+class RoundRobin {
+ public:
+  explicit RoundRobin(int simds) : last_(simds) {}
+
+  uint32_t rank(int simd) const { return last_[simd]; }
+  void grant(int simd) { last_[simd] = ++grants_; }
+
+ private:
+  std::vector<uint32_t> last_;
+  uint32_t grants_ = 0;
+};
+
+bool fits_in_cache(const Plan& plan, std::span<const Launch> launches, const OpenPath& open) {
+  int64_t room = int64_t{1024} * plan.figures[Figure::l2_share];
+  for (const Launch& launch : launches) {
+    for (const auto path = open(launch.wave); const auto stretch = path->next();) {
+      for (isa::Index at = stretch->first; at < stretch->end; ++at) {
+        if (plan.operations[at].unit == Unit::vmem) room -= plan.operations[at].bytes;
+      }
+      if (room <= 0) return false;
+    }
+  }
+  return true;
+}
 
 class ComputeUnit {
  public:
   ComputeUnit(const Plan& plan, std::span<const Launch> launches, const OpenPath& open,
-              std::span<Listener* const> listeners)
+              std::span<Listener* const> listeners, bool cached)
       : plan_(plan),
         launches_(launches),
         open_(open),
         listeners_(listeners),
-        units_(plan),
+        units_(plan, cached),
+        lds_order_(plan.figures[Figure::simds]),
+        vmem_order_(plan.figures[Figure::simds]),
         residents_(launches.size()) {}
 
   void run() {
     for (const Age age : assign_slots()) start(age, 0);
     do {
       while (!turns_.empty()) {
-        const Age age = turns_.top().age();
+        const Age age = turns_.top().age;
         turns_.pop();
         drive(age);
       }
@@ -111,9 +139,13 @@ class ComputeUnit {
   }
 
   Turn turn_of(Age age) const {
-    constexpr uint64_t kHighestPriority = 3;
-    const Wave& wave = *residents_[age].wave;
-    return {wave.now(), (kHighestPriority - wave.priority()) << 32U | age};
+    constexpr uint32_t kHighestPriority = 3;
+    const Resident& resident = residents_[age];
+    const Wave& wave = *resident.wave;
+    uint32_t simd_rank = std::numeric_limits<uint32_t>::max();
+    if (wave.operation().unit == Unit::lds) simd_rank = lds_order_.rank(resident.simd);
+    if (wave.operation().unit == Unit::vmem) simd_rank = vmem_order_.rank(resident.simd);
+    return {wave.now(), simd_rank, kHighestPriority - wave.priority(), age};
   }
 
   // Lets a wave issue for as long as no other comes first.
@@ -124,9 +156,11 @@ class ComputeUnit {
       if (!passes_barrier(age)) return;
       if (units_.delay(wave, resident.simd)) continue;
       const Issue& issue = units_.execute(wave, resident.simd);
+      if (issue.unit == Unit::lds) lds_order_.grant(resident.simd);
+      if (issue.unit == Unit::vmem) vmem_order_.grant(resident.simd);
       for (Listener* listener : listeners_) listener->on_issue(issue);
       if (!wave.advance()) {
-        const Cycle slot_free = wave.drained();
+        const Cycle slot_free = wave.drained() + plan_.figures[Figure::launch_latency];
         leave(resident);
         start(resident.successor, slot_free);
         return;
@@ -183,6 +217,8 @@ class ComputeUnit {
   const OpenPath& open_;
   std::span<Listener* const> listeners_;
   Units units_;
+  RoundRobin lds_order_;
+  RoundRobin vmem_order_;
   std::vector<Resident> residents_;
   std::map<uint32_t, Workgroup> groups_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
@@ -191,8 +227,9 @@ class ComputeUnit {
 }  // namespace
 
 void simulate(const Plan& plan, std::span<const Launch> launches, const OpenPath& open,
-              std::span<Listener* const> listeners) {
-  ComputeUnit(plan, launches, open, listeners).run();
+              std::span<Listener* const> listeners, Extent extent) {
+  const bool cached = extent == Extent::whole_dispatch && fits_in_cache(plan, launches, open);
+  ComputeUnit(plan, launches, open, listeners, cached).run();
 }
 
 void simulate_alone(const Plan& plan, std::unique_ptr<Path> path, Listener& listener) {

@@ -23,10 +23,13 @@ struct Launch {
 // Called as each wave starts, so that only the waves in flight take memory.
 using OpenPath = std::function<std::unique_ptr<Path>(WaveId)>;
 
-// `launches` are oldest first. Of two waves that want one unit, the one with the higher priority
-// gets it, and else the older one.
+// Only if the waves are all that a dispatch gave the compute unit is the size of its data known.
+enum class Extent : uint8_t { sample, whole_dispatch };
+
+// `launches` are oldest first. Of two waves of a SIMD that want one unit, the one with the higher
+// priority gets it, and else the older one. SIMDs take turns at LDS and vector memory.
 void simulate(const Plan& plan, std::span<const Launch> launches, const OpenPath& open,
-              std::span<Listener* const> listeners);
+              std::span<Listener* const> listeners, Extent extent = Extent::sample);
 
 // One wave with the compute unit to itself.
 void simulate_alone(const Plan& plan, std::unique_ptr<Path> path, Listener& listener);

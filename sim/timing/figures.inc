@@ -5,6 +5,7 @@
 FIGURE(simds, 1, "SIMDs in a compute unit")
 FIGURE(wave_slots, 1, "waves that one SIMD can hold")
 FIGURE(issue_period, 1, "time between two turns of one SIMD")
+FIGURE(launch_latency, 0, "from the end of a wave until its slot takes the next")
 FIGURE(barrier_latency, 0, "from the last wave's arrival at a barrier until all go on")
 
 // Instruction fetch.
@@ -23,6 +24,11 @@ FIGURE(matrix_reads, 0, "time for which a long matrix instruction keeps the vect
 FIGURE(scoreboard, 0, "1 if an ALU instruction waits for its operands")
 FIGURE(pipe_stalls, 0, "1 if it waits in the VALU, so that other waves wait too")
 
+// The vector ALUs.
+FIGURE(pair_interval, 0, "least time between two turns in which a SIMD issues two VALU instructions")
+FIGURE(valu_sleep, 0, "time without VALU work after which a compute unit has to ramp up")
+FIGURE(valu_ramp, 0, "VALU instructions that its SIMDs then issue one at a time")
+
 // Scalar memory.
 FIGURE(smem_hit_latency, 0, "scalar load from a line that the compute unit has read before")
 FIGURE(smem_latency, 0, "any other scalar load")
@@ -35,12 +41,18 @@ FIGURE(lds_queue, 1, "instructions that can wait for LDS")
 FIGURE(bus_cycles, 0, "time to send one VGPR to LDS or memory; two SIMDs share a bus")
 
 // Vector memory.
-FIGURE(vmem_latency, 0, "vector memory access when nothing else is in flight")
-FIGURE(vmem_cold_latency, 0, "the same for a compute unit's first access")
+FIGURE(vmem_latency, 0, "access to memory when nothing else is in flight")
+FIGURE(vmem_first_access, 0, "time for which a compute unit's first access holds up all others")
 FIGURE(vmem_address_cycles, 0, "time to translate one dword for each lane; wider takes four times")
+FIGURE(vmem_scatter_cycles, 0, "the same where each lane has a cache line of its own")
 FIGURE(vmem_queue, 1, "instructions that can wait for translation")
 FIGURE(vmem_window, 1, "kilobytes that a compute unit can have in flight")
 FIGURE(vmem_load_cycles, 0, "time for memory to deliver a kilobyte to one compute unit")
 FIGURE(vmem_store_cycles, 0, "time for memory to take a kilobyte from one compute unit")
 FIGURE(vmem_wake, 0, "delay of the first VMEM instruction after the unit has slept")
 FIGURE(vmem_sleep, 0, "time without a VMEM instruction after which it sleeps")
+
+// The second-level cache.
+FIGURE(l2_latency, 0, "access that hits it")
+FIGURE(l2_cycles, 0, "time for it to move a kilobyte for one compute unit")
+FIGURE(l2_share, 0, "kilobytes for each compute unit up to which a whole dispatch stays in it")

@@ -1,12 +1,12 @@
 #include "sim/timing/memory.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wavesim::sim::timing {
 namespace {
 
 constexpr int64_t kKilobyte = 1024;
-constexpr int kDwordOfEveryLane = 256;
 
 }  // namespace
 
@@ -45,15 +45,19 @@ Cycle VectorMemory::make_room(int bytes, Cycle now) {
 }
 
 Answer VectorMemory::request(const Operation& operation, Cycle now) {
-  const int translation =
-      figures_[Figure::vmem_address_cycles] * (operation.bytes > kDwordOfEveryLane ? 4 : 1);
+  const int translation = operation.scattered
+                              ? figures_[Figure::vmem_scatter_cycles]
+                              : figures_[Figure::vmem_address_cycles] * (operation.wide ? 4 : 1);
+  const int page_walk = std::exchange(cold_, false) ? figures_[Figure::vmem_first_access] : 0;
   const Cycle sent =
-      addresses_.serve(make_room(operation.bytes, now), translation + operation.busy);
-  const int latency = figures_[last_answer_ < 0 ? Figure::vmem_cold_latency : Figure::vmem_latency];
-  const int rate =
-      figures_[operation.stores ? Figure::vmem_store_cycles : Figure::vmem_load_cycles];
-  const int transfer = static_cast<int>(int64_t{operation.bytes} * rate / kKilobyte);
+      addresses_.serve(make_room(operation.bytes, now), translation + page_walk + operation.busy);
 
+  const bool hits = cached_ || operation.shared;
+  const int latency = figures_[hits ? Figure::l2_latency : Figure::vmem_latency];
+  const Figure memory_rate =
+      operation.stores ? Figure::vmem_store_cycles : Figure::vmem_load_cycles;
+  const int transfer = static_cast<int>(
+      int64_t{operation.bytes} * figures_[hits ? Figure::l2_cycles : memory_rate] / kKilobyte);
   last_answer_ = std::max(sent + latency + operation.latency, last_answer_ + transfer);
   in_flight_.push_back({last_answer_, operation.bytes});
   bytes_in_flight_ += operation.bytes;

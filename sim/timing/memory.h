@@ -45,11 +45,16 @@ class Lds {
   QueuedStage banks_;
 };
 
-// Accesses are taken to be coalesced, and to miss the first-level cache.
+// Accesses are taken to miss the first-level cache, and to be coalesced unless the code shows
+// otherwise.
 class VectorMemory {
  public:
-  explicit VectorMemory(const Figures& figures)
-      : figures_(figures), addresses_(figures[Figure::vmem_queue]) {}
+  // If `cached`, every access hits the second-level cache.
+  VectorMemory(const Figures& figures, bool cached)
+      : figures_(figures),
+        addresses_(figures[Figure::vmem_queue]),
+        cached_(cached),
+        cold_(!cached) {}
 
   // Wakes the unit if it has gone to sleep by `now`.
   Cycle accepts_at(Cycle now);
@@ -65,9 +70,11 @@ class VectorMemory {
 
   const Figures& figures_;
   QueuedStage addresses_;
+  bool cached_;
+  bool cold_;
   std::deque<Transfer> in_flight_;
   int64_t bytes_in_flight_ = 0;
-  Cycle last_answer_ = -1;
+  Cycle last_answer_ = 0;
   Cycle awake_from_ = 0;
   Cycle awake_until_ = -1;
 };

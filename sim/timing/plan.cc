@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "sim/timing/access_patterns.h"
+
 namespace wavesim::sim::timing {
 namespace {
 
@@ -165,6 +167,7 @@ class Planner {
     const int lanes = family_ < Family::gfx10_1 || instruction.is(Class::wave64) ? 64 : 32;
     operation.bytes = 4 * lanes * dwords;
     operation.sent = 1 + data;
+    operation.wide = dwords > 1;
   }
 
   // With no values to go by, the base register stands for the address.
@@ -195,6 +198,7 @@ Plan::Plan(std::span<const Instruction> instructions, const isa::Target& target,
     address += instruction.size;
   }
   cache_lines = planner.cache_lines();
+  mark_access_patterns(code, operations);
 }
 
 Plan::Plan(const isa::Program& program, const Figures& chip)

@@ -39,6 +39,9 @@ struct Operation {
   isa::Counter counter = isa::Counter::load;
   bool counts : 1 = false;  // It raises `counter` until memory answers.
   bool stores : 1 = false;
+  bool wide : 1 = false;       // It moves more than a dword for each lane.
+  bool shared : 1 = false;     // It loads what other workgroups load too.
+  bool scattered : 1 = false;  // Its lanes lie in different cache lines.
   bool waits : 1 = false;
   bool writes_scalar : 1 = false;
   bool conditional : 1 = false;

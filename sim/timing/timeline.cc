@@ -32,6 +32,8 @@ std::string place_of(const isa::Program& program, isa::Index at) {
   return line != 0 ? cat(line) : cat('#', at);
 }
 
+bool writes(const Issue& issue) { return issue.unit != Unit::none && issue.unit != Unit::branch; }
+
 class Chart {
  public:
   explicit Chart(int period) : period_(period) {}
@@ -39,10 +41,8 @@ class Chart {
   // Each row starts where the last one's issue ended, until the chart is full.
   std::string row(const Issue& issue) {
     const std::string waiting = phase('=', issue.issue - issue.arrival);
-    const std::string issuing =
-        issue.done > issue.issue ? 'I' + phase('i', issue.done - issue.issue - period_) : "";
-    const std::string running =
-        issue.result > issue.done ? phase('-', issue.result - issue.done - period_) + 'W' : "";
+    const std::string issuing = 'I' + phase('i', issue.done - issue.issue - period_);
+    const std::string running = writes(issue) ? phase('-', issue.result - issue.done) + 'W' : "";
     const std::string marks = waiting + issuing + running;
     if (column_ + marks.size() > kChartWidth) column_ = 0;
     std::string text = std::string(column_, ' ') + marks;
@@ -82,11 +82,13 @@ std::multimap<isa::Index, std::string> hazard_notes(const isa::Program& program,
 }
 
 std::string cause_of(const isa::Program& program, const Issue& issue) {
-  const Cycle stalled = issue.stalls.total();
-  if (stalled == 0) return "";
-  return cat("  [", kStallNames[static_cast<size_t>(issue.stalls.largest())], ' ', stalled,
-             issue.awaited != isa::kNoIndex ? ", for line " + place_of(program, issue.awaited) : "",
-             ']');
+  std::vector<std::string> parts;
+  for (size_t i = 0; i < kStallCount; ++i) {
+    if (issue.stalls[i] != 0) parts.push_back(cat(kStallNames[i], ' ', issue.stalls[i]));
+  }
+  if (issue.awaited != isa::kNoIndex)
+    parts.push_back("for line " + place_of(program, issue.awaited));
+  return parts.empty() ? "" : cat("  [", isa::join(parts, ", "), ']');
 }
 
 // Where the jump at `from` goes on its way to `goal`: as late as possible, but not past it.
@@ -139,15 +141,15 @@ std::string draw_timeline(const isa::Program& program, const Figures& figures,
     const Issue& issue = issues[i];
     if (i > 0 && issue.arrival != issues[i - 1].done) out += "     ...\n";
     const Cycle start = issues.front().arrival;
-    const bool writes = issue.unit != Unit::none && issue.unit != Unit::branch;
+
     std::string remarks = cause_of(program, issue);
     for (auto [note, end] = notes.equal_range(issue.at); note != end; ++note)
       remarks += "  " + note->second;
-    out +=
-        cat(right(cat(issue.issue - start), 8), right(writes ? cat(issue.result - start) : "", 8),
-            right(place_of(program, issue.at), 7), "  ", chart.row(issue), "  ",
-            left(std::string(program.places[issue.at].text), remarks.empty() ? 0 : kTextWidth),
-            remarks, '\n');
+    out += cat(right(cat(issue.issue - start), 8),
+               right(writes(issue) ? cat(issue.result - start) : "", 8),
+               right(place_of(program, issue.at), 7), "  ", chart.row(issue), "  ",
+               left(std::string(program.places[issue.at].text), remarks.empty() ? 0 : kTextWidth),
+               remarks, '\n');
   }
   return out;
 }

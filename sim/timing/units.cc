@@ -1,15 +1,16 @@
 #include "sim/timing/units.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wavesim::sim::timing {
 
-Units::Units(const Plan& plan)
+Units::Units(const Plan& plan, bool cached)
     : figures_(plan.figures),
       simds_(figures_[Figure::simds]),
       pairs_((simds_.size() + 1) / 2),
       lds_(figures_),
-      vmem_(figures_),
+      vmem_(figures_, cached),
       scalar_cache_(plan) {}
 
 bool Units::delay(Wave& wave, int simd) {
@@ -35,8 +36,10 @@ bool Units::delay(Wave& wave, int simd) {
   return false;
 }
 
-bool Units::delay_valu(Wave& wave, const Simd& simd) {
-  if (wave.hold(simd.ports, Stall::matrix)) return true;
+bool Units::delay_valu(Wave& wave, const Simd& simd) const {
+  if (wave.hold(simd.ports, Stall::matrix) || wave.hold(ramp_gate_, Stall::valu)) return true;
+  if (simd.last_valu == wave.now() && simd.next_pair > wave.now())
+    return wave.hold(wave.now() + 1, Stall::valu);
   switch (wave.operation().pipes) {
     case Pipes::main: return wave.hold(simd.main_alu, Stall::valu);
     case Pipes::second: return wave.hold(simd.second_alu, Stall::valu);
@@ -70,7 +73,20 @@ const Issue& Units::execute(Wave& wave, int simd) {
   return wave.issue(result, operation.busy);
 }
 
+// After a pause the hardware lets VALU work grow slowly, which a lone wave never notices.
+void Units::ramp_up(Cycle now) {
+  if (now > valu_awake_until_) ramp_left_ = figures_[Figure::valu_ramp];
+  valu_awake_until_ = now + figures_[Figure::valu_sleep];
+  if (ramp_left_ == 0) return;
+  --ramp_left_;
+  ramp_gate_ = now + 1;
+}
+
 const Issue& Units::execute_valu(Wave& wave, Simd& simd) {
+  ramp_up(wave.now());
+  if (std::exchange(simd.last_valu, wave.now()) == wave.now())
+    simd.next_pair = wave.now() + figures_[Figure::pair_interval];
+
   const Operation& operation = wave.operation();
   const Cycle start = std::max(wave.now(), wave.operands_ready());
   const bool second_only = operation.pipes == Pipes::second ||
@@ -80,8 +96,9 @@ const Issue& Units::execute_valu(Wave& wave, Simd& simd) {
   return wave.issue(start + operation.latency, operation.busy);
 }
 
-const Issue& Units::execute_matrix(Wave& wave, Simd& simd) const {
+const Issue& Units::execute_matrix(Wave& wave, Simd& simd) {
   const Operation& operation = wave.operation();
+  valu_awake_until_ = wave.now() + figures_[Figure::valu_sleep];
   const Cycle start = std::max(wave.now(), wave.operands_ready());
   simd.matrix = start + operation.busy;
   simd.whole_valu = simd.matrix + figures_[Figure::matrix_to_whole_valu];

@@ -10,7 +10,8 @@ namespace wavesim::sim::timing {
 
 class Units {
  public:
-  explicit Units(const Plan& plan);
+  // If `cached`, every vector memory access hits the second-level cache.
+  Units(const Plan& plan, bool cached);
 
   // Holds the wave until the unit for its instruction may be free. Returns whether it had to.
   bool delay(Wave& wave, int simd);
@@ -27,6 +28,8 @@ class Units {
     Cycle whole_valu = 0;
     Cycle scalar = 0;
     Cycle branch = 0;
+    Cycle last_valu = -1;  // The time of its issue.
+    Cycle next_pair = 0;
     Cycle ports = 0;  // Of the vector registers, for a memory instruction.
   };
 
@@ -36,9 +39,10 @@ class Units {
     Cycle vmem_bus = 0;
   };
 
-  static bool delay_valu(Wave& wave, const Simd& simd);
-  static const Issue& execute_valu(Wave& wave, Simd& simd);
-  const Issue& execute_matrix(Wave& wave, Simd& simd) const;
+  bool delay_valu(Wave& wave, const Simd& simd) const;
+  void ramp_up(Cycle now);
+  const Issue& execute_valu(Wave& wave, Simd& simd);
+  const Issue& execute_matrix(Wave& wave, Simd& simd);
   const Issue& execute_lds(Wave& wave, Pair& pair);
   const Issue& execute_vmem(Wave& wave, Pair& pair);
 
@@ -46,6 +50,9 @@ class Units {
   std::vector<Simd> simds_;
   std::vector<Pair> pairs_;
   Cycle store_port_ = 0;
+  Cycle valu_awake_until_ = -1;
+  int ramp_left_ = 0;
+  Cycle ramp_gate_ = 0;
   Lds lds_;
   VectorMemory vmem_;
   ScalarCache scalar_cache_;

@@ -143,6 +143,7 @@ void Wave::fetch(const Operation* previous) {
 
 void Wave::wait_for_alu() {
   switch (operation_->unit) {
+    case Unit::matrix: hold(matrix_from_, Stall::matrix); break;
     case Unit::lds: hold(lds_from_, Stall::dependency); break;
     case Unit::vmem: hold(vmem_from_, Stall::dependency); break;
     case Unit::scalar: hold(scalar_from_, Stall::dependency); break;
@@ -221,6 +222,9 @@ void Wave::note_dependencies() {
       scalar_from_ = done + figures_[Figure::valu_to_scalar];
       raise(branch_from_, done + figures_[Figure::valu_to_branch]);
     }
+  } else if (operation_->unit == Unit::matrix) {
+    // A scaled MFMA's extra issue cycles hide only behind another wave's work.
+    matrix_from_ = event_.done - period_ + operation_->busy;
   } else if (operation_->unit == Unit::scalar) {
     raise(vmem_from_, event_.done + figures_[Figure::salu_to_memory]);
     raise(branch_from_, event_.done + figures_[Figure::salu_to_branch]);

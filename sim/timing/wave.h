@@ -109,6 +109,7 @@ class Wave {
   Cycle next_fetch_arrives_ = 0;
 
   // The earliest issue, by the kind of instruction.
+  Cycle matrix_from_ = 0;
   Cycle lds_from_ = 0;
   Cycle vmem_from_ = 0;
   Cycle scalar_from_ = 0;

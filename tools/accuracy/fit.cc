@@ -4,7 +4,8 @@
 //   fit [--all-only] TARGET=FOLDER...
 //
 // It prints tab-separated lines: `figure NAME VALUE` for the fit to all traces, then
-// `held-out FOLDER ERROR ERROR` with the errors outside waits and barriers, and on all cycles.
+// `held-out FOLDER A B C` with the error outside waits and barriers per wave (A) and in sum (B),
+// and that on all cycles per wave (C).
 
 #include <algorithm>
 #include <cmath>
@@ -34,26 +35,48 @@ struct FreeFigure {
 // Every search starts from the middle of each list, not from the built-in figures, which have seen
 // all the traces.
 const std::vector<FreeFigure> kFreeFigures = {
-    {Figure::vmem_load_cycles, {16, 24, 32, 40, 48, 56, 64, 80, 96}},
-    {Figure::vmem_store_cycles, {16, 32, 48, 64, 96, 128, 192}},
-    {Figure::vmem_latency, {100, 200, 300, 400, 500, 650, 800, 1000, 1200}},
-    {Figure::vmem_cold_latency, {200, 400, 600, 800, 1000, 1300, 1600}},
-    {Figure::vmem_window, {8, 12, 16, 24, 32, 48, 64}},
-    {Figure::vmem_queue, {4, 8, 12, 16, 24}},
-    {Figure::smem_latency, {500, 600, 700, 850, 1000}},
-    {Figure::lds_queue, {4, 8, 12, 16, 32}},
+    {Figure::vmem_load_cycles, {32, 40, 48, 56, 64, 72, 80, 96, 112}},
+    {Figure::vmem_store_cycles, {32, 48, 64, 96, 128}},
+    {Figure::vmem_latency, {300, 500, 700, 900, 1100, 1400, 1700}},
+    {Figure::vmem_first_access, {0, 200, 400, 600, 800}},
+    {Figure::vmem_queue, {4, 8, 12, 16, 20}},
+    {Figure::l2_latency, {100, 200, 300, 400, 500, 600, 700}},
+    {Figure::l2_share, {0, 32, 64, 96, 128}},
+    {Figure::smem_latency, {400, 550, 700, 850, 1000}},
+    {Figure::lds_queue, {4, 8, 16}},
+    {Figure::valu_ramp, {0, 16, 32, 48, 64}},
 };
 
 // For each free figure, which of its choices.
 using Setting = std::vector<int>;
 
-// Relative, and averaged over a trace's waves.
-struct Errors {
-  double working = 0;
-  double all = 0;
+// The relative error of some kind of cycles.
+struct Error {
+  double per_wave = 0;  // The mean of each wave's.
+  double in_sum = 0;
 
-  // The goals for the two are 7% and 25%.
-  double loss() const { return working / 7 + all / 25; }
+  Error(const std::vector<Cycle>& predicted, const std::vector<Cycle>& recorded) {
+    const auto relative = [](Cycle guess, Cycle truth) {
+      return static_cast<double>(std::abs(guess - truth)) /
+             static_cast<double>(std::max<Cycle>(truth, 1));
+    };
+    for (size_t i = 0; i < predicted.size(); ++i) {
+      per_wave += relative(predicted[i], recorded[i]) / static_cast<double>(predicted.size());
+    }
+    in_sum = relative(std::reduce(predicted.begin(), predicted.end()),
+                      std::reduce(recorded.begin(), recorded.end()));
+  }
+};
+
+struct Errors {
+  Error working;  // Outside counter waits and barriers.
+  Error all;
+
+  // All cycles count for less, as they depend on what is in the caches. Without the sums, a fit
+  // would err low wherever waves differ much.
+  double loss() const {
+    return working.per_wave + working.in_sum + 0.4 * (all.per_wave + all.in_sum);
+  }
 };
 
 struct Tally : timing::Listener {
@@ -69,11 +92,6 @@ struct Tally : timing::Listener {
   }
 };
 
-double error(Cycle predicted, Cycle recorded) {
-  return static_cast<double>(std::abs(predicted - recorded)) /
-         static_cast<double>(std::max<Cycle>(recorded, 1));
-}
-
 class Sample {
  public:
   Sample(std::string folder, cli::Trace trace)
@@ -86,9 +104,9 @@ class Sample {
   const std::string& folder() const { return folder_; }
 
   const Errors& errors(const Setting& setting) {
-    const auto [known, is_new] = errors_.try_emplace(setting);
-    if (is_new) known->second = measure(setting);
-    return known->second;
+    const auto known = errors_.find(setting);
+    return (known != errors_.end() ? known : errors_.emplace(setting, measure(setting)).first)
+        ->second;
   }
 
  private:
@@ -100,14 +118,12 @@ class Sample {
     Tally tally(waves);
     workload_.simulate(timing::Plan(trace_.program, figures_),
                        std::array<timing::Listener*, 1>{&tally});
-    Errors errors;
-    for (size_t i = 0; i < waves; ++i) {
-      const cli::Recording::Wave& wave = recording_.waves[i];
-      errors.working += error(tally.working[i], wave.cycles - wave.counter - wave.barrier) /
-                        static_cast<double>(waves);
-      errors.all += error(tally.all[i], wave.cycles) / static_cast<double>(waves);
+    Tally recorded(0);
+    for (const cli::Recording::Wave& wave : recording_.waves) {
+      recorded.all.push_back(wave.cycles);
+      recorded.working.push_back(wave.cycles - wave.counter - wave.barrier);
     }
-    return errors;
+    return {{tally.working, recorded.working}, {tally.all, recorded.all}};
   }
 
   std::string folder_;
@@ -172,8 +188,8 @@ void run(std::vector<std::string> words) {
   if (all_only) return;
   for (const auto& sample : samples) {
     const Errors& errors = sample->errors(fit(samples, sample.get()));
-    std::cout << "held-out\t" << sample->folder() << '\t' << errors.working << '\t' << errors.all
-              << '\n';
+    std::cout << "held-out\t" << sample->folder() << '\t' << errors.working.per_wave << '\t'
+              << errors.working.in_sum << '\t' << errors.all.per_wave << '\n';
   }
 }
 

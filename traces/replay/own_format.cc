@@ -34,7 +34,9 @@ class Reader {
       }
     }
     if (!ended_) source_.fail("the trace is cut off: it does not close with `end`");
-    return std::move(builder()).finish();
+    Trace trace = std::move(builder()).finish();
+    trace.whole_dispatch = whole_dispatch_;
+    return trace;
   }
 
  private:
@@ -46,6 +48,8 @@ class Reader {
       }
     } else if (keyword == "target" && !builder_) {
       read_target(line);
+    } else if (keyword == "whole-dispatch") {
+      whole_dispatch_ = true;
     } else if (keyword == "kernel") {
       kernel_ = line.rest();
     } else if (keyword == "wave") {
@@ -167,6 +171,7 @@ class Reader {
   std::map<uint64_t, RowId> rows_;
   std::string kernel_;
   std::optional<size_t> wave_;
+  bool whole_dispatch_ = false;
   bool ended_ = false;
 };
 

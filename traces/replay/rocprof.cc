@@ -220,6 +220,7 @@ Trace read_rocprof(const Folder& folder, const TraceOptions& options) {
                           "the trace is empty: it has no se*_sm*_sl*_wv*.json file");
 
   Trace trace = std::move(builder).finish();
+  trace.whole_dispatch = !trace.program.target.is_rdna();  // There, only one SIMD is traced.
   if (!absent.empty()) {
     trace.notes.push_back(cat("the folder lacks ", isa::counted(std::ssize(absent), "wave file"),
                               " that filenames.json lists, such as ", absent.front()));

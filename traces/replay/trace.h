@@ -45,6 +45,9 @@ struct Trace {
   std::vector<TracedWave> waves;  // By compute unit, then oldest first.
   bool timed = false;             // Whether the steps carry recorded cycles.
 
+  // Whether it has every wave that a dispatch gave to these compute units.
+  bool whole_dispatch = false;
+
   // Each s_nop whose count the log leaves out. The program has them as `s_nop 0`.
   std::vector<isa::Index> blind_nops;
   std::vector<std::string> notes;  // What else the user should know about this trace.

@@ -43,9 +43,10 @@ bool stands_alone(isa::Decoder& decoder, std::string_view text, const isa::Instr
 
 }  // namespace
 
-TraceWriter::TraceWriter(const isa::Program& program) : addresses_(lay_out(program)) {
+TraceWriter::TraceWriter(const isa::Program& program, bool whole_dispatch)
+    : addresses_(lay_out(program)) {
   text_ = cat(kTraceMagic, ' ', kTraceVersion, "\ntarget ", program.target.name(), " wave",
-              program.routines.front().wave_size, '\n');
+              program.routines.front().wave_size, '\n', whole_dispatch ? "whole-dispatch\n" : "");
   isa::Decoder decoder(program.target);
   for (const isa::Routine& routine : program.routines) {
     if (!routine.name.empty()) text_ += cat("\nkernel ", on_one_line(routine.name, ' '), '\n');

@@ -18,7 +18,7 @@ inline constexpr int kTraceVersion = 1;
 class TraceWriter {
  public:
   // Throws InputError if an instruction's text needs symbols that only its file defines.
-  explicit TraceWriter(const isa::Program& program);
+  TraceWriter(const isa::Program& program, bool whole_dispatch);
 
   void start_wave(const Placement& placement);
 

@@ -1,0 +1,86 @@
+#include "sim/timing/access_patterns.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace wavesim::sim::timing {
+namespace {
+
+using isa::Class;
+using isa::Index;
+using isa::Instruction;
+using isa::kNoIndex;
+using isa::Role;
+
+constexpr int kCacheLineBytes = 128;
+
+// For each register, the latest instruction of some kind that still speaks for its value.
+class Latest {
+ public:
+  Latest() { instructions_.fill(kNoIndex); }
+
+  Index of(isa::RegisterRange range) const {
+    return range.empty() ? kNoIndex : instructions_[range.first];
+  }
+  void set(isa::RegisterRange range, Index at) {
+    std::fill_n(&instructions_[range.first], range.count, at);
+  }
+
+ private:
+  std::array<Index, isa::reg::kCount> instructions_;
+};
+
+// What matrix code stages in LDS is a tile, and the workgroups next door load the same tile.
+void mark_shared(std::span<const Instruction> code, std::span<Operation> operations) {
+  Latest loads;
+  // Twice, since a loop often stores at its top what it loaded at its bottom.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (Index at = 0; at < code.size(); ++at) {
+      Operation& operation = operations[at];
+      if (operation.unit == Unit::lds && operation.stores) {
+        const Index load = loads.of(code[at].operand(Role::data));
+        if (load != kNoIndex) operations[load].shared = true;
+      } else if (operation.unit == Unit::vmem) {
+        operation.shared |= code[at].is(Class::to_lds);
+        loads.set(code[at].operand(Role::dst), at);
+      } else if (operation.unit == Unit::valu || operation.unit == Unit::lds) {
+        loads.set(code[at].operand(Role::dst), kNoIndex);
+      }
+    }
+  }
+}
+
+// Two wide accesses through one address register that lie within a cache line would overlap if
+// their lanes were packed. So the lanes lie apart, in lines of their own.
+void mark_scattered(std::span<const Instruction> code, std::span<Operation> operations) {
+  Latest users;
+  for (Index at = 0; at < code.size(); ++at) {
+    if (operations[at].unit == Unit::valu) users.set(code[at].operand(Role::dst), kNoIndex);
+    if (operations[at].unit != Unit::vmem || !operations[at].wide) continue;
+    const isa::RegisterRange address = code[at].operand(Role::address);
+    const Index before = users.of(address);
+    users.set(address, at);
+    if (before == kNoIndex || code[before].opcode != code[at].opcode ||
+        code[before].operand(Role::resource) != code[at].operand(Role::resource) ||
+        code[before].operand(Role::offset) != code[at].operand(Role::offset)) {
+      continue;
+    }
+    const int64_t distance = std::abs(int64_t{code[at].immediate} - code[before].immediate);
+    if (distance > 0 && distance < kCacheLineBytes)
+      operations[before].scattered = operations[at].scattered = true;
+  }
+}
+
+}  // namespace
+
+void mark_access_patterns(std::span<const Instruction> code, std::span<Operation> operations) {
+  const auto uses = [&](Unit unit) {
+    return std::ranges::count(operations, unit, &Operation::unit) != 0;
+  };
+  if (!uses(Unit::vmem)) return;
+  mark_scattered(code, operations);
+  if (uses(Unit::matrix)) mark_shared(code, operations);
+}
+
+}  // namespace wavesim::sim::timing

@@ -1,0 +1,13 @@
+// What the shape of the code tells about its vector memory accesses, with no address to go by.
+#pragma once
+
+#include <span>
+
+#include "sim/timing/plan.h"
+
+namespace wavesim::sim::timing {
+
+// Sets `shared` and `scattered` of each operation.
+void mark_access_patterns(std::span<const isa::Instruction> code, std::span<Operation> operations);
+
+}  // namespace wavesim::sim::timing
