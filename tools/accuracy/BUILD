@@ -7,3 +7,17 @@ cc_binary(
         "//traces/replay",
     ],
 )
+
+# bazel run //tools/accuracy -- --help
+sh_binary(
+    name = "accuracy",
+    srcs = ["launch.sh"],
+    args = [
+        "$(rootpath //:wavesim)",
+        "$(rootpath :fit)",
+    ],
+    data = [
+        ":fit",
+        "//:wavesim",
+    ],
+)

@@ -1,0 +1,178 @@
+#include "sim/timing/clock.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "isa/program_builder.h"
+#include "sim/timing/route.h"
+
+namespace wavesim::sim::timing {
+namespace {
+
+using isa::cat;
+
+struct Recorder : Listener {
+  std::map<WaveId, std::vector<Issue>> waves;
+
+  void on_issue(const Issue& issue) override { waves[issue.wave].push_back(issue); }
+};
+
+std::map<WaveId, std::vector<Issue>> run(const std::string& target, const std::string& text,
+                                         const std::vector<Launch>& launches = {{}}) {
+  const isa::Program program = isa::assemble(text, isa::parse_target(target));
+  const Figures figures = built_in_figures(program.target);
+  const Loops loops(program);
+  const Steering steering;
+  Recorder recorder;
+  simulate(
+      Plan(program, figures), launches,
+      [&](WaveId) { return std::make_unique<Route>(loops, program.routines.front(), steering); },
+      std::array<Listener*, 1>{&recorder});
+  return recorder.waves;
+}
+
+std::string repeat(const std::string& line, int times) {
+  std::string text;
+  for (int i = 0; i < times; ++i) text += line + "\n";
+  return text;
+}
+
+const std::string kMfma = "v_mfma_f32_16x16x16_bf16 v[0:3], v[4:5], v[6:7], v[0:3]";
+
+// Distances that thread traces show, from the first instruction's issue to the last one's.
+TEST(Clock, IssuesAsHardwareDoes) {
+  struct Case {
+    std::string target;
+    std::string text;
+    Cycle distance;
+  };
+  const std::vector<Case> cases = {
+      {"gfx950", "v_add_f32 v0, v1, v2\nv_add_f32 v0, v0, v0", 4},
+      {"gfx950", "v_exp_f32 v0, v1\nv_add_f32 v2, v2, v2", 8},
+      {"gfx942", "v_rcp_f32 v0, v1\ns_mov_b32 s0, 0", 16},
+      {"gfx950", "v_cmp_eq_u32 vcc, v0, v1\ns_mov_b32 s0, 0", 20},
+      {"gfx950", "v_cmp_eq_u32 vcc, v0, v1\ns_cbranch_vccz end\nend:", 24},
+      {"gfx950", "s_cmp_eq_u32 s0, 0\ns_cbranch_scc0 end\nend:", 8},
+      {"gfx950", "s_branch end\ns_nop 0\nend:\ns_mov_b32 s0, 0", 20},
+      {"gfx950", "s_nop 5\ns_mov_b32 s0, 0", 24},
+      {"gfx950", "v_mov_b32 v0, 0\nds_read_b32 v1, v2", 12},
+      {"gfx950", "ds_write_b128 v0, v[4:7]\ns_mov_b32 s0, 0", 20},
+      {"gfx950", "ds_read_b128 v[4:7], v0\ns_waitcnt lgkmcnt(0)\ns_mov_b32 s0, 0", 52},
+      {"gfx942", repeat(kMfma, 2), 16},
+      {"gfx950", kMfma + "\nv_mov_b32 v9, 0", 8},
+      {"gfx950",
+       repeat("v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[8:15], v[16:23], v[0:3], v4, v5", 2),
+       36},
+      {"gfx1100", "v_mov_b32 v0, 0\nv_mov_b32 v1, 0", 1},
+      {"gfx1100", "v_mov_b32 v0, 0\ns_delay_alu instid0(VALU_DEP_1)\nv_mov_b32 v1, v0", 5},
+      {"gfx1100",
+       "s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)\nv_mov_b32 v0, "
+       "0\nv_mov_b32 v1, v0",
+       5},
+      {"gfx1200", "v_rcp_f32 v0, v1\nv_rcp_f32 v2, v3", 4},
+      {"gfx1200", "s_cmp_eq_u32 s0, 0\ns_cbranch_scc0 end\nend:", 10},
+  };
+  for (const Case& test : cases) {
+    const std::vector<Issue> issues = run(test.target, test.text)[0];
+    EXPECT_EQ(issues.back().issue - issues.front().issue, test.distance) << test.text;
+  }
+}
+
+TEST(Clock, AWaitEndsWithTheLoadThatItIsFor) {
+  const std::vector<Issue> issues = run("gfx942",
+                                        "global_load_dword v1, v0, s[0:1]\n"
+                                        "global_load_dword v2, v0, s[2:3]\n"
+                                        "s_waitcnt vmcnt(1)\ns_waitcnt vmcnt(0)")[0];
+  for (const isa::Index load : {0, 1}) {
+    EXPECT_EQ(issues[load + 2].awaited, load);
+    EXPECT_NEAR(issues[load + 2].done, issues[load].result, 3);
+  }
+}
+
+TEST(Clock, OnlyWavesOfOneSimdShareAMatrixPipe) {
+  const std::string code = repeat(kMfma, 10);
+  const Cycle alone = run("gfx942", code)[0].back().done;
+  EXPECT_EQ(run("gfx942", code, {{}, {.wave = 1, .simd = 1}})[1].back().done, alone);
+  EXPECT_EQ(run("gfx942", code, {{}, {.wave = 1, .slot = 1}})[1].back().done, alone + 160);
+}
+
+TEST(Clock, PriorityOutranksAge) {
+  const std::string work = repeat("v_mul_lo_u32 v0, v0, v0", 100);
+  const std::vector<Launch> launches = {{}, {.wave = 1, .slot = 1, .start = 40}};
+  auto equal = run("gfx942", work, launches);
+  EXPECT_LT(equal[0].back().done, equal[1][1].issue);
+  auto overtaken = run("gfx942", "s_setprio 3\n" + work + "s_setprio 0\n" + work, launches);
+  EXPECT_LT(overtaken[1][100].issue, overtaken[0][103].issue);
+}
+
+TEST(Clock, ABarrierHoldsOnlyItsWorkgroup) {
+  for (const auto& [target, code] :
+       {std::pair("gfx942", "s_barrier\ns_endpgm"),
+        std::pair("gfx1200", "s_barrier_signal -1\ns_barrier_wait -1\ns_endpgm")}) {
+    auto waves =
+        run(target, code,
+            {{}, {.wave = 1, .simd = 1, .workgroup = 1}, {.wave = 2, .simd = 2, .start = 1000}});
+    EXPECT_GT(waves[0].back().issue, 1000) << target;
+    EXPECT_LT(waves[1].back().issue, 100) << target;
+  }
+}
+
+TEST(Clock, WavesOfOneSlotRunInTurnEvenIfTakenForAWorkgroup) {
+  auto waves = run("gfx942", "s_barrier\ns_endpgm", {{}, {.wave = 1}});
+  ASSERT_EQ(waves[1].size(), 2);
+  EXPECT_GT(waves[1].front().arrival, waves[0].back().done);
+}
+
+std::string random_program(std::mt19937& random) {
+  const std::vector<std::string> lines = {"v_mov_b32 v0, 0",
+                                          "v_cmp_eq_u32 v0, v1",
+                                          "s_mov_b32 s0, 0",
+                                          "s_barrier",
+                                          "s_nop 2",
+                                          "ds_swizzle_b32 v1, v0",
+                                          "global_load_dword v2, v0, s[2:3]",
+                                          "s_waitcnt 0",
+                                          "s_branch L",
+                                          "s_cbranch_scc0 L",
+                                          "s_cbranch_scc1 L"};
+  constexpr int kLines = 24;
+  std::string text;
+  for (int i = 0; i < kLines; ++i) {
+    const std::string& line = lines[random() % lines.size()];
+    text += cat('L', i, ":\n", line, line.ends_with('L') ? cat(random() % kLines) : "", '\n');
+  }
+  return text;
+}
+
+TEST(Clock, EveryPathEndsAndEveryCycleHasOneOwner) {
+  std::mt19937 random(7);
+  for (int round = 0; round < 100; ++round) {
+    const std::string text = random_program(random);
+    auto waves = run(round % 2 == 0 ? "gfx942" : "gfx1100", text,
+                     {{}, {.wave = 1, .slot = 1}, {.wave = 2, .simd = 1}});
+    for (const auto& [id, issues] : waves) {
+      ASSERT_EQ(issues.size(), waves[0].size()) << text;
+      Cycle now = 0;
+      for (const Issue& issue : issues) {
+        ASSERT_EQ(issue.arrival, now) << text;
+        ASSERT_GE(issue.stalls.total(), issue.issue - issue.arrival) << text;
+        ASSERT_LE(issue.stalls.total(), issue.cycles()) << text;
+        now = issue.done;
+      }
+    }
+  }
+}
+
+TEST(Figures, EveryChipHasASourceForEachFigure) {
+  for (const isa::Chip& chip : isa::all_chips()) {
+    const Figures figures = built_in_figures({&chip});
+    for (const Figures::Value& value : figures.values) {
+      ASSERT_FALSE(value.source.empty()) << chip.name;
+      EXPECT_TRUE(figures.calibrated || !value.source.starts_with("fitted")) << chip.name;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace wavesim::sim::timing
