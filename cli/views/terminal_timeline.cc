@@ -24,9 +24,12 @@ bool TerminalTimeline::shows(const isa::Finding& hazard) const {
   size_t jumps = 0;
   for (size_t i = 0; i < issues_.size(); ++i) {
     if (i > 0 && issues_[i].at != issues_[i - 1].at + 1) {
-      const bool wraps =
-          subject_.program.code[issues_[i - 1].at].target != issues_[i].at && hazard.path.empty();
-      open &= wraps || (jumps < hazard.path.size() && hazard.path[jumps++] == issues_[i - 1].at);
+      const isa::Index from = issues_[i - 1].at;
+      const bool next_iteration =
+          subject_.program.code[from].target != issues_[i].at && hazard.path.empty();
+      const bool on_path = jumps < hazard.path.size() && hazard.path[jumps] == from;
+      open &= next_iteration || on_path;
+      if (on_path) ++jumps;
     }
     if (issues_[i].at == hazard.consumer &&
         (first == hazard.consumer || (open && jumps == hazard.path.size()))) {

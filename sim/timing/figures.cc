@@ -42,9 +42,8 @@ std::string read_text(const Json& value, std::string_view key) {
   return value.get<std::string>();
 }
 
-const Json& as_object(const Json& value, std::string_view what) {
+void require_object(const Json& value, std::string_view what) {
   if (!value.is_object()) throw InputError(cat("timing: ", what, " must be an object"));
-  return value;
 }
 
 // Takes a bare number, or an object with `value` and `source`.
@@ -80,7 +79,8 @@ Pipes read_pipes(const Json& value) {
 
 Cost read_cost(const Json& row) {
   Cost cost{.source = std::string(kOwnSource)};
-  for (const auto& [key, value] : as_object(row, "a cost").items()) {
+  require_object(row, "a cost");
+  for (const auto& [key, value] : row.items()) {
     if (key == "instructions") {
       cost.instructions = read_selector(value);
     } else if (key == "issue") {
@@ -134,9 +134,11 @@ Json write_figures(const Figures& figures) {
 }
 
 void read_figures(const Json& section, Figures& figures) {
-  for (const auto& [key, value] : as_object(section, "the section").items()) {
+  require_object(section, "the section");
+  for (const auto& [key, value] : section.items()) {
     if (key == "figures") {
-      for (const auto& [name, entry] : as_object(value, "`figures`").items()) {
+      require_object(value, "`figures`");
+      for (const auto& [name, entry] : value.items()) {
         read_figure(name, entry, figures);
       }
     } else if (key == "costs") {

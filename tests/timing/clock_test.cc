@@ -98,7 +98,7 @@ TEST(Clock, OnlyWavesOfOneSimdShareAMatrixPipe) {
 }
 
 TEST(Clock, PriorityOutranksAge) {
-  const std::string work = repeat("v_mul_lo_u32 v0, v0, v0", 100);
+  const std::string work = repeat("v_mul_f32 v0, v0, v0", 100);
   const std::vector<Launch> launches = {{}, {.wave = 1, .slot = 1, .start = 40}};
   auto equal = run("gfx942", work, launches);
   EXPECT_LT(equal[0].back().done, equal[1][1].issue);
