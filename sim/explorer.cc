@@ -17,6 +17,9 @@ using isa::BlockId;
 constexpr int64_t kVisitsPerInstruction = 100;
 constexpr int64_t kLeastBudget = 1'000'000;
 
+// Taking this many operations over an edge costs as much as issuing an instruction.
+constexpr int64_t kCarriedPerInstruction = 16;
+
 // Forks wait at the start of a block, and those that meet there go on as one. They are taken in
 // sweeps down the program, so that all arms of a branch arrive before the code after them runs.
 class Search {
@@ -40,7 +43,7 @@ class Search {
       waiting_.pop();
       const BlockId block = flow_.order()[rank];
       const isa::Block& code = flow_.blocks()[block];
-      if (result.issued + (code.end - code.first) > budget) {
+      if (result.issued + carried_ / kCarriedPerInstruction + (code.end - code.first) > budget) {
         result.gap = {code.first, isa::cat("the simulator's budget of ", budget,
                                            " instructions ran out before all paths were run")};
         break;
@@ -48,7 +51,7 @@ class Search {
       result.issued += code.end - code.first;
       run_from(block, sweep);
     }
-    result.findings = log_.findings(trails_);
+    result.findings = log_.findings(histories_);
     return result;
   }
 
@@ -67,7 +70,7 @@ class Search {
       if (!code.is_root) continue;
       wave_.start(program_.routine_of(code.first).entry);
       wave_.save(fork_);
-      arrive(block, isa::kNoIndex, 0);
+      arrive(block, Edge(), 0);
     }
   }
 
@@ -80,15 +83,25 @@ class Search {
     wave_.save(fork_);
 
     for (const BlockId next : flow_.successors(block)) {
-      const bool falls_through = flow_.blocks()[next].first == code.end;
-      arrive(next, falls_through ? isa::kNoIndex : code.last(),
+      arrive(next, edge_between(code.last(), flow_.blocks()[next].first),
              stations_[next].rank > station.rank ? sweep : sweep + 1);
     }
   }
 
-  void arrive(BlockId block, isa::Index branch, uint32_t sweep) {
+  Edge edge_between(isa::Index from, isa::Index to) const {
+    const isa::Instruction& last = program_.code[from];
+    if (last.is(isa::Class::call) && !last.is(isa::Class::leaves))
+      return {Edge::Kind::call, from, to};
+    if (last.is(isa::Class::jump) && to > 0 && program_.code[to - 1].is(isa::Class::call)) {
+      return {Edge::Kind::back_from_call, from, to};
+    }
+    return {to == from + 1 ? Edge::Kind::falls_through : Edge::Kind::branch, from, to};
+  }
+
+  void arrive(BlockId block, const Edge& edge, uint32_t sweep) {
     Station& station = stations_[block];
-    const bool brings_news = station.seen.absorb(fork_, branch, trails_);
+    carried_ += fork_.operations.size();
+    const bool brings_news = station.seen.absorb(fork_, edge, histories_);
     if (station.is_waiting || (station.is_reached && !brings_news)) return;
     station.is_reached = true;
     station.is_waiting = true;
@@ -98,9 +111,10 @@ class Search {
   const isa::Program& program_;
   isa::ControlFlow flow_;
   FaultLog log_;
-  Trails trails_;
+  Histories histories_;
   Wave wave_;
   Snapshot fork_;
+  int64_t carried_ = 0;  // Operations taken over edges.
   std::vector<Station> stations_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> waiting_;
 };

@@ -62,7 +62,7 @@ void add_clause(std::string& text, std::string_view clause) {
 struct Wording {
   const Model& model;
   const isa::Program& program;
-  const Trails& trails;
+  const Histories& histories;
   isa::Finding& finding;
 
   void operator()(const LostRace& lost) const {
@@ -103,7 +103,7 @@ struct Wording {
     finding.kind = intrusion.registers.empty() ? HazardKind::order
                                                : kind_of(operation.key.writes, intrusion.writes);
     finding.producer = operation.producer;
-    finding.path = trails.branches(operation.trail);
+    finding.path = histories.branches_of(operation.history);
     finding.message = hold.effect.empty()
                           ? message_of(finding.kind, finding.registers, "an earlier instruction")
                           : hold.effect;
@@ -125,7 +125,7 @@ struct Wording {
 
   void set_access(const Access& access, int wait_states) const {
     finding.producer = access.producer;
-    finding.path = trails.branches(access.trail);
+    finding.path = histories.branches_of(access.history);
     set_demand({.wait_states = true, .required = wait_states, .actual = access.age});
   }
 
@@ -178,13 +178,13 @@ void FaultLog::add(const Fault& fault) {
   }
 }
 
-std::vector<isa::Finding> FaultLog::findings(const Trails& trails) const {
+std::vector<isa::Finding> FaultLog::findings(const Histories& histories) const {
   std::vector<isa::Finding> findings;
   for (const auto& [key, entry] : entries_) {
     isa::Finding& finding = findings.emplace_back();
     finding.consumer = entry.fault.consumer;
     finding.severity = entry.fault.severity;
-    std::visit(Wording{model_, program_, trails, finding}, entry.fault.cause);
+    std::visit(Wording{model_, program_, histories, finding}, entry.fault.cause);
   }
   return findings;
 }

@@ -49,7 +49,7 @@ class FaultLog {
   // Of the faults at one instruction that have one kind of remedy, keeps the worst.
   void add(const Fault& fault);
 
-  std::vector<isa::Finding> findings(const Trails& trails) const;
+  std::vector<isa::Finding> findings(const Histories& histories) const;
 
  private:
   struct Entry {

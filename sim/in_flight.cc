@@ -30,33 +30,13 @@ Position displace(std::vector<Operation>& operations, Position first, const Oper
   return operations.insert(operations.begin() + place, newcomer);
 }
 
-template <typename Item>
-Item carried_over(Item item, isa::Index branch, Trails& trails) {
-  if (branch != isa::kNoIndex) item.trail = trails.extend(item.trail, branch);
-  return item;
-}
-
 }  // namespace
-
-Trails::Id Trails::extend(Id trail, isa::Index branch) {
-  if (steps_.back().before != trail || steps_.back().branch != branch) {
-    steps_.push_back({trail, branch});
-  }
-  return steps_.size() - 1;
-}
-
-std::vector<isa::Index> Trails::branches(Id trail) const {
-  std::vector<isa::Index> taken;
-  for (; trail != 0; trail = steps_[trail].before) taken.push_back(steps_[trail].branch);
-  std::ranges::reverse(taken);
-  return taken;
-}
 
 uint64_t Operation::Key::rank() const {
   uint64_t bits = hold;
   const auto append = [&bits](uint64_t value, unsigned width) { bits = (bits << width) | value; };
   append(registers.first, 10);
-  append(registers.count, 8);
+  append(registers.count, 10);
   append(partner.first, 10);
   append(partner.count, 8);
   append(static_cast<uint64_t>(half), 2);
@@ -69,7 +49,8 @@ bool Operation::covers(const Operation& other) const {
   if ((doubt != 0 && other.doubt == 0) || order < other.order || (warned && !other.warned)) {
     return false;
   }
-  return std::ranges::equal(followers, other.followers, std::less_equal());
+  return history.covers(other.history) &&
+         std::ranges::equal(followers, other.followers, std::less_equal());
 }
 
 void insert_uncovered(std::vector<Operation>& operations, const Operation& operation) {
@@ -82,28 +63,39 @@ void insert_uncovered(std::vector<Operation>& operations, const Operation& opera
   displace(operations, first, operation);
 }
 
-bool Snapshot::absorb(const Snapshot& fork, isa::Index branch, Trails& trails) {
+bool Snapshot::absorb(const Snapshot& fork, const Edge& edge, Histories& histories) {
   const Modes before = modes;
   modes.order_doubted |= fork.modes.order_doubted;
   modes.order_lost |= fork.modes.order_lost;
   modes.expert |= fork.modes.expert;
   bool grew = modes != before;
 
-  for (const Access& access : fork.accesses) {
+  for (Access access : fork.accesses) {
+    const std::optional<uint32_t> calls = histories.calls_after(access.history, edge);
+    if (!calls) continue;
+    access.history.calls = *calls;
     if (std::ranges::any_of(accesses, [&](const Access& old) { return old.covers(access); })) {
       continue;
     }
     std::erase_if(accesses, [&](const Access& old) { return access.covers(old); });
-    accesses.push_back(carried_over(access, branch, trails));
+    access.history.branches = histories.branches_after(access.history, edge);
+    accesses.push_back(access);
     grew = true;
   }
 
   operations.reserve(fork.operations.size());
   auto next = operations.begin();
-  for (const Operation& operation : fork.operations) {
+  for (Operation operation : fork.operations) {
+    if (!operation.is_mark) {
+      const std::optional<uint32_t> calls = histories.calls_after(operation.history, edge);
+      if (!calls) continue;
+      operation.history.calls = *calls;
+    }
     while (next != operations.end() && next->rank < operation.rank) ++next;
     if (is_covered(next, operations.end(), operation)) continue;
-    next = displace(operations, next, carried_over(operation, branch, trails));
+    if (!operation.is_mark)
+      operation.history.branches = histories.branches_after(operation.history, edge);
+    next = displace(operations, next, operation);
     grew = true;
   }
   return grew;

@@ -7,41 +7,25 @@
 #include <vector>
 
 #include "isa/instruction.h"
+#include "sim/history.h"
 #include "sim/model.h"
 #include "sim/wiring.h"
 
 namespace wavesim::sim {
 
-// The branches that items have been carried over, as lists that share their tails.
-class Trails {
- public:
-  using Id = uint32_t;  // 0 is the empty trail.
-
-  Id extend(Id trail, isa::Index branch);
-  std::vector<isa::Index> branches(Id trail) const;
-
- private:
-  struct Step {
-    Id before = 0;
-    isa::Index branch = isa::kNoIndex;
-  };
-
-  std::vector<Step> steps_{Step{}};
-};
-
 // A read that is yet to be made, or a write that is yet to land.
 struct Access {
   Touch touch;
   bool overwritten = false;  // A later instruction has become the registers' last writer.
-  int16_t age = 0;           // In wait states.
-  int16_t padded_to = 0;     // The age that a hazard at the issuing instruction asked for.
-  int16_t horizon = 0;
+  int age = 0;               // In wait states.
+  int horizon = 0;
   isa::Index producer = isa::kNoIndex;
-  Trails::Id trail = 0;
+  History history;
 
   // Whether any hazard that `other` can cause, this causes too.
   bool covers(const Access& other) const {
-    return touch == other.touch && age <= other.age && overwritten <= other.overwritten;
+    return touch == other.touch && age <= other.age && overwritten <= other.overwritten &&
+           history.covers(other.history);
   }
 };
 
@@ -69,10 +53,11 @@ struct Operation {
   Doubt order_doubt = 0;
   Order order = Order::kept;
   bool warned = false;
+  bool is_mark = false;  // It lasts, and only opens other holds, so it keeps no history.
   uint8_t tightest_wait = isa::Waits::kNone;
   isa::Index short_wait = isa::kNoIndex;
   isa::Index producer = isa::kNoIndex;
-  Trails::Id trail = 0;
+  History history;
 
   bool covers(const Operation& other) const;
 };
@@ -95,9 +80,8 @@ struct Snapshot {
   std::vector<Operation> operations;  // In order of rank.
   Modes modes;
 
-  // Takes in what it does not cover of a fork that comes by way of `branch` (kNoIndex: by falling
-  // through). Returns whether there was any such thing.
-  bool absorb(const Snapshot& fork, isa::Index branch, Trails& trails);
+  // Takes in what it does not cover of a fork that comes by `edge`. Returns whether there was any.
+  bool absorb(const Snapshot& fork, const Edge& edge, Histories& histories);
 };
 
 }  // namespace wavesim::sim

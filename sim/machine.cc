@@ -15,6 +15,24 @@ bool names_port(std::string_view list, std::string_view port) {
   return false;
 }
 
+std::string sources_of(const Machine& machine, std::string_view rule) {
+  std::vector<std::string> sources;
+  const auto add = [&](const auto& rows) {
+    for (const std::string_view name : isa::split(rule, '/')) {
+      for (const auto& row : rows) {
+        if (row.name != name) continue;
+        sources.push_back(isa::cat(name, ": ", row.source));
+        if (!row.doubted.empty()) sources.back() += isa::cat(" (", row.doubted, ')');
+      }
+    }
+  };
+  add(machine.ports);
+  add(machine.paths);
+  add(machine.queues);
+  add(machine.errata);
+  return isa::join(sources, "; ");
+}
+
 bool is_calibrated(const Machine& machine, std::string_view rule) {
   // Paths, queues and errata exist because a source describes them. Ports meet in any pairing.
   const size_t slash = rule.find('/');

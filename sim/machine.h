@@ -40,7 +40,7 @@ struct Figure {
 struct Match {
   std::string instructions;
   std::string operands;
-  int width = 0;                   // If not 0, one such operand must have this many registers.
+
   bool overwrites_source = false;  // One such operand must overwrite what the instruction reads.
 
   auto operator<=>(const Match&) const = default;
@@ -99,6 +99,7 @@ struct Exposure {
   bool closes = false;
   bool apart = false;  // The operand names other registers, and the next stage needs both read.
   bool same_hardware_register = false;
+  bool one_operand = false;  // One operand may name both those registers.
   std::string doubted;
 };
 
@@ -109,10 +110,11 @@ struct Hold {
   std::string name;
   Match match;  // No instructions: only another hold opens it.
   When when = When::always;
-  bool counters = false;       // Whether `--only counters` or `--only spacing` selects it.
-  bool pairs = false;          // It holds aligned pairs of registers.
-  bool open_at_entry = false;  // Code outside the program may have opened it on any SGPR.
-  std::vector<Proof> done;     // The first is the remedy.
+  bool counters = false;         // Whether `--only counters` or `--only spacing` selects it.
+  bool pairs = false;            // It holds aligned pairs of registers.
+  bool open_at_entry = false;    // A caller may have left it open on any of the match's operands.
+  bool open_after_call = false;  // So may a callee outside the program.
+  std::vector<Proof> done;       // The first is the remedy.
   std::vector<Disorder> unordered_by;
   std::vector<Exposure> exposes;  // None: the instruction is at fault by itself.
   std::string effect;
@@ -142,6 +144,9 @@ std::string write_machine(const Machine& machine);
 
 // Whether a list of names and globs, such as Link::from, takes in this port.
 bool names_port(std::string_view list, std::string_view port);
+
+// The sources of the rows behind a finding's rule.
+std::string sources_of(const Machine& machine, std::string_view rule);
 
 // Whether a published figure set the time behind a finding's rule. If not, the model predicts it.
 bool is_calibrated(const Machine& machine, std::string_view rule);

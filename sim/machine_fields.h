@@ -13,7 +13,7 @@ template <typename Field>
 void fields_of(Match& match, Field& field) {
   field("instructions", match.instructions);
   field("operands", match.operands);
-  field("width", match.width);
+
   field("overwrites_source", match.overwrites_source);
 }
 
@@ -65,6 +65,7 @@ void fields_of(Exposure& exposure, Field& field) {
   field("opens", exposure.opens);
   field("closes", exposure.closes);
   field("apart", exposure.apart);
+  field("one_operand", exposure.one_operand);
   field("same_hardware_register", exposure.same_hardware_register);
   field("doubted", exposure.doubted);
 }
@@ -77,6 +78,7 @@ void fields_of(Hold& hold, Field& field) {
   field("counters", hold.counters);
   field("pairs", hold.pairs);
   field("open_at_entry", hold.open_at_entry);
+  field("open_after_call", hold.open_after_call);
   field("done", hold.done);
   field("unordered_by", hold.unordered_by);
   field("exposes", hold.exposes);

@@ -69,8 +69,11 @@ Model::Model(Machine machine) : machine_(std::move(machine)), wiring_(machine_, 
 void Model::compile(const Hold& row, const std::vector<const Hold*>& rows) {
   if (row.when == Hold::When::expert) expert_holds_ |= set_of(mechanisms_.size());
   if (row.open_at_entry) entry_holds_ |= set_of(mechanisms_.size());
+  if (row.open_after_call) call_holds_ |= set_of(mechanisms_.size());
   Mechanism& mechanism = mechanisms_.emplace_back();
   mechanism.row = &row;
+  mechanism.is_mark =
+      row.open_after_call && std::ranges::count(row.exposes, "", &Exposure::opens) == 0;
   mechanism.opener = {Pattern(row.match, traits_), add_doubt(row.doubted)};
 
   const isa::Family family = isa::parse_target(machine_.target).family();
@@ -94,7 +97,7 @@ void Model::compile(const Hold& row, const std::vector<const Hold*>& rows) {
       step.next = std::ranges::find(rows, exposure.opens, &Hold::name) - rows.begin();
       mechanism.opens |= set_of(step.next);
     }
-    mechanism.reaches_apart |= exposure.apart;
+    if (exposure.apart) apart_holds_ |= set_of(mechanisms_.size() - 1);
     mechanism.exposures.push_back(step);
   }
 }
@@ -134,6 +137,7 @@ const Profile& Model::build_profile(const Traits& traits) {
       if (pattern.operands[kind]) profile.ports[kind] = port;
     }
   }
+
   for (size_t id = 0; id < mechanisms_.size(); ++id) add_mechanism(profile, mechanisms_[id], id);
   return profile;
 }

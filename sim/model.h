@@ -50,7 +50,7 @@ struct Mechanism {
   std::vector<Step> exposures;
   HoldSet opens = 0;
   Doubt lingering_doubt = 0;
-  bool reaches_apart = false;
+  bool is_mark = false;  // Code outside may leave it open, and it only opens other holds.
 };
 
 // The holds that an operand, or an instruction as a whole, opens and is exposed to.
@@ -63,6 +63,7 @@ struct Contacts {
 struct Profile {
   Traits traits;
   std::array<PortId, kOperandKinds> ports{};
+
   std::array<Contacts, kOperandKinds> operands{};
   Contacts bare;       // Through no register.
   Contacts any;        // Through any operand, or bare.
@@ -98,7 +99,9 @@ class Model {
   std::string_view text_of(Doubt doubt) const { return doubts_[doubt]; }
 
   HoldSet expert_holds() const { return expert_holds_; }
+  HoldSet apart_holds() const { return apart_holds_; }
   HoldSet entry_holds() const { return entry_holds_; }
+  HoldSet call_holds() const { return call_holds_; }
 
  private:
   // Instructions with the same classes.
@@ -120,7 +123,9 @@ class Model {
   std::vector<Mechanism> mechanisms_;
   std::vector<std::string_view> doubts_{""};
   HoldSet expert_holds_ = 0;
+  HoldSet apart_holds_ = 0;
   HoldSet entry_holds_ = 0;
+  HoldSet call_holds_ = 0;
   std::unordered_map<isa::Classes, Kind, isa::Classes::Hash> kinds_;
   std::unordered_map<Traits, Profile, Traits::Hash> profiles_;
 };

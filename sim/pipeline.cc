@@ -5,71 +5,112 @@
 namespace wavesim::sim {
 namespace {
 
-// Whether `instruction` becomes the last writer of every register that `access` writes.
-bool takes_over(const isa::Instruction& instruction, const Access& access) {
-  const isa::RegisterRange registers = access.touch.registers;
-  return std::ranges::any_of(instruction.operands(), [&](const isa::Operand& operand) {
-    return operand.is_write() && operand.range().intersection(registers) == registers;
-  });
+constexpr size_t kTidyAt = 48;
+
+Touch touch_of(const isa::Instruction& instruction, const isa::Operand& operand, PortId port) {
+  return {operand.range(), instruction.opcode, instruction.passes, port, operand.is_write()};
 }
 
 }  // namespace
 
 void Pipeline::issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile) {
-  const size_t earlier = accesses_.size();
-  bool overwrites = false;
-  for (const isa::Operand& operand : instruction.operands()) {
-    const PortId port = profile.ports[kind_of(operand)];
-    if (port == kNoPort) continue;
-    const Touch touch{operand.range(), instruction.opcode, instruction.passes, port,
-                      operand.is_write()};
-    for (size_t i = 0; i < earlier; ++i) {
-      Access& access = accesses_[i];
-      if (!access.touch.registers.overlaps(touch.registers)) continue;
-      if (access.touch.writes || touch.writes) race(access, at, touch, operand.role);
-      overwrites |= access.touch.writes && touch.writes;
-    }
-    const int horizon = wiring_.horizon(touch, Reading::strict);
-    if (horizon > 0) {
-      accesses_.push_back(
-          {.touch = touch, .horizon = static_cast<int16_t>(horizon), .producer = at});
-    }
+  Ports ports;
+  PortSet rivals = 0;
+  for (size_t i = 0; i < instruction.operand_count; ++i) {
+    ports[i] = profile.ports[kind_of(instruction.operands()[i])];
+    if (ports[i] != kNoPort) rivals |= wiring_.rivals_of(ports[i]);
   }
+  if ((rivals & busy_ports_) != 0 || accesses_.size() >= kTidyAt) catch_up();
+  if ((rivals & busy_ports_) != 0) race_all(at, instruction, ports, rivals);
   if (instruction.is(isa::Class::leaves)) return leave(at, instruction);
 
-  for (size_t i = 0; i < earlier; ++i) {
-    Access& access = accesses_[i];
-    // After a hazard the access goes on as if it had been padded, so one cause gives one finding.
-    access.age = std::max(access.age, access.padded_to) + instruction.wait_states;
-    if (overwrites && access.touch.writes) access.overwritten |= takes_over(instruction, access);
+  lag_ += instruction.wait_states;
+  for (size_t i = 0; i < instruction.operand_count; ++i) {
+    if (ports[i] == kNoPort) continue;
+    const int horizon = wiring_.horizon(ports[i], instruction.passes, Reading::strict);
+    if (horizon == 0) continue;
+    accesses_.push_back({.touch = touch_of(instruction, instruction.operands()[i], ports[i]),
+                         .age = -lag_,
+                         .horizon = horizon,
+                         .producer = at});
+    busy_ports_ |= PortSet{1} << ports[i];
   }
-  std::erase_if(accesses_, [](const Access& access) { return access.age >= access.horizon; });
+  if (accesses_.empty()) lag_ = 0;
 }
 
-void Pipeline::race(Access& earlier, isa::Index at, const Touch& later, isa::Role role) {
+void Pipeline::catch_up() {
+  busy_ports_ = 0;
+  auto kept = accesses_.begin();
+  for (Access& access : accesses_) {
+    access.age += lag_;
+    if (access.age >= access.horizon) continue;
+    busy_ports_ |= PortSet{1} << access.touch.port;
+    *kept++ = access;
+  }
+  accesses_.erase(kept, accesses_.end());
+  lag_ = 0;
+}
+
+void Pipeline::race_all(isa::Index at, const isa::Instruction& instruction, const Ports& ports,
+                        PortSet rivals) {
+  for (Access& access : accesses_) {
+    if (((rivals >> access.touch.port) & 1U) == 0) continue;
+    int due = 0;
+    bool is_overwritten = false;
+    for (size_t i = 0; i < instruction.operand_count; ++i) {
+      const isa::Operand& operand = instruction.operands()[i];
+      const isa::RegisterRange shared = operand.range().intersection(access.touch.registers);
+      if (shared.empty() || ports[i] == kNoPort || (!access.touch.writes && !operand.is_write()))
+        continue;
+
+      due = std::max(due, race(access, at, touch_of(instruction, operand, ports[i]), operand.role));
+      is_overwritten |=
+          access.touch.writes && operand.is_write() && shared == access.touch.registers;
+    }
+    // After an error the access goes on as if it had been padded, so one cause gives one finding.
+    access.age = std::max(access.age, due);
+    access.overwritten |= is_overwritten;
+  }
+}
+
+// Returns the wait states due, if falling short of them was an error.
+int Pipeline::race(const Access& earlier, isa::Index at, const Touch& later, isa::Role role) {
   const Race lenient = wiring_.race(earlier.touch, later, Reading::lenient);
   if (earlier.age < lenient.wait_states && !earlier.overwritten) {
     log_.add({at, isa::Severity::error, LostRace{earlier, later, role, lenient}});
-    earlier.padded_to = std::max<int16_t>(earlier.padded_to, lenient.wait_states);
-    return;
+    return lenient.wait_states;
   }
   const Race strict = wiring_.race(earlier.touch, later, Reading::strict);
   const Race& longer = strict.wait_states > lenient.wait_states ? strict : lenient;
   if (earlier.age < longer.wait_states) {
     log_.add({at, isa::Severity::warning, LostRace{earlier, later, role, longer}});
   }
+  return 0;
 }
 
 void Pipeline::leave(isa::Index at, const isa::Instruction& instruction) {
   // The jump is a wait state, and so is the wait with which a callee starts.
   const int free_slots = instruction.is(isa::Class::call) ? 2 : 1;
+  catch_up();
   for (const Access& access : accesses_) {
-    const int due = wiring_.horizon(access.touch, Reading::lenient) - free_slots;
-    if (access.age < due && access.producer != at && !access.overwritten) {
+    const int due =
+        wiring_.horizon(access.touch.port, access.touch.passes, Reading::lenient) - free_slots;
+    if (access.age < due && !access.overwritten) {
       log_.add({at, isa::Severity::warning, Escape{access, due}});
     }
   }
-  accesses_.clear();
+  restore({});
+}
+
+const std::vector<Access>& Pipeline::save() {
+  catch_up();
+  return accesses_;
+}
+
+void Pipeline::restore(const std::vector<Access>& accesses) {
+  accesses_ = accesses;
+  lag_ = 0;
+  catch_up();
 }
 
 }  // namespace wavesim::sim

@@ -1,6 +1,7 @@
 // The reads and writes of one wave that happen at a fixed time after issue.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "sim/fault_log.h"
@@ -15,15 +16,25 @@ class Pipeline {
 
   void issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile);
 
-  std::vector<Access>& accesses() { return accesses_; }
+  const std::vector<Access>& save();
+  void restore(const std::vector<Access>& accesses);
 
  private:
-  void race(Access& earlier, isa::Index at, const Touch& later, isa::Role role);
+  using Ports = std::array<PortId, isa::Instruction::kMaxOperands>;  // One for each operand.
+
+  void catch_up();
+  void race_all(isa::Index at, const isa::Instruction& instruction, const Ports& ports,
+                PortSet rivals);
+  int race(const Access& earlier, isa::Index at, const Touch& later, isa::Role role);
   void leave(isa::Index at, const isa::Instruction& instruction);
 
   const Wiring& wiring_;
   FaultLog& log_;
   std::vector<Access> accesses_;
+
+  // Most instructions can overtake nothing, so accesses are aged and retired only when one could.
+  int lag_ = 0;  // Wait states that their ages leave out.
+  PortSet busy_ports_ = 0;
 };
 
 }  // namespace wavesim::sim

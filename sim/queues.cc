@@ -1,6 +1,7 @@
 #include "sim/queues.h"
 
 #include <algorithm>
+#include <array>
 
 namespace wavesim::sim {
 namespace {
@@ -9,6 +10,8 @@ using isa::Class;
 using isa::RegisterRange;
 
 constexpr int kMostFollowers = 250;
+constexpr std::array<RegisterRange, 2> kGeneralRegisters = {
+    {{isa::reg::kSgpr0, isa::reg::kM0}, {isa::reg::kVgpr0, isa::reg::kCount - isa::reg::kVgpr0}}};
 
 RegisterRange aligned_pairs(RegisterRange range) {
   const int first = range.first & ~1;
@@ -25,6 +28,27 @@ bool reaches(const Exposure& exposure, const Operation::Key& key, const isa::Ope
   if (exposure.apart) return !key.registers.overlaps(operand.range());
   if (exposure.closes) return share_bits(key, operand) || key.partner.overlaps(operand.range());
   return share_bits(key, operand) && (key.writes || operand.is_write());
+}
+
+bool reads_partner(const isa::Instruction& instruction, RegisterRange partner,
+                   const isa::Operand* besides) {
+  return std::ranges::any_of(instruction.operands(), [&](const isa::Operand& operand) {
+    return operand.is_read() && operand.range().overlaps(partner) &&
+           (besides == nullptr || operand.range() != besides->range());
+  });
+}
+
+// What `operation` holds on either side of `closed` goes on by itself.
+void keep_the_rest(const Operation& operation, RegisterRange closed, std::vector<Operation>& rest) {
+  const RegisterRange held = operation.key.registers;
+  if (!held.overlaps(closed)) return;
+  const auto keep = [&](int first, int end) {
+    if (first >= end) return;
+    rest.emplace_back(operation).key.registers = {static_cast<uint16_t>(first),
+                                                  static_cast<uint16_t>(end - first)};
+  };
+  keep(held.first, closed.first);
+  keep(closed.end(), held.end());
 }
 
 // A doubted proof ends the operation on the lenient machine alone. Returns whether it is over.
@@ -45,6 +69,7 @@ Operation next_stage(const Operation& operation, const Exposure& exposure, HoldI
   if (operand != nullptr) {
     stage = {.doubt = operation.doubt, .producer = at};
     stage.key.writes = operand->is_write();
+    stage.history.calls = operation.history.calls;
     stage.key.registers = operand->range();
     if (exposure.apart) {
       stage.key.partner = operation.key.registers;
@@ -60,7 +85,7 @@ Operation next_stage(const Operation& operation, const Exposure& exposure, HoldI
 
 template <typename Visit>
 void Queues::retire_if(HoldId hold, const Visit& visit) {
-  std::vector<Operation>& operations = queues_[hold].operations;
+  std::vector<Operation>& operations = queues_[hold];
   auto kept = operations.begin();
   for (Operation& operation : operations) {
     if (visit(operation)) continue;
@@ -104,7 +129,7 @@ void Queues::issue(isa::Index at, const isa::Instruction& instruction, const Pro
     modes_.expert = false;
     for_each_member(model_.expert_holds(), [&](HoldId hold) { empty(hold); });
   }
-  if (instruction.is(Class::leaves)) come_from_outside();
+  if (instruction.is(Class::leaves)) come_from_outside(model_.call_holds());
 }
 
 void Queues::wait(HoldId hold, const Issue& issue) {
@@ -131,15 +156,31 @@ void Queues::wait(HoldId hold, const Issue& issue) {
   }
 }
 
-HoldSet Queues::touched_by(const Issue& issue) const {
-  if ((issue.profile.any.exposed & active_) == 0) return 0;
-  HoldSet touched = issue.profile.bare.exposed & active_;
+HoldSet Queues::holders_of(RegisterRange registers, HoldSet among) {
+  HoldSet holders = 0;
+  for (int number = registers.first; number < registers.end(); ++number)
+    holders |= holders_[number];
+  holders &= among;
+  for_each_member(holders, [&](HoldId hold) {
+    const auto has_them = [registers](const Operation& operation) {
+      return operation.key.registers.overlaps(registers) ||
+             operation.key.partner.overlaps(registers);
+    };
+    if (std::ranges::any_of(queues_[hold], has_them)) return;
+    holders &= ~set_of(hold);
+    for (int number = registers.first; number < registers.end(); ++number)
+      holders_[number] &= ~set_of(hold);
+  });
+  return holders;
+}
+
+HoldSet Queues::touched_by(const Issue& issue) {
+  const HoldSet exposed = issue.profile.any.exposed & active_;
+  if (exposed == 0) return 0;
+  HoldSet touched = exposed & (issue.profile.bare.exposed | model_.apart_holds());
   for (const isa::Operand& operand : issue.instruction.operands()) {
-    for_each_member(issue.profile.operands[kind_of(operand)].exposed & active_, [&](HoldId hold) {
-      if (model_.mechanism(hold).reaches_apart || queues_[hold].held.overlaps(operand.range())) {
-        touched |= set_of(hold);
-      }
-    });
+    const HoldSet among = issue.profile.operands[kind_of(operand)].exposed & exposed & ~touched;
+    if (among != 0) touched |= holders_of(operand.range(), among);
   }
   return touched;
 }
@@ -156,17 +197,10 @@ void Queues::expose(HoldId hold, const Issue& issue) {
     const Exposure& exposure = mechanism.row->exposes[i];
     for (const isa::Operand& operand : issue.instruction.operands()) {
       if (!pattern.operands[kind_of(operand)]) continue;
-      if (!exposure.apart && !queues_[hold].held.overlaps(operand.range())) continue;
-      RegisterSet still_held;
+      if (!exposure.apart && holders_of(operand.range(), set_of(hold)) == 0) continue;
       retire_if(hold, [&](Operation& operation) {
-        if (reaches(exposure, operation.key, operand) && meet(operation, i, &operand, issue)) {
-          return true;
-        }
-        still_held.add(operation.key.registers);
-        still_held.add(operation.key.partner);
-        return false;
+        return reaches(exposure, operation.key, operand) && meet(operation, i, &operand, issue);
       });
-      queues_[hold].held = still_held;
     }
   }
 }
@@ -178,7 +212,11 @@ bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* ope
   const Mechanism::Step& step = mechanism.exposures[exposure];
   const Exposure& row = mechanism.row->exposes[exposure];
   const Operation::Key& key = operation.key;
-  if (row.closes) return prove(operation, step.doubt);
+  if (row.closes) {
+    if (step.doubt == 0 && operand != nullptr)
+      keep_the_rest(operation, operand->range(), next_stages_);
+    return prove(operation, step.doubt);
+  }
   if (!row.opens.empty()) {
     Operation& stage =
         next_stages_.emplace_back(next_stage(operation, row, step.next, operand, issue.at));
@@ -186,7 +224,9 @@ bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* ope
     prove(stage, model_.mechanism(step.next).opener.doubt);
     return false;
   }
-  if (!key.partner.empty() && !issue.instruction.reads(key.partner)) return false;
+  if (!key.partner.empty() &&
+      !reads_partner(issue.instruction, key.partner, row.one_operand ? nullptr : operand))
+    return false;
   if (row.same_hardware_register &&
       key.hardware_register != issue.instruction.hardware_register()) {
     return false;
@@ -225,7 +265,7 @@ void Queues::disorder(HoldId hold, const Issue& issue) {
   for (size_t i = 0; i < mechanism.disorders.size(); ++i) {
     const Mechanism::Step& step = mechanism.disorders[i];
     if (!issue.profile.traits.has(step.pattern.trait)) continue;
-    for (Operation& operation : queues_[hold].operations) lose_order(operation, step.doubt);
+    for (Operation& operation : queues_[hold]) lose_order(operation, step.doubt);
     if (mechanism.row->unordered_by[i].lingers) {
       (step.doubt == 0 ? modes_.order_lost : modes_.order_doubted) |= set_of(hold);
     }
@@ -251,17 +291,22 @@ void Queues::open(HoldId hold, const isa::Operand* operand, const Issue& issue) 
 void Queues::add(Operation operation) {
   const HoldId hold = operation.key.hold;
   if ((enabled_ & set_of(hold)) == 0) return;
-  Queue& queue = queues_[hold];
   operation.rank = operation.key.rank();
-  insert_uncovered(queue.operations, operation);
-  queue.held.add(operation.key.registers);
-  queue.held.add(operation.key.partner);
-  active_ |= set_of(hold);
+  operation.is_mark = model_.mechanism(hold).is_mark;
+  insert_uncovered(queues_[hold], operation);
+  take_registers(operation.key);
+}
+
+void Queues::take_registers(const Operation::Key& key) {
+  active_ |= set_of(key.hold);
+  for (const RegisterRange range : {key.registers, key.partner}) {
+    for (int number = range.first; number < range.end(); ++number)
+      holders_[number] |= set_of(key.hold);
+  }
 }
 
 void Queues::empty(HoldId hold) {
-  queues_[hold].operations.clear();
-  queues_[hold].held.clear();
+  queues_[hold].clear();
   active_ &= ~set_of(hold);
 }
 
@@ -270,12 +315,22 @@ void Queues::clear() {
   modes_ = {};
 }
 
-void Queues::come_from_outside() {
+void Queues::come_from_outside(HoldSet holds) {
   const bool expert = modes_.expert;
   clear();
   modes_.expert = expert;
-  for_each_member(model_.entry_holds(), [&](HoldId hold) {
-    add({.key = {.registers = {isa::reg::kSgpr0, isa::reg::kM0}, .hold = hold}});
+  for_each_member(holds & enabled_, [&](HoldId hold) {
+    const Mechanism::Step& opener = model_.mechanism(hold).opener;
+    for (const RegisterRange file : kGeneralRegisters) {
+      for (const isa::Role role : {isa::Role::src0, isa::Role::dst}) {
+        isa::Operand operand;
+        operand.first = file.first;
+        operand.role = role;
+        if (!opener.pattern.operands[kind_of(operand)]) continue;
+        add({.key = {.registers = file, .hold = hold, .writes = role == isa::Role::dst},
+             .doubt = opener.doubt});
+      }
+    }
   });
 }
 
@@ -283,7 +338,7 @@ void Queues::save(Snapshot& snapshot) const {
   snapshot.modes = modes_;
   snapshot.operations.clear();
   for_each_member(active_, [&](HoldId hold) {
-    const std::vector<Operation>& operations = queues_[hold].operations;
+    const std::vector<Operation>& operations = queues_[hold];
     snapshot.operations.insert(snapshot.operations.end(), operations.begin(), operations.end());
   });
 }
@@ -292,11 +347,8 @@ void Queues::restore(const Snapshot& snapshot) {
   clear();
   modes_ = snapshot.modes;
   for (const Operation& operation : snapshot.operations) {
-    Queue& queue = queues_[operation.key.hold];
-    queue.operations.push_back(operation);
-    queue.held.add(operation.key.registers);
-    queue.held.add(operation.key.partner);
-    active_ |= set_of(operation.key.hold);
+    queues_[operation.key.hold].push_back(operation);
+    take_registers(operation.key);
   }
 }
 

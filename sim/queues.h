@@ -1,12 +1,12 @@
 // The operations of one wave that have no fixed time: each is late until something proves it over.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "sim/fault_log.h"
 #include "sim/in_flight.h"
 #include "sim/model.h"
-#include "sim/register_set.h"
 
 namespace wavesim::sim {
 
@@ -18,19 +18,14 @@ class Queues {
 
   void issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile);
 
-  // Takes on what code outside the program may leave behind.
-  void come_from_outside();
+  // Forgets all operations, and takes on those of `holds` that code outside may have left open.
+  void come_from_outside(HoldSet holds);
 
   void clear();
   void save(Snapshot& snapshot) const;
   void restore(const Snapshot& snapshot);
 
  private:
-  struct Queue {
-    std::vector<Operation> operations;  // In order of rank.
-    RegisterSet held;                   // Their registers, and perhaps some that are free again.
-  };
-
   // The instruction that is issuing.
   struct Issue {
     isa::Index at;
@@ -39,13 +34,15 @@ class Queues {
   };
 
   void wait(HoldId hold, const Issue& issue);
-  HoldSet touched_by(const Issue& issue) const;
+  HoldSet touched_by(const Issue& issue);
+  HoldSet holders_of(isa::RegisterRange registers, HoldSet among);
   void expose(HoldId hold, const Issue& issue);
   bool meet(Operation& operation, size_t exposure, const isa::Operand* operand, const Issue& issue);
   void follow(HoldId hold, const Issue& issue);
   void disorder(HoldId hold, const Issue& issue);
   void open(HoldId hold, const isa::Operand* operand, const Issue& issue);
   void add(Operation operation);
+  void take_registers(const Operation::Key& key);
   void empty(HoldId hold);
 
   // Calls `visit` on each operation, and retires those for which it returns true.
@@ -57,7 +54,10 @@ class Queues {
   HoldSet enabled_;
   HoldSet active_ = 0;
   Modes modes_;
-  std::vector<Queue> queues_;
+  std::vector<std::vector<Operation>> queues_;  // For each hold, in order of rank.
+
+  // For each register, the holds that have it, and perhaps some that have let go of it.
+  std::array<HoldSet, isa::reg::kCount> holders_{};
   std::vector<Operation> next_stages_;
 };
 

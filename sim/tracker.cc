@@ -34,6 +34,6 @@ void Tracker::issue(isa::Index at) {
   state_->wave.issue(at);
 }
 
-std::vector<isa::Finding> Tracker::findings() const { return state_->log.findings(Trails()); }
+std::vector<isa::Finding> Tracker::findings() const { return state_->log.findings(Histories()); }
 
 }  // namespace wavesim::sim

@@ -10,7 +10,7 @@ namespace wavesim::sim {
 
 Trait TraitTable::add(const Match& match) {
   Match question = match;
-  if (match.width == 0 && !match.overwrites_source) question.operands.clear();
+  if (!match.overwrites_source) question.operands.clear();
   return add_with_operands(question);
 }
 
@@ -21,7 +21,8 @@ Trait TraitTable::add_with_operands(const Match& match) {
   }
   const auto trait = static_cast<Trait>(questions_.size());
   questions_.push_back({isa::Selector(match.instructions), isa::OperandSelector(match.operands),
-                        match.width, match.overwrites_source});
+                        match.overwrites_source});
+  questions_.back().is_by_class = questions_.back().instructions.is_by_class();
   numbers_.emplace(match, trait);
   return trait;
 }
@@ -31,8 +32,7 @@ std::vector<Trait> TraitTable::settle(const isa::Classes& classes, Traits& settl
   for (size_t i = 0; i < questions_.size(); ++i) {
     const Question& question = questions_[i];
     if (!question.instructions.admits(classes)) continue;
-    if (question.instructions.is_by_class() && question.operands.empty() &&
-        !question.overwrites_source) {
+    if (question.is_by_class && question.operands.empty() && !question.overwrites_source) {
       settled.add(static_cast<Trait>(i));
     } else {
       open.push_back(static_cast<Trait>(i));
@@ -43,11 +43,10 @@ std::vector<Trait> TraitTable::settle(const isa::Classes& classes, Traits& settl
 
 bool TraitTable::holds(Trait trait, const isa::Instruction& instruction) const {
   const Question& question = questions_[static_cast<size_t>(trait)];
-  if (!question.instructions.matches(instruction)) return false;
+  if (!question.is_by_class && !question.instructions.matches(instruction)) return false;
   if (question.operands.empty() && !question.overwrites_source) return true;
   return std::ranges::any_of(instruction.operands(), [&](const isa::Operand& operand) {
     return (question.operands.empty() || question.operands.matches(operand)) &&
-           (question.width == 0 || question.width == operand.count) &&
            (!question.overwrites_source ||
             (operand.is_write() && instruction.reads(operand.range())));
   });

@@ -28,14 +28,16 @@ class TraitTable {
 
   // Adds the traits that these classes settle, and returns those that they leave open.
   std::vector<Trait> settle(const isa::Classes& classes, Traits& settled) const;
+  // For a trait that the instruction's classes leave open.
   bool holds(Trait trait, const isa::Instruction& instruction) const;
 
  private:
   struct Question {
     isa::Selector instructions;
     isa::OperandSelector operands;
-    int width = 0;
+
     bool overwrites_source = false;
+    bool is_by_class = false;  // Of `instructions`.
   };
 
   std::map<Match, Trait> numbers_;

@@ -24,7 +24,6 @@ void require(bool condition, std::string_view otherwise) {
 void check_match(const Match& match) {
   const isa::Selector instructions(match.instructions);
   const isa::OperandSelector operands(match.operands);
-  require(match.width == 0 || !operands.empty(), "`width` needs `operands`");
 }
 
 class Validator {

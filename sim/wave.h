@@ -13,12 +13,15 @@ class Wave {
  public:
   // All three must outlive the wave.
   Wave(const Model& model, const Workload& workload, FaultLog& log)
-      : workload_(workload), pipeline_(model.wiring(), log), queues_(model, workload.holds, log) {}
+      : model_(model),
+        workload_(workload),
+        pipeline_(model.wiring(), log),
+        queues_(model, workload.holds, log) {}
 
   void start(isa::Entry entry) {
-    pipeline_.accesses().clear();
+    pipeline_.restore({});
     queues_.clear();
-    if (entry == isa::Entry::function) queues_.come_from_outside();
+    if (entry == isa::Entry::function) queues_.come_from_outside(model_.entry_holds());
   }
 
   void issue(isa::Index at) {
@@ -29,16 +32,17 @@ class Wave {
   }
 
   void save(Snapshot& snapshot) {
-    snapshot.accesses = pipeline_.accesses();
+    snapshot.accesses = pipeline_.save();
     queues_.save(snapshot);
   }
 
   void restore(const Snapshot& snapshot) {
-    pipeline_.accesses() = snapshot.accesses;
+    pipeline_.restore(snapshot.accesses);
     queues_.restore(snapshot);
   }
 
  private:
+  const Model& model_;
   const Workload& workload_;
   Pipeline pipeline_;
   Queues queues_;

@@ -6,9 +6,17 @@
 namespace wavesim::sim {
 namespace {
 
+bool exists(const Link& link, Reading reading) {
+  return reading == Reading::lenient || link.doubted.empty() || link.time.stricter;
+}
+
+bool always_applies(const Link& link, Reading reading) {
+  const auto [exact, same_passes, same_opcode] = link.condition;
+  return exists(link, reading) && !exact && !same_passes && !same_opcode;
+}
+
 bool applies(const Link& link, const Touch& earlier, const Touch& later, Reading reading) {
-  if (reading == Reading::strict && !link.doubted.empty() && !link.time.stricter) return false;
-  return (!link.condition.exact || earlier.registers == later.registers) &&
+  return exists(link, reading) && (!link.condition.exact || earlier.registers == later.registers) &&
          (!link.condition.same_passes || earlier.passes == later.passes) &&
          (!link.condition.same_opcode || earlier.opcode == later.opcode);
 }
@@ -42,21 +50,21 @@ struct Reach {
 }  // namespace
 
 Wiring::Wiring(const Machine& machine, TraitTable& traits)
-    : ports_(machine.ports), junctions_(ports_.size() * ports_.size()) {
+    : ports_(machine.ports),
+      junctions_(ports_.size() * ports_.size()),
+      horizons_(ports_.size()),
+      rivals_(ports_.size()) {
   std::vector<Reach> reaches;
   for (const Port& port : ports_) reaches.emplace_back(patterns_.emplace_back(port.match, traits));
   for (const Link& link : machine.interlocks) connect(link, &Junction::interlocks);
   for (const Link& link : machine.paths) connect(link, &Junction::paths);
 
-  for (size_t port = 0; port < ports_.size(); ++port) {
-    std::vector<Touch> rivals;
-    for (size_t other = 0; other < ports_.size(); ++other) {
-      if (reaches[port].conflicts_with(reaches[other])) {
-        rivals.push_back(
-            {.port = static_cast<PortId>(other), .writes = reaches[other].may_write()});
-      }
+  for (PortId from = 0; from < ports_.size(); ++from) {
+    for (PortId to = 0; to < ports_.size(); ++to) {
+      if (!reaches[from].conflicts_with(reaches[to])) continue;
+      survey({.port = from, .writes = reaches[from].may_write()},
+             {.port = to, .writes = reaches[to].may_write()});
     }
-    horizons_.push_back(find_horizons(port, rivals));
   }
 }
 
@@ -71,23 +79,31 @@ void Wiring::connect(const Link& link, std::vector<const Link*> Junction::* list
   }
 }
 
-Wiring::Horizons Wiring::find_horizons(PortId port, const std::vector<Touch>& rivals) const {
-  Horizons horizons{};
+// Notes the longest race that the two ports can have, whatever the links' conditions come to.
+void Wiring::survey(const Touch& earlier, const Touch& later) {
+  const Junction& links = junction(earlier.port, later.port);
+  const PortSet rival = PortSet{1} << earlier.port;
+  if (earlier.writes && later.writes && !links.interlocks.empty()) rivals_[later.port] |= rival;
+
   for (const Reading reading : {Reading::lenient, Reading::strict}) {
-    for (const Touch& rival : rivals) {
-      const std::optional<Time>& begins = ports_[rival.port].first.in(reading);
-      const auto lengthen = [&](const std::optional<Time>& ends) {
-        if (!ends || !begins) return;
-        for (size_t passes = 0; passes <= kMostPasses; ++passes) {
-          int16_t& horizon = horizons[static_cast<size_t>(reading)][passes];
-          horizon = std::max<int16_t>(horizon, gap(ends->of(passes), begins->slots, rival.writes));
-        }
-      };
-      lengthen(ports_[port].last.in(reading));
-      for (const Link* path : junction(port, rival.port).paths) lengthen(path->time.in(reading));
+    const std::optional<Time>& begins = ports_[later.port].first.in(reading);
+    const auto is_certain = [reading](const Link* link) { return always_applies(*link, reading); };
+    if (!begins || std::ranges::any_of(links.interlocks, is_certain)) continue;
+
+    std::vector<std::optional<Time>> endings = {ports_[earlier.port].last.in(reading)};
+    for (const Link* path : links.paths) {
+      if (path->time.in(reading) && is_certain(path)) endings.clear();
+      endings.push_back(path->time.in(reading));
+    }
+    for (const std::optional<Time>& ends : endings) {
+      for (size_t passes = 0; ends && passes <= kMostPasses; ++passes) {
+        const int wait_states = gap(ends->of(passes), begins->slots, later.writes);
+        int16_t& horizon = horizons_[earlier.port][static_cast<size_t>(reading)][passes];
+        horizon = std::max<int16_t>(horizon, wait_states);
+        if (wait_states > 0) rivals_[later.port] |= rival;
+      }
     }
   }
-  return horizons;
 }
 
 Race Wiring::race(const Touch& earlier, const Touch& later, Reading reading) const {

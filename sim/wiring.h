@@ -14,7 +14,8 @@ namespace wavesim::sim {
 
 using PortId = uint8_t;
 inline constexpr PortId kNoPort = 255;
-inline constexpr size_t kMostPorts = 128;
+inline constexpr size_t kMostPorts = 64;
+using PortSet = uint64_t;
 
 // An operand on its way through a port.
 struct Touch {
@@ -46,10 +47,12 @@ class Wiring {
   // The doubt that makes the strict machine's race the longer one.
   std::string_view doubt(const Touch& earlier, const Touch& later) const;
 
-  // A bound on the wait states that any later instruction could need after this touch.
-  int horizon(const Touch& touch, Reading reading) const {
-    return horizons_[touch.port][static_cast<size_t>(reading)]
-                    [std::min<size_t>(touch.passes, kMostPasses)];
+  // The ports that a touch through this one can overtake, or is made to wait for.
+  PortSet rivals_of(PortId port) const { return rivals_[port]; }
+
+  // A bound on the wait states that any later instruction could need after a touch.
+  int horizon(PortId port, int passes, Reading reading) const {
+    return horizons_[port][static_cast<size_t>(reading)][std::min<size_t>(passes, kMostPasses)];
   }
 
  private:
@@ -65,12 +68,13 @@ class Wiring {
     return junctions_[from * patterns_.size() + to];
   }
   void connect(const Link& link, std::vector<const Link*> Junction::* list);
-  Horizons find_horizons(PortId port, const std::vector<Touch>& rivals) const;
+  void survey(const Touch& earlier, const Touch& later);
 
   const std::vector<Port>& ports_;
   std::vector<Pattern> patterns_;
   std::vector<Junction> junctions_;
   std::vector<Horizons> horizons_;
+  std::vector<PortSet> rivals_;
 };
 
 }  // namespace wavesim::sim
