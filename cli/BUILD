@@ -21,6 +21,7 @@ cc_library(
         "//tools/deps:program_options",
         "//traces",
         "//traces/replay",
+        "//verify",
     ],
 )
 

@@ -22,7 +22,7 @@ void Pipeline::issue(isa::Index at, const isa::Instruction& instruction, const P
   }
   if ((rivals & busy_ports_) != 0 || accesses_.size() >= kTidyAt) catch_up();
   if ((rivals & busy_ports_) != 0) race_all(at, instruction, ports, rivals);
-  if (instruction.is(isa::Class::leaves)) return leave(at, instruction);
+  if (instruction.is(isa::Class::leaves)) return leave(at);
 
   lag_ += instruction.wait_states;
   for (size_t i = 0; i < instruction.operand_count; ++i) {
@@ -88,13 +88,11 @@ int Pipeline::race(const Access& earlier, isa::Index at, const Touch& later, isa
   return 0;
 }
 
-void Pipeline::leave(isa::Index at, const isa::Instruction& instruction) {
-  // The jump is a wait state, and so is the wait with which a callee starts.
-  const int free_slots = instruction.is(isa::Class::call) ? 2 : 1;
+void Pipeline::leave(isa::Index at) {
   catch_up();
   for (const Access& access : accesses_) {
-    const int due =
-        wiring_.horizon(access.touch.port, access.touch.passes, Reading::lenient) - free_slots;
+    // The jump itself is one wait state.
+    const int due = wiring_.horizon(access.touch.port, access.touch.passes, Reading::lenient) - 1;
     if (access.age < due && !access.overwritten) {
       log_.add({at, isa::Severity::warning, Escape{access, due}});
     }

@@ -26,7 +26,7 @@ class Pipeline {
   void race_all(isa::Index at, const isa::Instruction& instruction, const Ports& ports,
                 PortSet rivals);
   int race(const Access& earlier, isa::Index at, const Touch& later, isa::Role role);
-  void leave(isa::Index at, const isa::Instruction& instruction);
+  void leave(isa::Index at);
 
   const Wiring& wiring_;
   FaultLog& log_;

@@ -321,6 +321,7 @@ void Queues::come_from_outside(HoldSet holds) {
   modes_.expert = expert;
   for_each_member(holds & enabled_, [&](HoldId hold) {
     const Mechanism::Step& opener = model_.mechanism(hold).opener;
+    if (!opener.pattern.has_operands) add({.key = {.hold = hold}, .doubt = opener.doubt});
     for (const RegisterRange file : kGeneralRegisters) {
       for (const isa::Role role : {isa::Role::src0, isa::Role::dst}) {
         isa::Operand operand;

@@ -1,0 +1,155 @@
+// The text report of `verify --target`, and the wording that the other forms share.
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "cli/finding_text.h"
+#include "cli/verify/reports.h"
+#include "hazards/checker.h"
+#include "isa/selector.h"
+#include "isa/text.h"
+#include "sim/timing/timeline.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::cat;
+using verify::Cell;
+using verify::Verdict;
+
+std::string width_of(int width) { return width == verify::kNever ? "another remedy" : cat(width); }
+
+std::string indented(std::string_view text) {
+  std::string block;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    block += cat("  ", line, '\n');
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return block;
+}
+
+std::string rules_of(const verify::Answer& answer) {
+  return answer.rules.empty() ? "nothing" : isa::join(answer.rules, ", ");
+}
+
+// Cells that part for one reason are shown once, the unsafe ones first.
+std::string disagreements_of(const Audit& audit) {
+  std::map<std::tuple<int, int, std::string, std::string>, std::vector<const Cell*>> kinds;
+  for (const Cell& cell : audit.matrix.cells()) {
+    if (!Audit::is_disputed(cell)) continue;
+    const Verdict of_llc = cell.llc ? cell.judge(*cell.llc) : Verdict::agree;
+    kinds[{-static_cast<int>(cell.verdict()), -static_cast<int>(of_llc), rules_of(cell.table),
+           rules_of(cell.simulator)}]
+        .push_back(&cell);
+  }
+  std::string text;
+  for (const auto& [kind, cells] : kinds) {
+    const Cell& cell = *cells.front();
+    const Exhibit exhibit = audit.exhibit(cell);
+    text += cat(cell.verdict() == Verdict::agree ? cat("llc ", name_of(cell.judge(*cell.llc)))
+                                                 : std::string(name_of(cell.verdict())),
+                ": ", title_of(cell), "\n  ", demands_of(cell), "; ",
+                cell.calibrated ? "calibrated" : "predicted", "\n  table: ", rules_of(cell.table),
+                "; simulator: ", rules_of(cell.simulator), "; ", isa::counted(cells.size(), "cell"),
+                " of this kind\n", indented(exhibit.program), indented(exhibit.timeline), '\n');
+  }
+  return text;
+}
+
+std::string text_of(const Audit& audit, const verify::RandomSearch& search) {
+  std::string text;
+  for (const verify::Counterexample& example : search.counterexamples) {
+    text += cat("unsafe after fix: seed ", example.seed, ", shrunk: ", example.finding.message,
+                " [", example.finding.rule, "]\n", indented(verify::listing_of(example.padded)),
+                indented(audit.timeline(example)), '\n');
+  }
+  return cat(text, "random programs: ", search.programs, " tried, ", search.padded, " padded, ",
+             search.unsafe, " unsafe after fix\n");
+}
+
+std::string text_of(std::string_view subject, const std::vector<verify::Mutant>& mutants) {
+  if (mutants.empty()) return "";
+  std::string text =
+      cat(subject, " mutants: ", std::ranges::count(mutants, true, &verify::Mutant::noticed),
+          " of ", mutants.size(), " change the matrix\n");
+  for (const verify::Mutant& mutant : mutants) {
+    if (mutant.noticed) continue;
+    text += cat("  unnoticed: ", mutant.row, ", ", mutant.change);
+    if (!mutant.hidden_by.empty()) text += cat("; hidden by ", isa::join(mutant.hidden_by, ", "));
+    text += '\n';
+  }
+  return text;
+}
+
+std::string summary_of(const Audit& audit) {
+  const verify::Matrix& matrix = audit.matrix;
+  const auto timed = std::ranges::count_if(
+      matrix.cells(), [](const Cell& cell) { return !cell.simulator.rules.empty(); });
+  const auto calibrated = std::ranges::count(matrix.cells(), true, &Cell::calibrated);
+  std::string text =
+      cat(matrix.target().name(), " wave", matrix.target().wave_size, ", table ",
+          audit.engines.table_name, ": ", matrix.cells().size(),
+          " cells: ", matrix.count(Verdict::agree), " agree, ", matrix.count(Verdict::unsafe),
+          " unsafe, ", matrix.count(Verdict::wasteful), " wasteful\nthe simulator has a hazard in ",
+          timed, ": ", calibrated, " calibrated, ", timed - calibrated, " predicted\n");
+  if (audit.llc) {
+    text += cat("llc (", audit.llc->version, "): asked about ", audit.llc->asked,
+                " cells: ", audit.llc->unsafe, " unsafe, ", audit.llc->wasteful, " wasteful\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+bool Audit::is_disputed(const Cell& cell) {
+  return cell.verdict() != Verdict::agree || (cell.llc && cell.judge(*cell.llc) != Verdict::agree);
+}
+
+Exhibit Audit::exhibit(const Cell& cell) const {
+  const isa::Program& program = matrix.bench().build(cell.probe, cell.telling_width());
+  const isa::Index last = cell.probe.consumer_in(program);
+  if (!explorer) explorer.emplace(engines.machine);
+  std::vector<isa::Finding> findings =
+      explorer->explore(program, {.scope = cell.probe.scope}).findings;
+  if (findings.empty()) findings = hazards::check(program, engines.rulebook, cell.probe.scope);
+  if (findings.empty()) {
+    findings.push_back({.kind = isa::HazardKind::order, .producer = 0, .consumer = last});
+  }
+  return {verify::listing_of(program),
+          sim::timing::draw_hazard(program, engines.machine.figures, findings.front())};
+}
+
+std::string Audit::timeline(const verify::Counterexample& example) const {
+  return sim::timing::draw_hazard(example.padded, engines.machine.figures, example.finding);
+}
+
+std::string title_of(const Cell& cell) {
+  if (cell.producer == nullptr) return cat(cell.consumer->name, ", alone");
+  std::string title = cell.relation == verify::Relation::none
+                          ? cat(cell.producer->name, " to ", cell.consumer->name)
+                          : cat(cell.producer->name, " (", isa::name_of(cell.producer_role),
+                                ") to ", cell.consumer->name, " (",
+                                isa::name_of(cell.consumer_role), "), ", name_of(cell.relation));
+  return cell.setting.empty() ? title : cat(title, ", ", cell.setting);
+}
+
+std::string demands_of(const Cell& cell) {
+  const verify::Answer& simulator = cell.simulator;
+  std::string text =
+      cat(cell.probe.gap->name, ": the table asks ", width_of(cell.table.without_findings),
+          ", the simulator ", width_of(simulator.without_errors));
+  if (simulator.without_findings != simulator.without_errors) {
+    text += cat(" (strictly ", width_of(simulator.without_findings), ')');
+  }
+  return cell.llc ? cat(text, ", llc ", width_of(*cell.llc)) : text;
+}
+
+void print_text(std::ostream& out, const Audit& audit) {
+  out << printable(cat(disagreements_of(audit), audit.random ? text_of(audit, *audit.random) : "",
+                       text_of("table", audit.table_mutants),
+                       text_of("machine", audit.machine_mutants), summary_of(audit),
+                       "This shows consistency with a model, and measures no hardware.\n"));
+}
+
+}  // namespace wavesim::cli

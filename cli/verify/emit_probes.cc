@@ -1,0 +1,67 @@
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "cli/verify/reports.h"
+#include "cli/write_file.h"
+#include "isa/error.h"
+#include "isa/text.h"
+#include "traces/tool.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::cat;
+
+void make_folder(const std::string& path) {
+  const size_t slash = path.find_last_of('/');
+  if (slash != std::string::npos && slash > 0) make_folder(path.substr(0, slash));
+  if (mkdir(path.c_str(), ACCESSPERMS) != 0 && errno != EEXIST) {
+    throw isa::InputError(path, 0, cat("cannot make this folder: ", std::strerror(errno)));
+  }
+}
+
+std::string as_comments(std::string_view text) {
+  std::string comments;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    comments += cat("; ", line, '\n');
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return comments;
+}
+
+std::string file_of(const isa::Target& target, isa::Entry entry, std::string_view story,
+                    const Exhibit& exhibit) {
+  const std::string head =
+      cat(story, "\nllvm-mc ", isa::join(traces::assembler_arguments(target), " "),
+          "\nwavesim run --target ", target.name(), " --wave-size ", target.wave_size,
+          entry == isa::Entry::function ? " --entry function" : "");
+  return cat(as_comments(head), exhibit.program, as_comments(exhibit.timeline));
+}
+
+}  // namespace
+
+void emit_probes(const std::string& folder, const Audit& audit) {
+  make_folder(folder);
+  const isa::Target& target = audit.engines.target;
+  const std::vector<verify::Cell>& cells = audit.matrix.cells();
+  for (size_t i = 0; i < cells.size(); ++i) {
+    const verify::Cell& cell = cells[i];
+    if (!Audit::is_disputed(cell)) continue;
+    const std::string_view kind =
+        cell.verdict() == verify::Verdict::agree ? "llc" : name_of(cell.verdict());
+    write_file(cat(folder, '/', kind, '-', i, ".s"),
+               file_of(target, cell.probe.entry, cat(title_of(cell), '\n', demands_of(cell)),
+                       audit.exhibit(cell)));
+  }
+  if (!audit.random) return;
+  for (const verify::Counterexample& example : audit.random->counterexamples) {
+    write_file(cat(folder, "/random-", example.seed, ".s"),
+               file_of(target, isa::Entry::kernel, example.finding.message,
+                       {verify::listing_of(example.padded), audit.timeline(example)}));
+  }
+}
+
+}  // namespace wavesim::cli

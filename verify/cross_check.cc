@@ -1,0 +1,99 @@
+#include "verify/cross_check.h"
+
+#include <algorithm>
+#include <map>
+
+#include "hazards/checker.h"
+#include "hazards/inserter.h"
+
+namespace wavesim::verify {
+namespace {
+
+using Findings = std::vector<isa::Finding>;
+
+bool needs_counter(const isa::Finding& finding) {
+  return finding.counter && isa::is_memory_counter(*finding.counter);
+}
+
+// Either engine reports only one of the hazards that a single remedy cures, and they need not pick
+// the same. So two findings are one hazard if they share their kind of remedy and either end.
+std::vector<Sighting> pair_up(const Findings& table, const Findings& simulator) {
+  std::vector<Sighting> sightings;
+  for (const isa::Finding& finding : table) sightings.push_back({.table = finding});
+
+  std::vector<bool> is_paired(simulator.size());
+  const auto pair_by = [&](const auto& key_of) {
+    std::multimap<decltype(key_of(isa::Finding())), size_t> open;
+    for (size_t i = 0; i < table.size(); ++i) {
+      if (!sightings[i].simulator) open.emplace(key_of(table[i]), i);
+    }
+    for (size_t i = 0; i < simulator.size(); ++i) {
+      const auto match = is_paired[i] ? open.end() : open.find(key_of(simulator[i]));
+      if (match == open.end()) continue;
+      sightings[match->second].simulator = simulator[i];
+      is_paired[i] = true;
+      open.erase(match);
+    }
+  };
+  pair_by([](const isa::Finding& one) { return std::pair(one.consumer, one.counter); });
+  pair_by([](const isa::Finding& one) { return std::pair(one.consumer, needs_counter(one)); });
+  pair_by([](const isa::Finding& one) { return std::pair(one.producer, needs_counter(one)); });
+
+  for (size_t i = 0; i < simulator.size(); ++i) {
+    if (!is_paired[i]) sightings.push_back({.simulator = simulator[i]});
+  }
+  std::ranges::stable_sort(sightings, {}, [](const Sighting& one) { return one.any().consumer; });
+  return sightings;
+}
+
+// Padding stands before its consumer, or on the one path to it that needs it.
+std::optional<isa::Finding> need_at(isa::Index at, const Findings& simulator) {
+  const auto next = std::ranges::lower_bound(simulator, at, {}, &isa::Finding::consumer);
+  if (next == simulator.end() || (next->consumer != at && next->producer > at)) return std::nullopt;
+  return *next;
+}
+
+std::vector<Padding> padding_of(const isa::Draft& draft, const Findings& simulator) {
+  std::vector<Padding> padding;
+  for (const isa::Edit& edit : draft.edits()) {
+    if (edit.kind == isa::Edit::Kind::remove) continue;
+    const isa::Index at = edit.at + (edit.kind == isa::Edit::Kind::insert_after ? 1 : 0);
+    if (padding.empty() || padding.back().at != edit.at) {
+      padding.push_back({.at = edit.at, .need = need_at(at, simulator)});
+    }
+    padding.back().lines.push_back(edit.text);
+  }
+  return padding;
+}
+
+}  // namespace
+
+std::vector<isa::Finding> CrossCheck::unsafe() const {
+  Findings errors;
+  for (const Sighting& sighting : after) {
+    if (!sighting.table && sighting.simulator->severity == isa::Severity::error) {
+      errors.push_back(*sighting.simulator);
+    }
+  }
+  return errors;
+}
+
+CrossCheck cross_check(const isa::Program& program, const hazards::Rulebook& rulebook,
+                       sim::Explorer& explorer, isa::Scope scope) {
+  const sim::Exploration before = explorer.explore(program, {.scope = scope});
+  CrossCheck result{.before = pair_up(hazards::check(program, rulebook, scope), before.findings),
+                    .padded = isa::Draft(program),
+                    .gap = before.gap};
+
+  hazards::pad(result.padded, rulebook, scope);
+  result.padding = padding_of(result.padded, before.findings);
+  const isa::Program& padded = result.padded.program();
+  const sim::Exploration after = explorer.explore(padded, {.scope = scope});
+  result.after = pair_up(hazards::check(padded, rulebook, scope), after.findings);
+  if (after.gap && !result.gap) {
+    result.gap = {result.padded.origin_of(after.gap->at), after.gap->reason};
+  }
+  return result;
+}
+
+}  // namespace wavesim::verify

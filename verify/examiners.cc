@@ -1,0 +1,102 @@
+#include "verify/examiners.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <optional>
+
+#include "hazards/checker.h"
+
+namespace wavesim::verify {
+namespace {
+
+using isa::Severity;
+using Findings = std::vector<isa::Finding>;
+using Engine = std::function<Findings(const isa::Program&)>;
+
+Severity worst_of(const Findings& findings) {
+  Severity worst = Severity::note;
+  for (const isa::Finding& finding : findings) worst = std::max(worst, finding.severity);
+  return worst;
+}
+
+class Examination {
+ public:
+  Examination(Bench& bench, const Probe& probe, Engine engine)
+      : bench_(bench), probe_(probe), gap_(*probe.gap), engine_(std::move(engine)) {}
+
+  Answer answer() {
+    Answer answer;
+    const Findings findings = run(0);
+    if (findings.empty()) return answer;
+    worst_[0] = worst_of(findings);
+
+    int guess = 1;
+    for (const isa::Finding& finding : findings) {
+      answer.rules.push_back(finding.rule);
+      if (finding.counter) answer.counters.push_back(*finding.counter);
+      if (!gap_.steps.empty()) continue;
+      guess = std::max(guess, finding.counter ? gap_.widest() : finding.required - finding.actual);
+    }
+    answer.without_findings = narrowest(Severity::warning, guess);
+    answer.without_errors = narrowest(Severity::error, guess);
+    return answer;
+  }
+
+ private:
+  // What is due at the end of the wave is the subject of other probes.
+  Findings run(int width) {
+    const isa::Program& program = bench_.build(probe_, width);
+    Findings findings = engine_(program);
+    const isa::Index consumer = probe_.consumer_in(program);
+    std::erase_if(findings,
+                  [consumer](const isa::Finding& one) { return one.consumer > consumer; });
+    return findings;
+  }
+
+  bool fails(int width, Severity severity) {
+    if (!worst_[width]) worst_[width] = worst_of(run(width));
+    return *worst_[width] >= severity;
+  }
+
+  // The engine's own figure only says where to look first: the result is a width that passes next
+  // to one that fails.
+  int narrowest(Severity severity, int guess) {
+    if (!fails(0, severity)) return 0;
+    int failing = 0;
+    int passing = std::min(guess, gap_.widest());
+    while (fails(passing, severity)) {
+      if (passing == gap_.widest()) return kNever;
+      failing = passing;
+      passing = std::min(2 * passing, gap_.widest());
+    }
+    for (int next = passing - 1; next > failing; next = (failing + passing) / 2) {
+      (fails(next, severity) ? failing : passing) = next;
+    }
+    return passing;
+  }
+
+  Bench& bench_;
+  const Probe& probe_;
+  const Gap& gap_;
+  Engine engine_;
+  std::array<std::optional<Severity>, Gap::kWidest + 1> worst_{};
+};
+
+}  // namespace
+
+Answer ask_table(Bench& bench, const Probe& probe, const hazards::Rulebook& rulebook) {
+  const auto run = [&](const isa::Program& program) {
+    return hazards::check(program, rulebook, probe.scope);
+  };
+  return Examination(bench, probe, run).answer();
+}
+
+Answer ask_simulator(Bench& bench, const Probe& probe, sim::Explorer& explorer) {
+  const auto run = [&](const isa::Program& program) {
+    return explorer.explore(program, {.scope = probe.scope}).findings;
+  };
+  return Examination(bench, probe, run).answer();
+}
+
+}  // namespace wavesim::verify

@@ -1,0 +1,118 @@
+#include "verify/gaps.h"
+
+#include <algorithm>
+
+#include "isa/text.h"
+
+namespace wavesim::verify {
+namespace {
+
+using isa::cat;
+using isa::Class;
+
+constexpr int kLongestRun = 16;
+constexpr int kVectorResults = kConsumerOrigin.vector - kGapResultOrigin.vector;
+constexpr int kScalarResults = kGapSourceOrigin.scalar - kGapResultOrigin.scalar;
+
+// With two, a count that is off by one either way shows.
+constexpr int kProbedLimit = 2;
+
+// The classes by which counters could tell instructions apart.
+isa::Classes counted_kind_of(const isa::Instruction& instruction) {
+  isa::Classes kind;
+  for (const Class member :
+       {Class::smem, Class::vmem, Class::ds, Class::exp, Class::ldsdir, Class::sendmsg, Class::flat,
+        Class::gds, Class::sample, Class::bvh, Class::to_lds, Class::cache_control, Class::returns,
+        Class::valu, Class::trans}) {
+    if (instruction.is(member)) kind.add(member);
+  }
+  return kind;
+}
+
+}  // namespace
+
+Gaps::Gaps(Bench& bench, const std::vector<Specimen>& specimens) : bench_(bench) {
+  const isa::Family family = bench.target().family();
+  std::vector<isa::Classes> kinds = {{}};
+  for (const Specimen& specimen : specimens) {
+    const isa::Instruction& instruction = specimen.decoded;
+    if ((specimen.is_basic && !instruction.is(Class::jump)) || instruction.is(Class::v_nop)) {
+      remedies_.push_back({.name = specimen.name, .steps = copies(specimen, kLongestRun)});
+    }
+    const isa::Classes kind = counted_kind_of(instruction);
+    if (std::ranges::find(kinds, kind) != kinds.end() || instruction.is(Class::gws)) continue;
+    kinds.push_back(kind);
+    followers_.push_back(&specimen);
+  }
+
+  isa::Waits all;
+  for (size_t i = 0; i < isa::kCounterCount; ++i) {
+    const auto counter = static_cast<isa::Counter>(i);
+    if (isa::capacity_of(counter, family) == 0) continue;
+    remedies_.push_back(
+        {.name = cat(isa::name_of(counter, family), "(0)"), .steps = wait(counter, 0)});
+    if (isa::is_memory_counter(counter)) all.set(counter, 0);
+  }
+  Gap& drain = remedies_.emplace_back("all memory counters at 0");
+  for (const std::string& text : isa::spell_waits(all, family))
+    drain.steps.push_back(bench.line(text));
+}
+
+const std::vector<Gap>& Gaps::counts(const Specimen& producer, isa::Counter counter) {
+  const auto [entry, is_new] = counts_.try_emplace({&producer, counter});
+  std::vector<Gap>& gaps = entry->second;
+  const isa::Family family = bench_.target().family();
+  const int capacity = isa::capacity_of(counter, family);
+  if (!is_new || capacity <= kProbedLimit) return gaps;
+
+  const Lines limit = wait(counter, kProbedLimit);
+  const std::string then = cat(", then ", isa::name_of(counter, family), '(', kProbedLimit, ')');
+
+  for (const Specimen* follower : followers_) {
+    if (isa::is_memory_counter(counter) && follower->decoded.is(Class::valu)) continue;
+
+    gaps.push_back({.name = follower->name + then,
+                    .steps = copies(*follower, 2 * kProbedLimit),
+                    .after = limit});
+    if (!isa::is_memory_counter(counter)) continue;
+    const Lines one = copies(*follower, 1);
+    const Lines like_producer = copies(producer, 2 * kProbedLimit, 1);
+    gaps.push_back({.name = cat(follower->name, ", to fill ", isa::name_of(counter, family)),
+                    .steps = copies(*follower, std::min(capacity + 1, Gap::kWidest))});
+    gaps.push_back({.name = cat(producer.name, " behind one ", follower->name, then),
+                    .before = one,
+                    .steps = like_producer,
+                    .after = limit});
+    gaps.push_back({.name = cat(producer.name, " with an earlier ", follower->name, then),
+                    .lead = one,
+                    .steps = like_producer,
+                    .after = limit});
+  }
+  return gaps;
+}
+
+// Each copy has a result of its own, as far as the registers go, so that they wait for no other.
+Lines Gaps::copies(const Specimen& specimen, int count, int skip) {
+  Lines lines;
+  Binding binding = specimen.pack(kGapSourceOrigin.vector, kGapSourceOrigin.scalar);
+  for (int copy = 0; copy < count; ++copy) {
+    for (size_t i = 0; i < binding.size(); ++i) {
+      const Blank& blank = specimen.blanks[i];
+      if (!blank.writes) continue;
+      const int offset = skip * 8 + copy * blank.width;
+      binding[i] = blank.file == isa::RegisterFile::sgpr
+                       ? kGapResultOrigin.scalar + offset % kScalarResults
+                       : kGapResultOrigin.vector + offset % kVectorResults;
+    }
+    lines.push_back(bench_.line(specimen.text(binding)));
+  }
+  return lines;
+}
+
+Lines Gaps::wait(isa::Counter counter, int limit) {
+  isa::Waits waits;
+  waits.set(counter, limit);
+  return {bench_.line(isa::spell_waits(waits, bench_.target().family()).front())};
+}
+
+}  // namespace wavesim::verify

@@ -1,0 +1,48 @@
+// The kinds of gap that a hazard is probed with.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "isa/waits.h"
+#include "verify/probe.h"
+#include "verify/specimens.h"
+
+namespace wavesim::verify {
+
+// Probes keep their parts apart by register number.
+struct Origin {
+  int vector = 0;
+  int scalar = 0;
+};
+inline constexpr Origin kProducerOrigin = {8, 8};
+inline constexpr Origin kGapResultOrigin = {48, 56};
+inline constexpr Origin kConsumerOrigin = {112, 32};
+inline constexpr Origin kSharedOrigin = {200, 48};
+inline constexpr Origin kGapSourceOrigin = {236, 88};
+
+class Gaps {
+ public:
+  // Both must outlive this, and this the gaps that it returns.
+  Gaps(Bench& bench, const std::vector<Specimen>& specimens);
+
+  const Gap& wait_states() const { return wait_states_; }
+
+  // For a hazard that no distance cures: a run of each basic instruction, and each wait.
+  const std::vector<Gap>& remedies() const { return remedies_; }
+
+  // For a hazard that a counter cures: what stands behind `producer` in line, and what mixes in.
+  const std::vector<Gap>& counts(const Specimen& producer, isa::Counter counter);
+
+ private:
+  Lines copies(const Specimen& specimen, int count, int skip = 0);
+  Lines wait(isa::Counter counter, int limit);
+
+  Bench& bench_;
+  std::vector<const Specimen*> followers_;
+  Gap wait_states_{.name = "wait states"};
+  std::vector<Gap> remedies_;
+  std::map<std::pair<const Specimen*, isa::Counter>, std::vector<Gap>> counts_;
+};
+
+}  // namespace wavesim::verify

@@ -1,0 +1,122 @@
+#include "verify/llc.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "isa/text.h"
+#include "verify/mir.h"
+
+namespace wavesim::verify {
+namespace {
+
+using isa::cat;
+using Rows = std::span<const std::string_view>;
+
+// llc holds all functions of a file at once.
+constexpr size_t kCellsPerRun = 2000;
+
+// llc cures the hazards of an LDS direct load in its fields, and inserts nothing.
+bool can_ask(const Cell& cell) {
+  return cell.producer != nullptr && cell.probe.gap->steps.empty() && cell.probe.scope.spacing &&
+         !cell.probe.consumer->instruction.is(isa::Class::ldsdir);
+}
+
+std::string_view opcode_in(std::string_view row) {
+  if (const size_t equals = row.find(" = "); equals != std::string_view::npos) {
+    row.remove_prefix(equals + 3);
+  }
+  return row.substr(0, row.find(' '));
+}
+
+// What stands between the producer and the consumer in llc's output for one function.
+int padding_in(Rows body, const Cell& cell, const Lines& lines, const MirTranslator& translator) {
+  const size_t producer = cell.probe.producer;
+  const size_t consumer = cell.probe.head.size();
+  size_t next = 0;
+  int wait_states = 0;
+  for (const std::string_view row : body) {
+    const std::string_view opcode = opcode_in(row);
+    if (opcode == translator.opcode_of(*lines[next])) {
+      if (next++ == consumer) break;
+    } else if (next > producer && opcode == "S_NOP") {
+      wait_states += 1 + std::stoi(std::string(row.substr(opcode.size())));
+    } else if (next > producer && (opcode.starts_with("S_") || opcode.starts_with("V_"))) {
+      return kNever;
+    }
+  }
+  return wait_states;
+}
+
+void ask_batch(std::span<Cell*> batch, Bench& bench, const MirTranslator& translator) {
+  std::string declarations = "--- |\n";
+  std::string functions;
+  std::vector<Cell*> asked;
+  for (Cell* cell : batch) {
+    const std::string name = cat('f', asked.size());
+    const auto function = translator.function(name, bench.lay_out(cell->probe, 0));
+    if (!function) continue;
+    const bool is_callable = cell->probe.entry == isa::Entry::function;
+    declarations +=
+        cat("  define ", is_callable ? "" : "amdgpu_ps ", "void @", name, "() { ret void }\n");
+    functions += *function;
+    asked.push_back(cell);
+  }
+  if (asked.empty()) return;
+  const traces::ToolRun run = translator.run_hazard_passes(declarations + "...\n" + functions);
+  if (!run.succeeded) throw isa::InputError(cat("llc failed on the probes: ", run.first_error()));
+
+  const std::vector<std::string_view> rows = isa::split(run.output, '\n');
+  auto row = rows.begin();
+  for (Cell* cell : asked) {
+    const auto body =
+        std::find_if(row, rows.end(), [](auto text) { return text.starts_with("body:"); });
+    if (body == rows.end()) throw isa::InputError("llc's output lacks some of the probes");
+    row = std::find(body, rows.end(), "...");
+    cell->llc = padding_in({body, row}, *cell, bench.lay_out(cell->probe, 0), translator);
+  }
+}
+
+std::string version_of(const traces::Tools& tools) {
+  const std::string banner = tools.output_of("llc", {"--version"}, "");
+  for (const std::string_view row : isa::split(banner, '\n')) {
+    if (row.find("version") != std::string_view::npos) return std::string(row);
+  }
+  return "an unknown version";
+}
+
+}  // namespace
+
+LlcAudit ask_llc(Matrix& matrix, const traces::LoadOptions& options) {
+  const std::string name = "--llc";
+  const traces::Tools tools(name, options);
+  LlcAudit audit{.version = version_of(tools)};
+
+  std::vector<Cell*> cells;
+  Lines lines;
+  std::set<const Line*> seen;
+  for (Cell& cell : matrix.cells()) {
+    if (!can_ask(cell)) continue;
+    cells.push_back(&cell);
+    for (const Line* line : matrix.bench().lay_out(cell.probe, 0)) {
+      if (seen.insert(line).second) lines.push_back(line);
+    }
+  }
+  if (cells.empty()) return audit;
+
+  const MirTranslator translator(lines, matrix.target(), tools);
+  for (size_t first = 0; first < cells.size(); first += kCellsPerRun) {
+    ask_batch(std::span(cells).subspan(first, std::min(kCellsPerRun, cells.size() - first)),
+              matrix.bench(), translator);
+  }
+  for (const Cell* cell : cells) {
+    if (!cell->llc) continue;
+    ++audit.asked;
+    audit.unsafe += cell->judge(*cell->llc) == Verdict::unsafe ? 1 : 0;
+    audit.wasteful += cell->judge(*cell->llc) == Verdict::wasteful ? 1 : 0;
+  }
+  if (audit.asked == 0) throw isa::InputError(cat(audit.version, " takes none of the probes"));
+  return audit;
+}
+
+}  // namespace wavesim::verify

@@ -1,0 +1,75 @@
+// Every kind of producer against every kind of consumer, put to both engines.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hazards/rulebook.h"
+#include "sim/machine.h"
+#include "verify/examiners.h"
+#include "verify/gaps.h"
+#include "verify/probe.h"
+#include "verify/specimens.h"
+
+namespace wavesim::verify {
+
+// How the two instructions' open operands lie. Registers that they imply or name are beside this.
+enum class Relation : uint8_t { none, partial, exact };
+
+enum class Verdict : uint8_t {
+  agree,
+  wasteful,  // The table asks for more than the strict machine.
+  unsafe,    // The table asks for less than the lenient machine.
+};
+
+std::string_view name_of(Relation relation);
+std::string_view name_of(Verdict verdict);
+
+struct Cell {
+  const Specimen* producer = nullptr;  // None: the consumer stands alone.
+  const Specimen* consumer = nullptr;
+  Relation relation = Relation::none;
+  isa::Role producer_role = isa::Role::dst;  // Of the related operands.
+  isa::Role consumer_role = isa::Role::dst;
+  std::string_view setting;  // What else the probe holds; empty for nothing.
+  Probe probe;
+
+  Answer table;
+  Answer simulator;
+  bool calibrated = false;  // A published figure set the simulator's answer.
+  std::optional<int> llc;
+
+  // What the simulator makes of asking for a gap this wide.
+  Verdict judge(int width) const;
+  Verdict verdict() const { return judge(table.without_findings); }
+  bool is_idle() const { return table.rules.empty() && simulator.rules.empty(); }
+
+  // The widest gap that shows what the cell is about: one engine at least still objects to it.
+  int telling_width() const;
+};
+
+// Cells refer to the matrix, which therefore stays where it is made.
+class Matrix {
+ public:
+  Matrix(const isa::Target& target, const hazards::Rulebook& rulebook, const sim::Machine& machine,
+         isa::Scope scope = {});
+
+  const isa::Target& target() const { return bench_.target(); }
+  const std::vector<Specimen>& specimens() const { return specimens_; }
+  std::vector<Cell>& cells() { return cells_; }
+  const std::vector<Cell>& cells() const { return cells_; }
+  Bench& bench() { return bench_; }
+
+  int64_t count(Verdict verdict) const;
+
+ private:
+  Bench bench_;
+  std::vector<Specimen> specimens_;
+  Gaps gaps_;
+  std::vector<Cell> cells_;
+};
+
+}  // namespace wavesim::verify

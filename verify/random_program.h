@@ -1,0 +1,27 @@
+// Random programs, dense with hazards, for searches and property tests.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "isa/target.h"
+#include "verify/specimens.h"
+
+namespace wavesim::verify {
+
+class ProgramGenerator {
+ public:
+  explicit ProgramGenerator(const isa::Target& target);
+
+  // A kernel of about `length` instructions on a few registers, with branches, loops, and padding
+  // that may or may not be enough. It has nothing that padding cannot cure. Each line is a label or
+  // an instruction, for isa::assemble or llvm-mc. A seed gives the same text on every platform.
+  std::string generate(uint64_t seed, int length = 30) const;
+
+ private:
+  isa::Target target_;
+  std::vector<Specimen> specimens_;
+};
+
+}  // namespace wavesim::verify

@@ -1,0 +1,90 @@
+#include "verify/random_search.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "isa/program_builder.h"
+#include "isa/text.h"
+#include "verify/cross_check.h"
+#include "verify/random_program.h"
+
+namespace wavesim::verify {
+namespace {
+
+using Text = std::vector<std::string>;
+
+struct Trial {
+  const isa::Target& target;
+  const hazards::Rulebook& rulebook;
+  sim::Explorer explorer;
+  isa::Scope scope;
+
+  std::optional<Counterexample> run(const Text& lines, bool* was_padded = nullptr) {
+    const isa::Program program = isa::assemble(isa::join(lines, "\n"), target);
+    // A label has gone that a branch still names.
+    if (!program.gaps.empty()) return std::nullopt;
+    const CrossCheck result = cross_check(program, rulebook, explorer, scope);
+    if (was_padded != nullptr) *was_padded = !result.padding.empty();
+    const std::vector<isa::Finding> unsafe = result.unsafe();
+    if (unsafe.empty()) return std::nullopt;
+    return Counterexample{.padded = result.padded.program(), .finding = unsafe.front()};
+  }
+
+  // The last line ends the wave, and stays.
+  Counterexample shrink(Text lines, Counterexample smallest) {
+    for (size_t size = 0; size != lines.size();) {
+      size = lines.size();
+      for (size_t at = lines.size() - 1; at-- > 0;) {
+        Text shorter = lines;
+        shorter.erase(shorter.begin() + at);
+        if (std::optional<Counterexample> smaller = run(shorter)) {
+          smallest = std::move(*smaller);
+          lines = std::move(shorter);
+        }
+      }
+    }
+    return smallest;
+  }
+};
+
+}  // namespace
+
+RandomSearch search_randomly(const isa::Target& target, const hazards::Rulebook& rulebook,
+                             const sim::Machine& machine, int64_t programs, uint64_t first_seed,
+                             isa::Scope scope) {
+  const ProgramGenerator generator(target);
+  Trial trial{target, rulebook, sim::Explorer(machine), scope};
+  RandomSearch search{.programs = programs};
+  std::set<std::string> met;
+  std::set<std::string> shown;
+  for (int64_t i = 0; i < programs; ++i) {
+    const std::string text = generator.generate(first_seed + i);
+    const std::vector<std::string_view> pieces = isa::split(text, '\n');
+    const Text lines(pieces.begin(), pieces.end());
+    bool was_padded = false;
+    const std::optional<Counterexample> found = trial.run(lines, &was_padded);
+    search.padded += was_padded ? 1 : 0;
+    if (!found) continue;
+    ++search.unsafe;
+    if (!met.insert(found->finding.rule).second) continue;
+    Counterexample smallest = trial.shrink(lines, *found);
+    smallest.seed = first_seed + i;
+    if (shown.insert(smallest.finding.rule).second) {
+      search.counterexamples.push_back(std::move(smallest));
+    }
+  }
+  return search;
+}
+
+std::string listing_of(const isa::Program& program) {
+  std::string text;
+  auto label = program.labels.begin();
+  for (isa::Index at = 0; at <= program.size(); ++at) {
+    for (; label != program.labels.end() && label->at == at; ++label) text += label->name + ":\n";
+    if (at < program.size()) text += isa::cat("  ", program.places[at].text, '\n');
+  }
+  return text;
+}
+
+}  // namespace wavesim::verify

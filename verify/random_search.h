@@ -1,0 +1,36 @@
+// Looks for a program that the table pads and the simulator still faults.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "hazards/rulebook.h"
+#include "isa/finding.h"
+#include "isa/program.h"
+#include "sim/machine.h"
+
+namespace wavesim::verify {
+
+struct Counterexample {
+  uint64_t seed = 0;    // ProgramGenerator makes the unshrunk program from it.
+  isa::Program padded;  // Shrunk until no one line can go, then padded.
+  isa::Finding finding;
+};
+
+struct RandomSearch {
+  int64_t programs = 0;
+  int64_t padded = 0;  // Those in which the table found something to pad.
+  int64_t unsafe = 0;
+  std::vector<Counterexample> counterexamples;  // One for each rule of the simulator's that failed.
+};
+
+// Tries the seeds from `first_seed` on.
+RandomSearch search_randomly(const isa::Target& target, const hazards::Rulebook& rulebook,
+                             const sim::Machine& machine, int64_t programs, uint64_t first_seed,
+                             isa::Scope scope = {});
+
+// A program's labels and instructions, one to a line.
+std::string listing_of(const isa::Program& program);
+
+}  // namespace wavesim::verify

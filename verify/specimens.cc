@@ -1,0 +1,173 @@
+#include "verify/specimens.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "isa/decoder.h"
+#include "isa/opcodes.h"
+#include "isa/slots.h"
+#include "isa/text.h"
+
+namespace wavesim::verify {
+namespace {
+
+using isa::cat;
+using isa::RegisterFile;
+
+// Clear of the registers that patterns name outright.
+constexpr int kFirstVector = 8;
+constexpr int kFirstScalar = 32;
+
+struct Row {
+  std::string_view name;
+  std::string_view targets;
+  std::string_view pattern;
+  bool is_basic = false;
+};
+
+constexpr Row kRows[] = {
+#define SPECIMEN(name, targets, pattern) {name, targets, pattern},
+#define BASIC(name, targets, pattern) {name, targets, pattern, true},
+#include "verify/specimens.inc"
+#undef BASIC
+#undef SPECIMEN
+};
+
+std::string for_wave_size(std::string_view pattern, int wave_size) {
+  struct Word {
+    std::string_view name;
+    std::string_view wave64;
+    std::string_view wave32;
+  };
+  static constexpr Word kWords[] = {{"{mask}", "{s2}", "{s1}"},    {"{vcc}", "vcc", "vcc_lo"},
+                                    {"{exec}", "exec", "exec_lo"}, {"{b}", "b64", "b32"},
+                                    {"{vsum}", "{v4}", "{v8}"},    {"{vhalf}", "{v2}", "{v4}"}};
+  std::string text(pattern);
+  for (const Word& word : kWords) {
+    for (size_t at = text.find(word.name); at != std::string::npos; at = text.find(word.name)) {
+      text.replace(at, word.name.size(), wave_size == 64 ? word.wave64 : word.wave32);
+    }
+  }
+  return text;
+}
+
+isa::RegisterRange range_of(const Blank& blank, int number) {
+  const int origin = blank.file == RegisterFile::vgpr   ? isa::reg::kVgpr0
+                     : blank.file == RegisterFile::agpr ? isa::reg::kAgpr0
+                                                        : isa::reg::kSgpr0;
+  return {static_cast<uint16_t>(origin + number), static_cast<uint16_t>(blank.width)};
+}
+
+Specimen read_specimen(std::string name, std::string_view pattern, int wave_size,
+                       isa::Decoder& decoder) {
+  Specimen specimen{.name = std::move(name), .pieces = {""}};
+  const std::string text = for_wave_size(pattern, wave_size);
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '{') {
+      specimen.pieces.back() += text[at];
+      continue;
+    }
+    const char letter = text[at + 1];
+    specimen.blanks.push_back({.file = letter == 'v'   ? RegisterFile::vgpr
+                                       : letter == 'a' ? RegisterFile::agpr
+                                                       : RegisterFile::sgpr,
+                               .width = std::stoi(text.substr(at + 2))});
+    specimen.pieces.emplace_back();
+    at = text.find('}', at);
+  }
+
+  const Binding binding = specimen.pack(kFirstVector, kFirstScalar);
+  specimen.decoded = decoder.decode(specimen.text(binding));
+  for (size_t i = 0; i < binding.size(); ++i) {
+    Blank& blank = specimen.blanks[i];
+    for (const isa::Operand& operand : specimen.decoded.operands()) {
+      if (!operand.range().overlaps(range_of(blank, binding[i]))) continue;
+      blank.writes |= operand.is_write();
+      if (operand.is_read()) blank.role = operand.role;
+    }
+  }
+  return specimen;
+}
+
+std::string pattern_of(const isa::Form& form) {
+  std::vector<std::string> operands;
+  for (const isa::Slot& slot : isa::parse_slots(form.slots)) {
+    operands.push_back(cat(slot.kinds.has(isa::Slot::Kind::vgpr) ? "{v" : "{a",
+                           std::bit_width(slot.widths) - 1, '}'));
+  }
+  return cat(form.mnemonic, ' ', isa::join(operands, ", "));
+}
+
+std::string matrix_class_of(const isa::Instruction& instruction) {
+  using enum isa::Class;
+  const isa::Class kind = instruction.is(smfmac)  ? smfmac
+                          : instruction.is(dgemm) ? dgemm
+                          : instruction.is(sgemm) ? sgemm
+                                                  : xdl;
+  return cat(isa::name_of(kind), ' ', int{instruction.passes}, "-pass x",
+             instruction.operand(isa::Role::dst).count);
+}
+
+void add_matrix_specimens(const isa::Target& target, isa::Decoder& decoder,
+                          std::vector<Specimen>& specimens) {
+  std::map<std::string, Specimen> by_class;
+  for (size_t opcode = 0; opcode < isa::opcode_count(); ++opcode) {
+    const std::string_view name = isa::name_of(static_cast<isa::Opcode>(opcode));
+    if (!name.starts_with("v_mfma_") && !name.starts_with("v_smfmac_")) continue;
+    for (const isa::Form& form : isa::forms_of(opcode)) {
+      if (!target.is_in(form.chips)) continue;
+      Specimen specimen = read_specimen("", pattern_of(form), target.wave_size, decoder);
+      specimen.name = matrix_class_of(specimen.decoded);
+      by_class.try_emplace(specimen.name, specimen);
+    }
+  }
+  for (auto& [name, specimen] : by_class) specimens.push_back(std::move(specimen));
+}
+
+}  // namespace
+
+int Blank::alignment() const {
+  if (width == 1) return 1;
+  return file == RegisterFile::sgpr && width > 2 ? 4 : 2;
+}
+
+Binding Specimen::pack(int first_vector, int first_scalar) const {
+  Binding binding;
+  for (const Blank& blank : blanks) {
+    int& next = blank.file == RegisterFile::sgpr ? first_scalar : first_vector;
+    binding.push_back(next);
+    // No two blanks share an aligned pair, which some chips track as one.
+    next += (blank.width + 3) / 4 * 4;
+  }
+  return binding;
+}
+
+std::string Specimen::text(const Binding& binding) const {
+  std::string line = pieces.front();
+  for (size_t i = 0; i < blanks.size(); ++i) {
+    line += isa::name_of(range_of(blanks[i], binding[i]));
+    line += pieces[i + 1];
+  }
+  return line;
+}
+
+Specimen make_specimen(std::string name, std::string_view pattern, const isa::Target& target) {
+  isa::Decoder decoder(target);
+  return read_specimen(std::move(name), pattern, target.wave_size, decoder);
+}
+
+std::vector<Specimen> specimens_of(const isa::Target& target) {
+  isa::Decoder decoder(target);
+  std::vector<Specimen> specimens;
+  for (const Row& row : kRows) {
+    if (!target.is_in(isa::parse_chip_set(row.targets))) continue;
+    specimens.push_back(
+        read_specimen(std::string(row.name), row.pattern, target.wave_size, decoder));
+    specimens.back().is_basic = row.is_basic;
+  }
+  add_matrix_specimens(target, decoder, specimens);
+  return specimens;
+}
+
+}  // namespace wavesim::verify

@@ -1,0 +1,48 @@
+// An instruction for each class that a target has, with registers yet to be chosen.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/instruction.h"
+#include "isa/target.h"
+
+namespace wavesim::verify {
+
+inline constexpr std::string_view kExpertModeOn = "s_setreg_imm32_b32 hwreg(26, 0, 2), 2";
+
+// A register operand that is left open.
+struct Blank {
+  isa::RegisterFile file = isa::RegisterFile::vgpr;
+  int width = 1;
+  isa::Role role = isa::Role::dst;  // A read role, if it is both read and written.
+  bool writes = false;
+
+  // Its first register must be a multiple of this.
+  int alignment() const;
+};
+
+// The number of each blank's first register within its file.
+using Binding = std::vector<int>;
+
+struct Specimen {
+  std::string name;
+  bool is_basic = false;  // One of the few that stand for their unit in longer probes.
+  std::vector<Blank> blanks;
+  std::vector<std::string> pieces;  // The text before, between and after the blanks.
+  isa::Instruction decoded;         // With some binding in which no blanks overlap.
+
+  // Lays the blanks end to end, from these register numbers on.
+  Binding pack(int first_vector, int first_scalar) const;
+  std::string text(const Binding& binding) const;
+};
+
+// For the target's wave size. Matrix instructions come from the opcode table: one for each class,
+// number of passes and width of result.
+std::vector<Specimen> specimens_of(const isa::Target& target);
+
+// Reads a text such as "v_add_f32 {v1}, {s1}, {v1}"; see specimens.inc. Throws InputError.
+Specimen make_specimen(std::string name, std::string_view pattern, const isa::Target& target);
+
+}  // namespace wavesim::verify
