@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
 # These drive the built program, the package and Bazel itself, so they run outside Bazel.
-PYTHON_TESTS = ("tests/kernels", "tests/package")
+PYTHON_TESTS = ("tests/kernels", "tests/package", "tests/replay", "tests/timing")
 
 
 def outcome_of(case: ElementTree.Element) -> str:

@@ -31,6 +31,13 @@ class ClangTest(unittest.TestCase):
                     self.assertGreater(result.instructions, 5000)
                     self.assertEqual([], [e for e in result.errors if not is_known_miss(e, lines)])
 
+    def test_the_documented_finding(self) -> None:
+        text = compile_kernels(Build("gfx942"), "docs/examples/scale_product.cl")
+        for engine in ENGINES:
+            error = report(engine, text).errors[0]
+            self.assertEqual("v_mul_f32_e32 v0, s5, v0", error["consumer"]["text"])
+            self.assertEqual((10, 1), (error["required"], error["actual"]))
+
     def expect_round_trip(self, builds: list[Build], padding: str) -> None:
         for build in builds:
             with self.subTest(build=build.name):

@@ -12,7 +12,7 @@ from pathlib import Path
 from tools.measure import programs
 from tools.measure.kernels import (BUILDS, Build, assemble, compile_kernels, nop_states,
                                    routines_of, without)
-from tools.measure.pending import uses_pending_register
+from tools.measure.pending import loads_used_early
 from tools.measure.programs import Finding, Report, fix, print_heading, print_row, report
 
 NOPS = r"[sv]_nop"
@@ -39,8 +39,8 @@ def round_trip(build: Build, padding: str) -> RoundTrip:
 
 @dataclass(frozen=True)
 class Mutant:
-    line: str  # As it was.
-    routine: list[str]  # With the change.
+    before: list[str]  # The routine's lines.
+    after: list[str]
     noticed: list[Finding]  # What was found in the routine that was not found before.
 
 
@@ -66,10 +66,11 @@ def mutants(text: str, pattern: str, change: Callable[[str], str], command: list
         for at in chosen.values():
             changed[at] = change(lines[at])
         found = report(command[0], "\n".join(changed), *command[1:]).findings
-        for routine, at in chosen.items():
+        for routine in chosen:
+            span = slice(routine.start, routine.stop)
             noticed = [each for each in found
                        if key(each) not in known and each["consumer"]["line"] - 1 in routine]
-            yield Mutant(lines[at], changed[routine.start:routine.stop], noticed)
+            yield Mutant(lines[span], changed[span], noticed)
 
 
 def spare_nops(text: str, rules: str, rounds: int | None = None) -> list[Mutant]:
@@ -90,10 +91,10 @@ def delete_waits(build: Build, engine: str, rounds: int | None = None) -> Counte
             outcomes["error"] += 1
         elif mutant.noticed:
             outcomes["warning"] += 1
-        elif uses_pending_register(mutant.routine, build.generation):
-            outcomes["missed"] += 1
         else:
-            outcomes["idle"] += 1
+            before, after = (loads_used_early(lines, build.generation)
+                             for lines in (mutant.before, mutant.after))
+            outcomes["missed" if after - before else "idle"] += 1
     return outcomes
 
 

@@ -73,8 +73,12 @@ def routines_of(lines: list[str]) -> list[range]:
 
 
 def without(pattern: str, text: str) -> str:
-    """Blanks the instructions that start with `pattern`; line numbers stay."""
-    return re.sub(rf"(?m)^[ \t]*(?:{pattern}).*$", "", text)
+    """Blanks the instructions that start with `pattern`; line numbers stay.
+
+    Those inside a call's address computation are kept: its offsets count their bytes.
+    """
+    address = r"(\ts_getpc_b64.*(?:\n.*){1,8}?@rel32@hi)"
+    return re.sub(rf"(?m){address}|^[ \t]*(?:{pattern}).*$", r"\1", text)
 
 
 def nop_states(line: str) -> int:

@@ -78,8 +78,9 @@ def is_used_early(code: list[Statement], labels: dict[str, int], start: int, dep
     return False
 
 
-def uses_pending_register(routine: list[str], generation: int) -> bool:
+def loads_used_early(routine: list[str], generation: int) -> set[int]:
     code = [parse(line) for line in routine]
     labels = {each.text[:-1]: at for at, each in enumerate(code) if each.text.endswith(":")}
     depth = 63 if generation == 9 else 15
-    return any(is_used_early(code, labels, at, depth) for at, it in enumerate(code) if it.result)
+    loads = (at for at, statement in enumerate(code) if statement.result)
+    return {at for at in loads if is_used_early(code, labels, at, depth)}

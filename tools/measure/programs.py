@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,9 +30,9 @@ def llvm(tool: str) -> str:
     return f"{tool}-22"
 
 
-def output_of(command: Sequence[str | Path], stdin: str = "", worst_status: int = 0) -> str:
+def output_of(command: Sequence[str | Path], stdin: str = "", statuses: Container[int] = (0,)) -> str:
     done = subprocess.run(command, input=stdin, capture_output=True, text=True)
-    if not 0 <= done.returncode <= worst_status:
+    if done.returncode not in statuses:
         words = " ".join(map(str, command))
         raise Failure(f"{words}: status {done.returncode}\n{done.stderr[:2000]}")
     return done.stdout
@@ -50,11 +50,12 @@ class Report:
 
 
 def report(command: str, text: str, *options: str) -> Report:
-    """What `check` or `run` says about `text`. An incomplete report is a failure."""
+    """What `check` or `run` says about `text`, all of which it must have read."""
     words = [WAVESIM, command, "--format=json", *options, "-"]
-    parsed = json.loads(output_of(words, text, worst_status=1))
-    if not parsed["complete"]:
-        raise Failure(f"{' '.join(words)}: incomplete")
+    parsed = json.loads(output_of(words, text, statuses=(0, 1, 3)))
+    # The kernels index vectors at run time, and no text shows which register that is.
+    if gaps := [gap for gap in parsed["gaps"] if "movrel" not in gap["text"]]:
+        raise Failure(f"{' '.join(words)}: incomplete: {gaps[0]}")
     errors, warnings = (
         [finding for finding in parsed["findings"] if finding["severity"] == severity]
         for severity in ("error", "warning")
@@ -63,7 +64,7 @@ def report(command: str, text: str, *options: str) -> Report:
 
 
 def fix(text: str, *options: str) -> str:
-    return output_of([WAVESIM, "fix", *options, "-"], text)
+    return output_of([WAVESIM, "fix", *options, "-"], text, statuses=(0, 3))
 
 
 def print_row(*cells: object) -> None:

@@ -1,0 +1,150 @@
+#include "tests/fuzz/targets.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "hazards/checker.h"
+#include "hazards/inserter.h"
+#include "hazards/table.h"
+#include "sim/explorer.h"
+#include "sim/timing/estimate.h"
+#include "traces/load.h"
+#include "traces/replay/read.h"
+#include "traces/rewrite.h"
+
+namespace wavesim::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+namespace replay = traces::replay;
+
+// No tool is found there, so only wavesim's own code runs.
+const traces::LoadOptions kWithoutLlvm{.llvm_bin = "/nonexistent"};
+
+// Takes off the first line, which stands for --target.
+isa::Target take_target(std::string_view& bytes) {
+  const std::string_view line = bytes.substr(0, bytes.find('\n'));
+  bytes.remove_prefix(std::min(bytes.size(), line.size() + 1));
+  return isa::parse_target(line);
+}
+
+// Something for a table or a machine to be applied to.
+const isa::Program& sample() {
+  static const traces::Input kInput = traces::load_file("traces/examples/missing_nop.s");
+  return kInput.program;
+}
+
+// Both engines run too, as a parser's mistake often shows only in them. Their set-up is slow, so it
+// is kept for each chip.
+struct Engines {
+  explicit Engines(const isa::Target& target)
+      : rulebook(hazards::load_table("default"), target),
+        machine(sim::built_in_machine(target)),
+        explorer(machine) {}
+
+  hazards::Rulebook rulebook;
+  sim::Machine machine;
+  sim::Explorer explorer;
+};
+
+void feed_text(std::string_view bytes) {
+  traces::LoadOptions options = kWithoutLlvm;
+  options.target = take_target(bytes);
+  const traces::Input input = traces::load_text(std::string(bytes), "input", options);
+  const isa::Program& program = input.program;
+
+  static std::map<std::string, Engines> all_engines;
+  Engines& engines = all_engines.try_emplace(program.target.name(), program.target).first->second;
+  hazards::check(program, engines.rulebook);
+  engines.explorer.explore(program);
+  sim::timing::estimate_cycles(program, engines.machine.figures);
+  isa::Draft draft(program);
+  hazards::pad(draft, engines.rulebook);
+  traces::rewrite(input, draft);
+}
+
+void feed_binary(std::string_view bytes) {
+  const traces::InputFile file(std::string(bytes), "input", kWithoutLlvm);
+  for (size_t part = 0; part < file.parts().size(); ++part) file.kernels(part);
+}
+
+class ScratchFolder {
+ public:
+  ScratchFolder() { fs::create_directory(path_); }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  std::string write(std::string_view name, std::string_view bytes) const {
+    std::ofstream(path_ / name, std::ios::binary) << bytes;
+    return path_ / name;
+  }
+
+ private:
+  fs::path path_ = fs::temp_directory_path() / isa::cat("wavesim-fuzz-", getpid());
+};
+
+// One file; or, around a form feed, the code and the waves of a profiler's folder.
+std::optional<replay::Trace> read_trace(std::string_view bytes) {
+  const replay::TraceOptions options{.target = take_target(bytes)};
+  const ScratchFolder folder;
+  const size_t middle = bytes.find('\f');
+  if (middle == std::string_view::npos) {
+    replay::Source source(folder.write("trace", bytes));
+    return replay::read_trace_file(source, options);
+  }
+  const bool is_json = bytes.starts_with('{');
+  folder.write(is_json ? "se0_sm0_sl0_wv0.json" : "se0.tsv", bytes.substr(middle + 1));
+  return replay::read_trace_folder(
+      folder.write(is_json ? "code.json" : "code.tsv", bytes.substr(0, middle)), options);
+}
+
+void feed_trace(std::string_view bytes) {
+  const std::optional<replay::Trace> trace = read_trace(bytes);
+  if (!trace) throw isa::InputError("no trace");
+  for (size_t wave = 0; wave < trace->waves.size(); ++wave) {
+    replay::StepReader steps(*trace, wave);
+    while (const auto step = steps.next()) {
+      if (step->at >= trace->program.size()) throw std::logic_error("a step outside the program");
+    }
+  }
+}
+
+void feed_rules(std::string_view bytes) {
+  const hazards::Rulebook rulebook(hazards::table_from_json(bytes, "input"), sample().target);
+  hazards::check(sample(), rulebook);
+  isa::Draft draft(sample());
+  hazards::pad(draft, rulebook);
+}
+
+void feed_machine(std::string_view bytes) {
+  const sim::Machine machine = sim::read_machine(bytes, "input", sample().target);
+  sim::explore(sample(), machine);
+  sim::timing::estimate_cycles(sample(), machine.figures);
+}
+
+}  // namespace
+
+bool feed(std::string_view target, std::string_view bytes) {
+  static const std::map<std::string_view, void (*)(std::string_view)> kTargets = {
+      {"text", feed_text},   {"binary", feed_binary},   {"trace", feed_trace},
+      {"rules", feed_rules}, {"machine", feed_machine},
+  };
+  try {
+    kTargets.at(target)(bytes);
+    return true;
+  } catch (const isa::InputError&) {
+    return false;
+  }
+}
+
+}  // namespace wavesim::fuzz
