@@ -15,6 +15,7 @@ cc_library(
     deps = [
         "//hazards",
         "//isa",
+        "//opt",
         "//sim",
         "//sim/timing",
         "//tools/deps:json",

@@ -1,0 +1,124 @@
+#include "cli/opt_report.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/finding_json.h"
+#include "cli/finding_text.h"
+#include "isa/text.h"
+
+namespace wavesim::cli {
+namespace {
+
+using isa::cat;
+using isa::counted;
+
+std::string where(const isa::Program& program, isa::Index at) {
+  return cat(program.file_of(at), ':', program.places[at].line, ": ");
+}
+
+std::vector<opt::Rewrite> by_line(std::vector<opt::Rewrite> rewrites) {
+  std::ranges::stable_sort(rewrites, {}, &opt::Rewrite::at);
+  return rewrites;
+}
+
+std::string describe(const isa::Program& program, const opt::Rewrite& rewrite) {
+  std::string text = cat(where(program, rewrite.at), rewrite.rule, " [", rewrite.pass, "]\n");
+  const auto add_line = [&](isa::Index at, char sign, const std::string& code) {
+    const std::string line = cat(program.places[at].line);
+    text += cat(std::string(7 - std::min<size_t>(line.size(), 7), ' '), line, ' ', sign, ' ', code,
+                '\n');
+  };
+  for (const opt::Change& change : rewrite.changes) {
+    add_line(change.at, '-', change.before);
+    if (!change.after.empty()) add_line(change.at, '+', change.after);
+  }
+  return text;
+}
+
+std::string describe(const isa::Program& program, const opt::NearMiss& miss) {
+  const std::string partner =
+      miss.other == miss.at ? "" : cat(" with line ", program.places[miss.other].line);
+  return cat(where(program, miss.at), "note: not ", miss.pass == "merge" ? "merged" : "rewritten",
+             partner, ": ", miss.reason, " [", miss.pass, "]\n");
+}
+
+std::string summary(const OptOutcome& outcome) {
+  const opt::Report& report = outcome.report;
+  std::string text = counted(std::ssize(report.rewrites), "rewrite");
+  if (report.padding > 0)
+    text += cat(", ", counted(report.padding, "instruction"), " of padding added");
+  text += cat("; instructions ", report.before.instructions, " -> ", report.after.instructions,
+              ", bytes ", report.before.bytes, " -> ", report.after.bytes, ", simulated cycles ",
+              report.before.cycles, " -> ", report.after.cycles, '\n');
+  const auto warnings =
+      std::ranges::count(outcome.findings, isa::Severity::warning, &isa::Finding::severity);
+  if (warnings > 0)
+    text += cat(counted(warnings, "warning"), " of the input left; --werror pads for them\n");
+  return text;
+}
+
+Json json_of(const opt::Cost& cost) {
+  return {{"instructions", cost.instructions}, {"bytes", cost.bytes}, {"cycles", cost.cycles}};
+}
+
+Json place_json(const isa::Program& program, isa::Index at) {
+  return {{"file", program.file_of(at)}, {"line", program.places[at].line}};
+}
+
+Json rewrite_json(const isa::Program& program, const opt::Rewrite& rewrite) {
+  Json json = place_json(program, rewrite.at);
+  json["pass"] = rewrite.pass;
+  json["rule"] = rewrite.rule;
+  for (const opt::Change& change : rewrite.changes) {
+    json["changes"].push_back({{"line", program.places[change.at].line},
+                               {"before", change.before},
+                               {"after", change.after.empty() ? Json() : Json(change.after)}});
+  }
+  return json;
+}
+
+}  // namespace
+
+void print_opt_text(std::ostream& out, const OptOutcome& outcome, bool colour) {
+  const isa::Program& program = outcome.before;
+  for (const opt::Rewrite& rewrite : by_line(outcome.report.rewrites)) {
+    out << printable(describe(program, rewrite));
+  }
+  for (const opt::NearMiss& miss : outcome.report.near_misses)
+    out << printable(describe(program, miss));
+  for (const isa::Gap& gap : outcome.report.left_alone) {
+    out << printable(
+        cat(where(program, gap.at), "note: this routine is not optimized: ", gap.reason, '\n'));
+  }
+  for (const isa::Finding& finding : outcome.findings) {
+    if (finding.severity == isa::Severity::error)
+      print_finding(out, outcome.after, finding, colour);
+  }
+  out << summary(outcome);
+}
+
+void print_opt_json(std::ostream& out, const OptOutcome& outcome) {
+  const isa::Program& program = outcome.before;
+  const opt::Report& report = outcome.report;
+  Json json = report_json(outcome.after, outcome.findings);
+  json["before"] = json_of(report.before);
+  json["after"] = json_of(report.after);
+  json["padding"] = report.padding;
+  for (const char* list : {"rewrites", "near_misses", "left_alone"}) json[list] = Json::array();
+  for (const opt::Rewrite& rewrite : by_line(report.rewrites)) {
+    json["rewrites"].push_back(rewrite_json(program, rewrite));
+  }
+  for (const opt::NearMiss& miss : report.near_misses) {
+    Json& entry = json["near_misses"].emplace_back(place_json(program, miss.at));
+    entry["other_line"] = program.places[miss.other].line;
+    entry["pass"] = miss.pass;
+    entry["reason"] = miss.reason;
+  }
+  for (const isa::Gap& gap : report.left_alone) {
+    json["left_alone"].emplace_back(place_json(program, gap.at))["reason"] = gap.reason;
+  }
+  print_json(out, json);
+}
+
+}  // namespace wavesim::cli

@@ -1,0 +1,35 @@
+#include "opt/code.h"
+
+#include <utility>
+
+#include "opt/effects.h"
+
+namespace wavesim::opt {
+
+Code::Code(const isa::Program& original, const isa::ControlFlow& flow)
+    : original_(original), flow_(flow), instructions_(original.code) {
+  texts_.reserve(original.size());
+  for (const isa::Place& place : original.places) texts_.push_back(place.text);
+  for (isa::Instruction& instruction : instructions_) {
+    widen_reads(instruction, original.target);
+  }
+}
+
+void Code::replace(Index at, const isa::Instruction& instruction, std::string text) {
+  instructions_[at] = instruction;
+  widen_reads(instructions_[at], original_.target);
+  texts_[at] = storage_.emplace_back(std::move(text));
+}
+
+std::vector<isa::Edit> Code::edits() const {
+  using Kind = isa::Edit::Kind;
+  std::vector<isa::Edit> edits;
+  for (Index at = 0; at < original_.size(); ++at) {
+    if (texts_[at] == original_.places[at].text) continue;
+    edits.push_back(
+        {texts_[at].empty() ? Kind::remove : Kind::replace, at, std::string(texts_[at])});
+  }
+  return edits;
+}
+
+}  // namespace wavesim::opt

@@ -1,0 +1,213 @@
+#include "opt/known_values.h"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "opt/effects.h"
+
+namespace wavesim::opt {
+namespace {
+
+using enum Operation;
+
+constexpr uint32_t kAllBits = std::numeric_limits<uint32_t>::max();
+
+uint32_t reversed(uint32_t bits) {
+  uint32_t result = 0;
+  for (unsigned i = 0; i < 32; ++i) result |= (bits >> i & 1U) << (31 - i);
+  return result;
+}
+
+std::optional<uint32_t> evaluate(Operation operation, uint32_t a, uint32_t b) {
+  switch (operation) {
+    case move: return a;
+    case invert: return ~a;
+    case reverse_bits: return reversed(a);
+    case add: return a + b;
+    case subtract: return a - b;
+    case subtract_reversed: return b - a;
+    case multiply: return a * b;
+    case bit_and: return a & b;
+    case bit_or: return a | b;
+    case bit_xor: return a ^ b;
+    case shift_left: return a << (b & 31U);
+    case shift_right: return a >> (b & 31U);
+    case shift_left_reversed: return b << (a & 31U);
+    case shift_right_reversed: return b >> (a & 31U);
+    default: return std::nullopt;
+  }
+}
+
+// The source that passes through unchanged, as in x + 0.
+std::optional<Value> unchanged_source(const Alu& alu) {
+  const auto other_than = [&](size_t neutral, uint32_t bits) {
+    return alu.sources[neutral].constant == bits ? std::optional(alu.sources[1 - neutral])
+                                                 : std::nullopt;
+  };
+  const auto either_than = [&](uint32_t bits) {
+    return other_than(alu.sources[0].constant == bits ? 0 : 1, bits);
+  };
+  switch (alu.operation()) {
+    case add:
+    case bit_or:
+    case bit_xor: return either_than(0);
+    case multiply: return either_than(1);
+    case bit_and: return either_than(kAllBits);
+    case subtract:
+    case shift_left:
+    case shift_right: return other_than(1, 0);
+    case subtract_reversed:
+    case shift_left_reversed:
+    case shift_right_reversed: return other_than(0, 0);
+    default: return std::nullopt;
+  }
+}
+
+// The instruction in the region that gave a 32-bit source of `at` its value.
+std::optional<std::pair<Index, Alu>> definition_of(const Region& region, Index at,
+                                                   const Value& source) {
+  const std::optional<Index> writer = region.writer_of(source.range, at);
+  const std::optional<Alu> alu = writer ? region.alu(*writer) : std::nullopt;
+  if (!alu || alu->result.range != source.range || !alu->gives(Type::bits32)) return std::nullopt;
+  return std::pair{*writer, *alu};
+}
+
+// A result above 32 bits means that the operation may wrap around.
+uint64_t bound_of(const Region& region, Index at, const Value& source, int depth) {
+  if (source.constant) return *source.constant;
+  const auto definition = depth > 0 ? definition_of(region, at, source) : std::nullopt;
+  if (!definition) return kAllBits;
+  const Alu& alu = definition->second;
+  const auto bound = [&](size_t i) {
+    return std::min<uint64_t>(bound_of(region, definition->first, alu.sources[i], depth - 1),
+                              kAllBits);
+  };
+  const auto amount = [&](size_t i, uint32_t otherwise) {
+    return alu.sources[i].constant.value_or(otherwise) & 31U;
+  };
+  switch (alu.operation()) {
+    case move: return bound(0);
+    case bit_and:
+    case min_unsigned: return std::min(bound(0), bound(1));
+    case add:
+    case bit_or:
+    case bit_xor: return bound(0) + bound(1);
+    case multiply:
+    case multiply_u24: return bound(0) * bound(1);
+    case shift_left: return bound(0) << amount(1, 31);
+    case shift_right: return bound(0) >> amount(1, 0);
+    case shift_left_reversed: return bound(1) << amount(0, 31);
+    case shift_right_reversed: return bound(1) >> amount(0, 0);
+    case shift_left_add: return (bound(0) << amount(1, 31)) + bound(2);
+    case bit_field: return (uint64_t{1} << amount(2, 31)) - 1;
+    default: return kAllBits;
+  }
+}
+
+// Searches back along every path for what last set the top two bits of a descriptor's second word.
+class SwizzleSearch {
+ public:
+  explicit SwizzleSearch(const Region& region) : region_(region), flow_(region.code().flow()) {}
+
+  bool is_clear(uint16_t sgpr, Index at) {
+    pending_.push_back({flow_.block_of(at), at, sgpr});
+    while (!pending_.empty()) {
+      const Query query = pending_.back();
+      pending_.pop_back();
+      if (seen_.insert(query).second && !answer(query)) return false;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr uint32_t kSwizzleBits = 0xc0000000;
+
+  struct Query {
+    isa::BlockId block;
+    Index before;
+    uint16_t sgpr;
+
+    auto operator<=>(const Query&) const = default;
+  };
+
+  bool answer(const Query& query) {
+    const isa::Block& block = flow_.blocks()[query.block];
+    for (Index at = query.before; at-- > block.first;) {
+      if (reads_everything(region_[at])) return false;
+      if (region_[at].writes({query.sgpr, 1})) return keeps_clear({query.block, at, query.sgpr});
+    }
+    for (const isa::BlockId id : flow_.predecessors(query.block)) {
+      pending_.push_back({id, flow_.blocks()[id].end, query.sgpr});
+    }
+    return !block.is_root;
+  }
+
+  // The instruction at `query.before` writes the register.
+  bool keeps_clear(const Query& query) {
+    const std::optional<Alu> alu = region_.alu(query.before);
+    if (!alu || alu->signature->is_vector) return false;
+    const auto require = [&](const Value& source) {
+      if (source.constant) return (*source.constant & kSwizzleBits) == 0;
+      const auto sgpr = source.range.first + query.sgpr - alu->result.range.first;
+      pending_.push_back({query.block, query.before, static_cast<uint16_t>(sgpr)});
+      return true;
+    };
+    const std::optional<WithConstant> parts = split_constant(*alu);
+    switch (alu->operation()) {
+      case move: return require(alu->sources[0]);
+      case bit_or: return require(alu->sources[0]) && require(alu->sources[1]);
+      case bit_and:
+        return parts && ((parts->constant & kSwizzleBits) == 0 || require(parts->other));
+      // A carry into a valid 48-bit address goes no further.
+      case add_with_carry: return parts && parts->constant == 0 && require(parts->other);
+      default: return false;
+    }
+  }
+
+  const Region& region_;
+  const isa::ControlFlow& flow_;
+  std::vector<Query> pending_;
+  std::set<Query> seen_;
+};
+
+}  // namespace
+
+std::optional<uint32_t> constant_result(const Alu& alu) {
+  const auto is_constant = [](const Value& source) { return source.constant.has_value(); };
+  if (!std::ranges::all_of(alu.sources, is_constant)) return std::nullopt;
+  return evaluate(alu.operation(), *alu.sources.front().constant, *alu.sources.back().constant);
+}
+
+std::optional<Alu> simplified(const Region& region, Index at, const Alu& alu) {
+  if (alu.is(move) || !alu.gives(Type::bits32)) return std::nullopt;
+  const std::optional<uint32_t> constant = constant_result(alu);
+  const std::optional<Value> source = constant ? Value::of(*constant) : unchanged_source(alu);
+  if (!source || !is_general(alu.result.range) || !region.writes_are_dead(at, alu.result.range)) {
+    return std::nullopt;
+  }
+  const char* name = alu.signature->is_vector ? "v_mov_b32" : "s_mov_b32";
+  return Alu{
+      .signature = region.toolkit().alus().find(name), .result = alu.result, .sources = {*source}};
+}
+
+std::optional<uint32_t> known_constant(const Region& region, Index at, const Value& source) {
+  if (source.constant) return source.constant;
+  const auto definition = definition_of(region, at, source);
+  const std::optional<uint32_t> bits =
+      definition ? constant_result(definition->second) : std::nullopt;
+  return bits ? with_modifiers_of(source, Value::of(*bits)).constant : std::nullopt;
+}
+
+uint32_t upper_bound(const Region& region, Index at, const Value& source) {
+  constexpr int kDepth = 6;
+  return static_cast<uint32_t>(std::min<uint64_t>(bound_of(region, at, source, kDepth), kAllBits));
+}
+
+bool is_known_linear(const Region& region, Index at, isa::RegisterRange descriptor) {
+  return SwizzleSearch(region).is_clear(descriptor.first + 1, at);
+}
+
+}  // namespace wavesim::opt

@@ -1,0 +1,89 @@
+#include "opt/layout.h"
+
+#include <algorithm>
+#include <map>
+
+#include "opt/effects.h"
+
+namespace wavesim::opt {
+namespace {
+
+using isa::Index;
+
+// Bounds the cost of each search for readers.
+constexpr Index kLongestStretch = 512;
+
+std::vector<isa::Gap> find_obscure_routines(const isa::Program& program) {
+  std::map<Index, isa::Gap> by_routine;
+  const auto add = [&](const isa::Gap& gap) {
+    by_routine.try_emplace(program.routine_of(gap.at).first, gap);
+  };
+  for (const isa::Gap& gap : program.gaps) {
+    if (gap.at < program.size()) add(gap);
+  }
+  for (Index at = 0; at < program.size(); ++at) {
+    if (const auto reason = obscures_routine(program.code[at])) add({at, std::string(*reason)});
+  }
+  std::vector<isa::Gap> gaps;
+  gaps.reserve(by_routine.size());
+  for (const auto& [first, gap] : by_routine) gaps.push_back(gap);
+  return gaps;
+}
+
+// Those routines' blocks, and all that control can reach from them.
+std::vector<bool> obscure_blocks(const isa::Program& program, const isa::ControlFlow& flow,
+                                 const std::vector<isa::Gap>& causes) {
+  std::vector<isa::BlockId> pending;
+  for (const isa::Gap& cause : causes) {
+    const isa::Routine& routine = program.routine_of(cause.at);
+    const isa::BlockId last = flow.block_of(routine.end - 1);
+    for (isa::BlockId id = flow.block_of(routine.first); id <= last; ++id) pending.push_back(id);
+  }
+  std::vector<bool> obscure(flow.blocks().size());
+  while (!pending.empty()) {
+    const isa::BlockId id = pending.back();
+    pending.pop_back();
+    if (obscure[id]) continue;
+    obscure[id] = true;
+    for (const isa::BlockId next : flow.successors(id)) pending.push_back(next);
+  }
+  return obscure;
+}
+
+// Code outside the file may enter at any label that the object file keeps.
+std::vector<bool> visible_labels(const isa::Program& program) {
+  std::vector<bool> labelled(program.size() + 1);
+  for (const isa::Label& label : program.labels) {
+    if (!label.name.starts_with(".L")) labelled[label.at] = true;
+  }
+  return labelled;
+}
+
+bool ends_stretch(const isa::Instruction& instruction) {
+  return exec_change(instruction) != ExecChange::none || changes_float_mode(instruction) ||
+         reads_everything(instruction);
+}
+
+}  // namespace
+
+Layout lay_out(const isa::Program& program, const isa::ControlFlow& flow) {
+  Layout layout{.obscure = find_obscure_routines(program)};
+  const std::vector<bool> obscure = obscure_blocks(program, flow, layout.obscure);
+  const std::vector<bool> labelled = visible_labels(program);
+  layout.stretches.resize(flow.blocks().size());
+  for (isa::BlockId id = 0; id < flow.blocks().size(); ++id) {
+    if (obscure[id]) continue;
+    const isa::Block& block = flow.blocks()[id];
+    Index first = block.first;
+    for (Index next = first + 1; next <= block.end; ++next) {
+      if (next == block.end || labelled[next] || next - first == kLongestStretch ||
+          ends_stretch(program.code[next - 1])) {
+        layout.stretches[id].push_back({first, next});
+        first = next;
+      }
+    }
+  }
+  return layout;
+}
+
+}  // namespace wavesim::opt

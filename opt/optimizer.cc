@@ -1,0 +1,147 @@
+#include "opt/optimizer.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+
+#include "hazards/checker.h"
+#include "hazards/inserter.h"
+#include "hazards/table.h"
+#include "isa/address_values.h"
+#include "opt/review.h"
+#include "opt/rewriter.h"
+#include "sim/timing/estimate.h"
+
+namespace wavesim::opt {
+namespace {
+
+// After this many, no rewrite is kept at all.
+constexpr int kMostAttempts = 12;
+
+// A warning that the input has already is its author's choice. Padding it away could cost more than
+// all the rewrites gain: a wait before each LDS read, say, that may alias a load into LDS.
+hazards::Table without_tolerated_rules(hazards::Table table,
+                                       const std::vector<isa::Finding>& found) {
+  std::set<std::string> tolerated;
+  for (const isa::Finding& finding : found) {
+    if (finding.severity == isa::Severity::warning) tolerated.insert(finding.rule);
+  }
+  std::erase_if(table.rules, [&](const hazards::Rule& rule) {
+    return rule.severity == isa::Severity::warning && tolerated.contains(rule.id);
+  });
+  return table;
+}
+
+// Finds the rewrites behind a complaint: those in its block, or else in the nearest before it.
+class Suspects {
+ public:
+  Suspects(const std::vector<Rewrite>& rewrites, const isa::ControlFlow& flow) : flow_(flow) {
+    for (const Rewrite& rewrite : rewrites) {
+      all_.insert(&rewrite);
+      for (const Change& change : rewrite.changes)
+        by_block_[flow.block_of(change.at)].insert(&rewrite);
+    }
+  }
+
+  // Merges move memory accesses and waits, so they go first.
+  std::set<const Rewrite*> of(const Complaint& complaint) const {
+    const std::set<const Rewrite*>& nearest = complaint.block ? nearest_to(*complaint.block) : all_;
+    std::set<const Rewrite*> merges = nearest;
+    std::erase_if(merges, [](const Rewrite* rewrite) { return rewrite->pass != kMergePass; });
+    return merges.empty() ? nearest : merges;
+  }
+
+ private:
+  const std::set<const Rewrite*>& nearest_to(isa::BlockId block) const {
+    std::set<isa::BlockId> seen = {block};
+    for (std::deque<isa::BlockId> queue = {block}; !queue.empty(); queue.pop_front()) {
+      const auto found = by_block_.find(queue.front());
+      if (found != by_block_.end()) return found->second;
+      for (const isa::BlockId before : flow_.predecessors(queue.front())) {
+        if (seen.insert(before).second) queue.push_back(before);
+      }
+    }
+    return all_;
+  }
+
+  const isa::ControlFlow& flow_;
+  std::set<const Rewrite*> all_;
+  std::map<isa::BlockId, std::set<const Rewrite*>> by_block_;
+};
+
+// Pins what the suspects changed, so that the next attempt does without them.
+void drop_suspects(const std::vector<Complaint>& complaints, const Suspects& suspects,
+                   std::vector<bool>& pinned, std::vector<NearMiss>& dropped) {
+  for (const Complaint& complaint : complaints) {
+    for (const Rewrite* rewrite : suspects.of(complaint)) {
+      if (pinned[rewrite->at]) continue;
+      pinned[rewrite->at] = true;
+      dropped.push_back({rewrite->pass, rewrite->at, rewrite->at, complaint.reason});
+    }
+  }
+}
+
+// Code between the ends of a literal offset from the PC has to keep its size.
+std::vector<bool> pin_pc_offsets(const isa::Program& program, std::vector<NearMiss>& notes) {
+  std::vector<bool> pinned(program.size());
+  const isa::CodeLayout layout(program);
+  for (const isa::PcOffset& offset : isa::find_pc_offsets(program, layout)) {
+    const auto [from, to] = std::minmax(offset.from, offset.to);
+    std::fill(pinned.begin() + layout.first_from(from), pinned.begin() + layout.first_from(to),
+              true);
+    if (!notes.empty() && notes.back().at == offset.literal) continue;
+    notes.push_back({"all", offset.literal, offset.literal,
+                     "the code that this offset from the PC spans keeps its size"});
+  }
+  return pinned;
+}
+
+Cost cost_of(const isa::Program& program, const sim::Machine& machine) {
+  Cost cost = size_of(program.code);
+  cost.cycles = sim::timing::estimate_cycles(program, machine.figures);
+  return cost;
+}
+
+}  // namespace
+
+Report optimize(isa::Draft& draft, const hazards::Table& table, const sim::Machine& machine,
+                const Options& options) {
+  const isa::Program& original = draft.original();
+  const isa::ControlFlow flow(original);
+  const hazards::Rulebook all_rules(table, original.target);
+  const hazards::Rulebook padding_rules =
+      options.pad_all_warnings
+          ? all_rules
+          : hazards::Rulebook(without_tolerated_rules(table, hazards::check(original, all_rules)),
+                              original.target);
+  Rewriter rewriter(original, flow, options, padding_rules, machine.figures);
+  Report report{.left_alone = rewriter.layout().obscure, .before = cost_of(original, machine)};
+
+  hazards::pad(draft, padding_rules);
+  Review review(draft, flow, all_rules, machine);
+  std::vector<bool> pinned = pin_pc_offsets(original, report.near_misses);
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    Rewriting rewriting = rewriter.run(pinned);
+    isa::Draft candidate(original);
+    candidate.apply(std::move(rewriting.edits));
+    hazards::pad(candidate, padding_rules);
+    const std::vector<Complaint> complaints = review.complaints_about(candidate);
+    if (complaints.empty()) {
+      draft = std::move(candidate);
+      report.rewrites = std::move(rewriting.rewrites);
+      report.near_misses.insert(report.near_misses.end(), rewriting.near_misses.begin(),
+                                rewriting.near_misses.end());
+      break;
+    }
+    drop_suspects(complaints, Suspects(rewriting.rewrites, flow), pinned, report.near_misses);
+  }
+
+  std::ranges::stable_sort(report.near_misses, {}, &NearMiss::at);
+  report.after = cost_of(draft.program(), machine);
+  for (Index at = 0; at < draft.program().size(); ++at)
+    report.padding += draft.is_inserted(at) ? 1 : 0;
+  return report;
+}
+
+}  // namespace wavesim::opt

@@ -1,0 +1,48 @@
+// Holds a rewritten and padded program against the same program with padding alone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hazards/rulebook.h"
+#include "isa/control_flow.h"
+#include "isa/edit.h"
+#include "sim/explorer.h"
+
+namespace wavesim::opt {
+
+struct Complaint {
+  std::optional<isa::BlockId> block;  // Of the original. None: the program as a whole.
+  std::string reason;
+};
+
+class Review {
+ public:
+  // `flow` is that of the draft's original. The last three must outlive it.
+  Review(const isa::Draft& baseline, const isa::ControlFlow& flow,
+         const hazards::Rulebook& rulebook, const sim::Machine& machine);
+
+  // Blocks that are slower, and blocks in which either engine finds a new hazard.
+  std::vector<Complaint> complaints_about(const isa::Draft& draft);
+
+ private:
+  struct Verdict {
+    std::set<std::pair<isa::Index, std::string>> hazards;  // By original consumer and rule.
+    std::vector<int64_t> block_cycles;
+    int64_t cycles = 0;
+  };
+
+  Verdict verdict_on(const isa::Draft& draft);
+
+  const isa::ControlFlow& flow_;
+  const hazards::Rulebook& rulebook_;
+  const sim::Machine& machine_;
+  sim::Explorer explorer_;
+  Verdict baseline_;
+};
+
+}  // namespace wavesim::opt

@@ -1,0 +1,46 @@
+// Runs the passes over a whole program until none of them changes anything.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "isa/edit.h"
+#include "opt/passes.h"
+#include "opt/region.h"
+
+namespace wavesim::opt {
+
+struct Rewriting {
+  std::vector<isa::Edit> edits;
+  std::vector<Rewrite> rewrites;
+  std::vector<NearMiss> near_misses;
+};
+
+class Rewriter {
+ public:
+  // All of these must outlive it.
+  Rewriter(const isa::Program& program, const isa::ControlFlow& flow, const Options& options,
+           const hazards::Rulebook& rulebook, const sim::timing::Figures& figures);
+
+  const Layout& layout() const { return layout_; }
+
+  // Starts from the original each time.
+  Rewriting run(const std::vector<bool>& pinned);
+
+ private:
+  Toolkit& toolkit_for(const isa::Routine& routine);
+  std::vector<NearMiss> settle(const Workshop& workshop, Stretch stretch,
+                               const RegisterSet& live_out) const;
+
+  const isa::Program& program_;
+  const isa::ControlFlow& flow_;
+  const Options& options_;
+  const hazards::Rulebook& rulebook_;
+  const sim::timing::Figures& figures_;
+  std::vector<Pass> passes_;
+  Layout layout_;
+  std::vector<std::optional<FloatMode>> float_modes_;  // One for each routine.
+  std::map<int, Toolkit> toolkits_;                    // By wave size.
+};
+
+}  // namespace wavesim::opt

@@ -1,0 +1,73 @@
+#include "opt/toolkit.h"
+
+#include <utility>
+
+#include "hazards/inserter.h"
+#include "isa/edit.h"
+#include "isa/limits/encodable.h"
+#include "sim/timing/estimate.h"
+
+namespace wavesim::opt {
+
+Toolkit::Toolkit(const isa::Target& target, const hazards::Rulebook& rulebook,
+                 const sim::timing::Figures& figures)
+    : target_(target),
+      rulebook_(rulebook),
+      figures_(without_fetch_time(figures)),
+      alus_(target),
+      accesses_(target),
+      decoder_(target) {}
+
+const isa::Syntax* Toolkit::parse(std::string_view text) {
+  try {
+    syntax_.parse(text);
+    return &syntax_;
+  } catch (const isa::InputError&) {
+    return nullptr;
+  }
+}
+
+isa::Instruction Toolkit::decode(std::string_view text) {
+  isa::Instruction instruction = decoder_.decode(text);
+  if (target_.wave_size == 64) instruction.classes.add(isa::Class::wave64);
+  return instruction;
+}
+
+Encoded Toolkit::accept(std::string text) {
+  try {
+    syntax_.parse(text);
+    if (!isa::is_aligned(syntax_, target_)) {
+      return {"", "the registers would not be aligned as the target requires"};
+    }
+    if (const auto fault = isa::encoding_fault(decode(text), syntax_, target_)) return {"", *fault};
+    return {std::move(text)};
+  } catch (const isa::InputError&) {
+    return {"", "the target has no such instruction"};
+  }
+}
+
+Cost Toolkit::measure(std::vector<isa::Instruction> code,
+                      std::span<const std::string_view> texts) const {
+  if (code.empty()) return {};
+  isa::Program program{.target = target_, .code = std::move(code), .files = {""}};
+  for (const std::string_view text : texts) program.places.push_back({.text = text});
+  program.routines.push_back({.end = program.size(), .wave_size = target_.wave_size});
+  isa::Draft draft(program);
+  hazards::pad(draft, rulebook_);
+  Cost cost = size_of(draft.program().code);
+  cost.cycles = sim::timing::estimate_cycles(draft.program().code, target_, figures_);
+  return cost;
+}
+
+sim::timing::Figures without_fetch_time(sim::timing::Figures figures) {
+  figures.set(sim::timing::Figure::fetch_latency, 0, "");
+  return figures;
+}
+
+Cost size_of(std::span<const isa::Instruction> code) {
+  Cost cost{.instructions = std::ssize(code)};
+  for (const isa::Instruction& instruction : code) cost.bytes += instruction.size;
+  return cost;
+}
+
+}  // namespace wavesim::opt

@@ -1,0 +1,118 @@
+// `wavesim opt` as a user runs it.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "opt/float_mode.h"
+#include "tests/cli/invoke.h"
+#include "tests/support/shared.h"
+
+namespace wavesim::test {
+namespace {
+
+constexpr std::string_view kKernel =
+    "kernel:\r\n"
+    "\tds_read_b32 v2, v0\r\n"
+    "\tds_read_b32 v3, v0 offset:4\r\n"
+    "\ts_waitcnt lgkmcnt(0)  ; both\r\n"
+    "\tv_add_u32 v2, v2, v3\r\n"
+    "\tv_add_u32 v2, v2, v1\r\n"
+    "\tds_write_b32 v0, v2\r\n"
+    "\ts_endpgm\r\n";
+
+Outcome optimize(std::string_view text, std::vector<std::string> options = {}) {
+  options.insert(options.begin(), {"opt", scratch_file("in.s", text), "--target", "gfx900"});
+  return invoke(options);
+}
+
+bool has(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+TEST(OptCommand, WritesAssemblyToStdoutAndTheReportToStderr) {
+  const Outcome outcome = optimize(kKernel);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out,
+            "kernel:\r\n"
+            "\tds_read2_b32 v[2:3], v0 offset1:1\r\n"
+            "\ts_waitcnt lgkmcnt(0)  ; both\r\n"
+            "\tv_add3_u32 v2, v2, v3, v1\r\n"
+            "\tds_write_b32 v0, v2\r\n"
+            "\ts_endpgm\r\n");
+  EXPECT_TRUE(has(outcome.err, "in.s:2: read2 [merge]")) << outcome.err;
+  EXPECT_TRUE(has(outcome.err, "instructions 7 -> 5, bytes 40 -> 32")) << outcome.err;
+  EXPECT_EQ(optimize(outcome.out).out, outcome.out);
+}
+
+TEST(OptCommand, ReportsOnStdoutWhenItWritesAFile) {
+  const std::string path = scratch_path("out.s");
+  const Outcome outcome = optimize(kKernel, {"-o", path, "--format", "json", "--passes", "merge"});
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_TRUE(has(outcome.out, R"("rule": "read2")")) << outcome.out;
+  EXPECT_FALSE(has(outcome.out, "add3"));
+  EXPECT_TRUE(has(read_file(path), "ds_read2_b32"));
+}
+
+TEST(OptCommand, DiffOnlySuggests) {
+  const Outcome outcome = optimize(kKernel, {"--diff", "--passes", "peephole"});
+  EXPECT_TRUE(has(outcome.out, "+\tv_add3_u32")) << outcome.out;
+  EXPECT_FALSE(has(outcome.out, "read2"));
+  EXPECT_EQ(read_file(scratch_path("in.s")), kKernel);
+}
+
+TEST(OptCommand, ExplainsNearMissesOnRequest) {
+  const std::string text = "ds_read_b32 v2, v0\nds_read_b32 v4, v0 offset:4\n";
+  const std::string note =
+      "in.s:1: note: not merged with line 2: the destinations are not adjacent";
+  EXPECT_FALSE(has(optimize(text).err, note));
+  EXPECT_TRUE(has(optimize(text, {"--explain"}).err, note));
+}
+
+TEST(OptCommand, RefusesAnUnknownPass) {
+  const Outcome outcome = optimize(kKernel, {"--passes", "merge,inline"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_TRUE(has(outcome.err, "unknown pass 'inline'")) << outcome.err;
+}
+
+TEST(OptCommand, LeavesARoutineWithAnUnknownInstructionAndSaysSo) {
+  const std::string text = "v_mov_b32 v1, 0\nv_frobnicate v2\ns_endpgm\n";
+  const Outcome outcome = optimize(text);
+  EXPECT_EQ(outcome.out, text);
+  EXPECT_TRUE(has(outcome.err, "in.s:2: note: this routine is not optimized")) << outcome.err;
+}
+
+TEST(OptCommand, PadsErrorsAndOnRequestWarnings) {
+  const std::string error = "v_readfirstlane_b32 s4, v0\nglobal_store_dword v0, v1, s[4:5]\n";
+  EXPECT_TRUE(has(optimize(error).out, "s_nop 4"));
+  const std::string warning = "buffer_load_dword v0, s[0:3], 0 offen lds\nds_read_b32 v1, v2\n";
+  EXPECT_EQ(optimize(warning).out, warning);
+  EXPECT_TRUE(has(optimize(warning, {"--werror"}).out, "vmcnt(0)"));
+}
+
+TEST(OptCommand, TakesTheFloatModeFromTheDescriptor) {
+  const auto kernel = [](const std::string& first, const std::string& fields) {
+    return "k:\n" + first +
+           "v_add_f32 v1, v0, v2\nv_med3_f32 v1, v1, 0, 1.0\nds_write_b32 v0, v1\n" +
+           "s_endpgm\n.rodata\n.amdhsa_kernel k\n" + fields + ".end_amdhsa_kernel\n";
+  };
+  EXPECT_FALSE(has(optimize(kernel("", "")).out, "v_med3"));
+  EXPECT_TRUE(has(optimize(kernel("", ".amdhsa_dx10_clamp 0\n")).out, "v_med3"));
+  EXPECT_TRUE(
+      has(optimize(kernel("s_setreg_b32 hwreg(HW_REG_MODE, 8, 1), s0\n", "")).out, "v_med3"));
+}
+
+TEST(FloatModes, AreUnknownWhereTheTextLeavesDoubt) {
+  const opt::FloatModes modes = opt::read_float_modes(
+      ".amdhsa_kernel plain\r\n .amdhsa_ieee_mode 0 ; off\r\n /* .amdhsa_dx10_clamp 0 */\r\n"
+      " .amdhsa_float_denorm_mode_32 3\r\n.end_amdhsa_kernel\r\n"
+      ".amdhsa_kernel symbol\n .amdhsa_ieee_mode wanted\n.end_amdhsa_kernel\n"
+      ".amdhsa_kernel condition\n.if A\n .amdhsa_ieee_mode 0\n.endif\n.end_amdhsa_kernel\n");
+  ASSERT_EQ(modes.size(), 1U);
+  EXPECT_FALSE(modes.at("plain").ieee);
+  EXPECT_TRUE(modes.at("plain").clamps_nan);
+  EXPECT_EQ(modes.at("plain").denormals, opt::Denormals::keep);
+}
+
+}  // namespace
+}  // namespace wavesim::test
