@@ -84,6 +84,29 @@ void read_trips(const std::string& text, const timing::Loops& loops, timing::Ste
   if (!found) throw InputError(cat("--trips: `", name, "` is not in a loop"));
 }
 
+// Takes each branch that is the only way to a loop whose trips are given.
+void steer_to_loops(const timing::Loops& loops, timing::Steering& steering) {
+  const std::vector<isa::Block>& blocks = loops.flow().blocks();
+  std::vector<isa::BlockId> last_first(blocks.size());
+  for (isa::BlockId block = 0; block < blocks.size(); ++block) {
+    last_first[blocks.size() - 1 - loops.rank(block)] = block;
+  }
+  std::vector<bool> leads_there(blocks.size());
+  for (const auto& [loop, trips] : steering.trips) leads_there[loops.all()[loop].header] = true;
+  for (const isa::BlockId block : last_first) {
+    const auto leads = [&](isa::BlockId next) {
+      return loops.rank(next) > loops.rank(block) && leads_there[next];
+    };
+    const std::span<const isa::BlockId> ways = loops.successors(block);
+    if (std::ranges::none_of(ways, leads)) continue;
+    leads_there[block] = true;
+    // The route leaves a loop by itself, when its trips are done.
+    const timing::LoopId loop = loops.loop_of(block);
+    const bool exits = loop != timing::kNoLoop && !loops.contains(loop, ways.back());
+    if (!leads(ways.front()) && !exits) steering.take.insert(blocks[ways.back()].first);
+  }
+}
+
 // Walks each kernel's route once, without a clock.
 class Surveyor {
  public:
@@ -142,6 +165,7 @@ timing::Steering steering_of(const Arguments& arguments, const timing::Loops& lo
                                 arguments.number("iterations", 1, kMostSteps).value_or(1)};
   for (const std::string& name : arguments.all("take")) read_take(name, loops.program(), steering);
   for (const std::string& text : arguments.all("trips")) read_trips(text, loops, steering);
+  if (!steering.trips.empty()) steer_to_loops(loops, steering);
   return steering;
 }
 

@@ -140,13 +140,11 @@ std::string draw_timeline(const isa::Program& program, const Figures& figures,
   for (size_t i = 0; i < issues.size(); ++i) {
     const Issue& issue = issues[i];
     if (i > 0 && issue.arrival != issues[i - 1].done) out += "     ...\n";
-    const Cycle start = issues.front().arrival;
 
     std::string remarks = cause_of(program, issue);
     for (auto [note, end] = notes.equal_range(issue.at); note != end; ++note)
       remarks += "  " + note->second;
-    out += cat(right(cat(issue.issue - start), 8),
-               right(writes(issue) ? cat(issue.result - start) : "", 8),
+    out += cat(right(cat(issue.issue), 8), right(writes(issue) ? cat(issue.result) : "", 8),
                right(place_of(program, issue.at), 7), "  ", chart.row(issue), "  ",
                left(std::string(program.places[issue.at].text), remarks.empty() ? 0 : kTextWidth),
                remarks, '\n');

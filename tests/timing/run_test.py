@@ -37,6 +37,7 @@ class PathTest(RunTest):
             (f"L: {body}s_cbranch_scc0 E\ns_branch L\nE: s_endpgm", 1),
             (f"s_branch L\nT: s_cbranch_scc0 E\nL: {body}s_branch T\nE: s_endpgm", 3),
             (f"L: {body}s_branch L", 1),
+            (f"s_cbranch_scc1 L\ns_branch E\nL: {body}s_cbranch_scc0 L\nE: s_endpgm", 3),
         ):
             with self.subTest(code):
                 self.assertEqual(self.hits(code, "--trips=L=4")[line], 4)

@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import re
+import resource
 import statistics
 import subprocess
 import sys
@@ -19,7 +20,7 @@ from tools.measure.programs import (ROOT, SHARED, WAVESIM, Failure, llvm, output
                                     print_row)
 
 FIT = os.environ.get("WAVESIM_FIT", str(ROOT / "bazel-bin/tools/accuracy/fit"))
-MCA_SECONDS = 60  # It never ends on some inputs.
+MCA_SECONDS = 10  # Of CPU time. It never ends on some inputs.
 COLUMNS = ("Working", "Working, in sum", "All")
 
 Errors = Sequence[float | None]
@@ -37,11 +38,9 @@ def cycles_of(total: int, stalls: dict[str, Any]) -> Cycles:
 def mca_cycles(stream: str, target: str) -> int | None:
     command = [llvm("llvm-mca"), "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-iterations=1",
                "-all-views=false", "-summary-view"]
-    try:
-        done = subprocess.run(command, input=stream, capture_output=True, text=True,
-                              timeout=MCA_SECONDS)
-    except subprocess.TimeoutExpired:
-        return None
+    done = subprocess.run(command, input=stream, capture_output=True, text=True,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU,
+                                                                (MCA_SECONDS, MCA_SECONDS)))
     found = re.search(r"Total Cycles: +(\d+)", done.stdout)
     # On gfx9 it counts issue slots.
     return int(found[1]) * (4 if target.startswith("gfx9") else 1) if found else None
