@@ -81,7 +81,8 @@ void Summary::on_issue(const timing::Issue& issue) {
 
   wave.stalls += issue.stalls;
   Hotspot& hotspot = hotspots_[issue.at];
-  const Cycle stalled = issue.stalls.total();
+  const Cycle stalled =
+      issue.unit != Unit::none ? issue.issue - issue.arrival : issue.stalls.total();
   if (stalled > hotspot.longest)
     hotspot = {hotspot.stalled, stalled, issue.awaited, issue.stalls.largest()};
   hotspot.stalled += stalled;

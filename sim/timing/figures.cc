@@ -1,6 +1,7 @@
 #include "sim/timing/figures.h"
 
 #include <algorithm>
+#include <bit>
 #include <nlohmann/json.hpp>
 
 #include "isa/error.h"
@@ -57,6 +58,10 @@ void read_figure(const std::string& name, const Json& entry, Figures& figures) {
                            counts_waves ? kMostWaves : kMostValue),
               entry.contains("source") ? read_text(entry["source"], name + ".source")
                                        : std::string(kOwnSource));
+  if (!std::has_single_bit(static_cast<unsigned>(figures[*figure])) &&
+      figure == Figure::issue_period) {
+    throw InputError("timing: `issue_period` must be a power of two");
+  }
 }
 
 isa::Selector read_selector(const Json& value) {

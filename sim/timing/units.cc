@@ -36,7 +36,7 @@ bool Units::delay(Wave& wave, int simd) {
   return false;
 }
 
-bool Units::delay_valu(Wave& wave, const Simd& simd) const {
+inline bool Units::delay_valu(Wave& wave, const Simd& simd) const {
   if (wave.hold(simd.ports, Stall::matrix) || wave.hold(ramp_gate_, Stall::valu)) return true;
   if (simd.last_valu == wave.now() && simd.next_pair > wave.now())
     return wave.hold(wave.now() + 1, Stall::valu);
@@ -74,7 +74,7 @@ const Issue& Units::execute(Wave& wave, int simd) {
 }
 
 // After a pause the hardware lets VALU work grow slowly, which a lone wave never notices.
-void Units::ramp_up(Cycle now) {
+inline void Units::ramp_up(Cycle now) {
   if (now > valu_awake_until_) ramp_left_ = figures_[Figure::valu_ramp];
   valu_awake_until_ = now + figures_[Figure::valu_sleep];
   if (ramp_left_ == 0) return;
@@ -82,7 +82,7 @@ void Units::ramp_up(Cycle now) {
   ramp_gate_ = now + 1;
 }
 
-const Issue& Units::execute_valu(Wave& wave, Simd& simd) {
+inline const Issue& Units::execute_valu(Wave& wave, Simd& simd) {
   ramp_up(wave.now());
   if (std::exchange(simd.last_valu, wave.now()) == wave.now())
     simd.next_pair = wave.now() + figures_[Figure::pair_interval];
@@ -96,7 +96,7 @@ const Issue& Units::execute_valu(Wave& wave, Simd& simd) {
   return wave.issue(start + operation.latency, operation.busy);
 }
 
-const Issue& Units::execute_matrix(Wave& wave, Simd& simd) {
+inline const Issue& Units::execute_matrix(Wave& wave, Simd& simd) {
   const Operation& operation = wave.operation();
   valu_awake_until_ = wave.now() + figures_[Figure::valu_sleep];
   const Cycle start = std::max(wave.now(), wave.operands_ready());
@@ -108,7 +108,7 @@ const Issue& Units::execute_matrix(Wave& wave, Simd& simd) {
 }
 
 // The wave stays with an LDS instruction until its operands are over the bus.
-const Issue& Units::execute_lds(Wave& wave, Pair& pair) {
+inline const Issue& Units::execute_lds(Wave& wave, Pair& pair) {
   const int sending = wave.operation().sent * figures_[Figure::bus_cycles];
   pair.lds_bus = wave.now() + sending;
   const Answer answer = lds_.request(wave.operation(), wave.now());
@@ -116,7 +116,7 @@ const Issue& Units::execute_lds(Wave& wave, Pair& pair) {
 }
 
 // A store's data follows later, so its wave goes on at once.
-const Issue& Units::execute_vmem(Wave& wave, Pair& pair) {
+inline const Issue& Units::execute_vmem(Wave& wave, Pair& pair) {
   const Operation& operation = wave.operation();
   pair.vmem_bus = wave.now() + figures_[Figure::bus_cycles];
   if (operation.stores) {

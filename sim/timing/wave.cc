@@ -1,5 +1,6 @@
 #include "sim/timing/wave.h"
 
+#include <bit>
 #include <utility>
 
 namespace wavesim::sim::timing {
@@ -94,11 +95,16 @@ Wave::Wave(const Plan& plan, WaveId id, std::unique_ptr<Path> path, Cycle start)
       period_(plan.figures[Figure::issue_period]),
       path_(std::move(path)) {
   event_.wave = id;
-  event_.done = start + (period_ - start % period_) % period_;
+  event_.done = next_turn(start);
   for (const Counter counter : isa::kMemoryCounters) {
     capacities_[index_of(counter)] = std::max(capacity_of(counter, plan.family), 1);
   }
   if (figures_[Figure::scoreboard] != 0) scoreboard_ = std::make_unique<Scoreboard>();
+}
+
+// Most instructions have none, and this is several times faster than clearing them all.
+inline void Wave::clear_stalls() {
+  for (; causes_ != 0; causes_ &= causes_ - 1) event_.stalls[std::countr_zero(causes_)] = 0;
 }
 
 bool Wave::advance() {
@@ -112,7 +118,7 @@ bool Wave::advance() {
   const Cycle previous_issue = event_.issue;
   event_.arrival = event_.issue = event_.done;
   event_.awaited = isa::kNoIndex;
-  event_.stalls = {};
+  clear_stalls();
 
   const bool jumped =
       previous != nullptr && previous->unit == Unit::branch &&
@@ -126,7 +132,7 @@ bool Wave::advance() {
 
 // The wave holds the fetch that it executes and the next one, and asks for a third as soon as it is
 // through with the first. `previous` is null where both were thrown away.
-void Wave::fetch(const Operation* previous) {
+inline void Wave::fetch(const Operation* previous) {
   const uint32_t bytes = figures_[Figure::fetch_bytes];
   const int latency = figures_[Figure::fetch_latency];
   const uint32_t address = operation_->address;
@@ -141,7 +147,7 @@ void Wave::fetch(const Operation* previous) {
   }
 }
 
-void Wave::wait_for_alu() {
+inline void Wave::wait_for_alu() {
   switch (operation_->unit) {
     case Unit::matrix: hold(matrix_from_, Stall::matrix); break;
     case Unit::lds: hold(lds_from_, Stall::dependency); break;
@@ -150,8 +156,10 @@ void Wave::wait_for_alu() {
     case Unit::branch: hold(operation_->conditional ? branch_from_ : 0, Stall::dependency); break;
     default: break;
   }
-  if (!scoreboard_ || operation_->action == Action::delay) return;
+  if (scoreboard_ && operation_->action != Action::delay) wait_for_scoreboard();
+}
 
+void Wave::wait_for_scoreboard() {
   const isa::Instruction& instruction = plan_.code[event_.at];
   hold(scoreboard_->delay_ends(), Stall::dependency);
   hold(scoreboard_->valu_drained_to(instruction.waits[Counter::va_vdst]), Stall::dependency);
@@ -161,7 +169,7 @@ void Wave::wait_for_alu() {
   }
 }
 
-void Wave::wait_for_counters() {
+inline void Wave::wait_for_counters() {
   if (operation_->counts) {
     const size_t counter = index_of(operation_->counter);
     const Stall cause = operation_->unit == Unit::scalar ? Stall::scalar
@@ -212,7 +220,7 @@ const Issue& Wave::issue(Cycle result, int busy, int least_cycles) {
   return event_;
 }
 
-void Wave::note_dependencies() {
+inline void Wave::note_dependencies() {
   if (scoreboard_) scoreboard_->record(plan_.code[event_.at], event_);
   if (operation_->unit == Unit::valu) {
     const Cycle done = event_.done + std::max<Cycle>(operands_ready_ - now(), 0);
@@ -232,9 +240,9 @@ void Wave::note_dependencies() {
 }
 
 // As a thread trace does, which folds any gap before such an instruction into it.
-void Wave::charge_whole_instruction(Stall cause) {
-  event_.stalls = {};
-  event_.stalls.of(cause) = event_.cycles();
+inline void Wave::charge_whole_instruction(Stall cause) {
+  clear_stalls();
+  charge(cause, event_.cycles());
 }
 
 }  // namespace wavesim::sim::timing

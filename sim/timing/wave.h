@@ -77,8 +77,8 @@ class Wave {
   // Puts off the present instruction. Returns whether that changed anything.
   bool hold(Cycle until, Stall cause) {
     if (until <= event_.issue) return false;
-    until += (period_ - until % period_) % period_;
-    event_.stalls.of(cause) += until - event_.issue;
+    until = next_turn(until);
+    charge(cause, until - event_.issue);
     event_.issue = until;
     return true;
   }
@@ -90,8 +90,15 @@ class Wave {
   Cycle drained() const { return std::max(event_.done, last_answer_); }
 
  private:
+  Cycle next_turn(Cycle time) const { return (time + period_ - 1) & -Cycle{period_}; }
+  void charge(Stall cause, Cycle cycles) {
+    event_.stalls.of(cause) += cycles;
+    causes_ |= 1U << static_cast<unsigned>(cause);
+  }
+  void clear_stalls();
   void fetch(const Operation* previous);
   void wait_for_alu();
+  void wait_for_scoreboard();
   void wait_for_counters();
   void note_dependencies();
   void charge_whole_instruction(Stall cause);
@@ -103,6 +110,7 @@ class Wave {
   Stretch stretch_;
   const Operation* operation_ = nullptr;
   Issue event_;
+  uint32_t causes_ = 0;  // A bit for each stall that the event has.
   int priority_ = 0;
 
   uint32_t fetched_end_ = 0;  // The end of the fetch that is being executed.
