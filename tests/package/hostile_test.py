@@ -161,8 +161,8 @@ class TextStaysTextTest(ScratchTest):
         text = HAZARD.replace("relu_tile", f'"{name}"').replace("0, v0\n", f"0, v0 ; {name}\\\"@\n")
         self.write("<marquee>.s", text.encode().replace(b'"@', b'"\xff\x1b'))
         for form in ("json", "sarif"):
-            report = json.loads(self.expect(1, "wavesim", "check", f"--format={form}", "<marquee>.s"))
-            self.assertIn(name, json.dumps(report))
+            report = self.expect(1, "wavesim", "check", f"--format={form}", "<marquee>.s")
+            self.assertIn(name, json.dumps(json.loads(report)))
         self.expect(1, "wavesim", "run", "--html", "page.html", "<marquee>.s")
         page = (self.folder / "page.html").read_text()
         self.assertIn("marquee", page)

@@ -30,7 +30,8 @@ def llvm(tool: str) -> str:
     return f"{tool}-22"
 
 
-def output_of(command: Sequence[str | Path], stdin: str = "", statuses: Container[int] = (0,)) -> str:
+def output_of(command: Sequence[str | Path], stdin: str = "",
+              statuses: Container[int] = (0,)) -> str:
     done = subprocess.run(command, input=stdin, capture_output=True, text=True)
     if done.returncode not in statuses:
         words = " ".join(map(str, command))
