@@ -16,15 +16,15 @@ class Walk {
   Walk(const Region& region, Index leaving, Counter counter)
       : region_(region), flow_(region.code().flow()), leaving_(leaving), counter_(counter) {}
 
-  // The new limit of each wait that needs one.
-  std::map<Index, int> limits() {
+  // The new limit of each wait that needs one. None if a register gives some wait its limit.
+  std::optional<std::map<Index, int>> limits() {
     follow({flow_.block_of(leaving_), 0, 1}, leaving_ + 1);
     while (!pending_.empty()) {
       const State state = pending_.back();
       pending_.pop_back();
       if (seen_.insert(state).second) follow(state, flow_.blocks()[state.block].first);
     }
-    return limits_;
+    return met_variable_wait_ ? std::nullopt : std::optional(limits_);
   }
 
  private:
@@ -39,6 +39,7 @@ class Walk {
   void follow(State state, Index from) {
     const int capacity = isa::capacity_of(counter_, region_.target().family());
     for (Index at = from; at < flow_.blocks()[state.block].end; ++at) {
+      met_variable_wait_ |= is_variable_wait(region_[at]);
       if (region_[at].waits.has(counter_)) {
         const int limit = region_[at].waits[counter_];
         if (state.later >= limit) return;
@@ -61,6 +62,7 @@ class Walk {
   std::vector<State> pending_;
   std::set<State> seen_;
   std::map<Index, int> limits_;
+  bool met_variable_wait_ = false;
 };
 
 // The next wait on the counter in the region, if nothing that it could count comes first.
@@ -104,13 +106,14 @@ std::optional<std::vector<Change>> recount_without(const Region& region, Index a
   std::vector<Change> changes;
   const std::optional<Counter> counter = counter_of(region[at], region.target());
   if (!counter) return changes;
-  std::map<Index, int> limits = Walk(region, at, *counter).limits();
-  drop_repeats(region, at, *counter, limits);
-  for (const auto& [wait, limit] : limits) {
+  std::optional<std::map<Index, int>> limits = Walk(region, at, *counter).limits();
+  if (!limits) return std::nullopt;
+  drop_repeats(region, at, *counter, *limits);
+  for (const auto& [wait, limit] : *limits) {
     isa::Waits waits = region[wait].waits;
     waits.set(*counter, limit);
     const std::vector<std::string> texts = isa::spell_waits(waits, region.target().family());
-    if (!region[wait].is(Class::wait) || !region[wait].operands().empty() || texts.size() > 1) {
+    if (!region[wait].is(Class::wait) || texts.size() > 1) {
       return std::nullopt;
     }
     changes.push_back({wait, texts.empty() ? "" : texts[0]});

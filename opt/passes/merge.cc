@@ -81,6 +81,7 @@ struct Move {
   }
 
   bool waits_for_own_kind(const isa::Instruction& wait) const {
+    if (is_variable_wait(wait)) return true;
     const std::optional<isa::Counter> counter = counter_of(region[from], region.target());
     if (counter) return wait.waits.has(*counter);
     return wait.waits.has(isa::Counter::ds) || wait.waits.has(isa::Counter::km);
