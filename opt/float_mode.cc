@@ -1,6 +1,6 @@
 #include "opt/float_mode.h"
 
-#include <optional>
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -44,7 +44,8 @@ bool read_field(std::string_view name, std::string_view value, FloatMode& mode) 
 }  // namespace
 
 FloatModes read_float_modes(std::string_view text) {
-  const std::string code = without_block_comments(text);
+  std::string code = without_block_comments(text);
+  std::ranges::replace(code, '\r', '\n');
   FloatModes modes;
   std::vector<std::string> in_doubt;
   std::string kernel;

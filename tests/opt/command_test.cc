@@ -105,7 +105,7 @@ TEST(OptCommand, TakesTheFloatModeFromTheDescriptor) {
 TEST(FloatModes, AreUnknownWhereTheTextLeavesDoubt) {
   const opt::FloatModes modes = opt::read_float_modes(
       ".amdhsa_kernel plain\r\n .amdhsa_ieee_mode 0 ; off\r\n /* .amdhsa_dx10_clamp 0 */\r\n"
-      " .amdhsa_float_denorm_mode_32 3\r\n.end_amdhsa_kernel\r\n"
+      " .amdhsa_float_denorm_mode_32 3\r.end_amdhsa_kernel\r\n"
       ".amdhsa_kernel symbol\n .amdhsa_ieee_mode wanted\n.end_amdhsa_kernel\n"
       ".amdhsa_kernel condition\n.if A\n .amdhsa_ieee_mode 0\n.endif\n.end_amdhsa_kernel\n");
   ASSERT_EQ(modes.size(), 1U);
