@@ -22,6 +22,14 @@ constexpr auto kTableSources = std::to_array<std::pair<std::string_view, Sources
 
 }  // namespace
 
+std::vector<std::string_view> tables_with(const Claim& claim) {
+  std::vector<std::string_view> tables;
+  for (const auto& [name, source] : kTableSources) {
+    if ((claim.sources & source) != 0) tables.push_back(name);
+  }
+  return tables;
+}
+
 Side Selection::side() const { return {std::string(instruction), std::string(operand), relation}; }
 
 Passes Passes::operator+(int more) const {
@@ -36,8 +44,8 @@ Hazard& Hazard::add(Stance stance, Sources sources, std::string_view targets, Bo
   return *this;
 }
 
-Hazard& Hazard::example(std::string_view chip, std::string_view lines) {
-  example_chip = chip;
+Hazard& Hazard::example(std::string_view target, std::string_view lines) {
+  example_target = target;
   example_lines = lines;
   return *this;
 }
@@ -63,6 +71,11 @@ Hazard& Hazard::opcodes(Opcodes relation) {
   for (size_t i = first_of_last_; i < claims.size(); ++i) {
     std::get<Distance>(claims[i].body).opcodes = relation;
   }
+  return *this;
+}
+
+Hazard& Hazard::rewritten(Rewritten whether) {
+  last<Distance>().rewritten = whether;
   return *this;
 }
 

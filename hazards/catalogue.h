@@ -32,6 +32,9 @@ struct Claim {
   Body body;
 };
 
+// The built-in tables of single sources that hold it.
+std::vector<std::string_view> tables_with(const Claim& claim);
+
 struct Selection {
   std::string_view instruction;
   std::string_view operand;
@@ -57,14 +60,15 @@ class Hazard {
   Hazard(std::string_view rule_id, isa::HazardKind hazard_kind, std::string_view what_goes_wrong)
       : id(rule_id), kind(hazard_kind), summary(what_goes_wrong) {}
 
-  // Lines separated by `;`, which break the rule on that chip.
-  Hazard& example(std::string_view chip, std::string_view lines);
+  // Lines separated by `;`, which break the rule on a chip. `wave64` and `function` may follow it.
+  Hazard& example(std::string_view target, std::string_view lines);
 
   Hazard& distance(Stance stance, Sources sources, std::string_view targets,
                    const Selection& producer, const Selection& consumer, int wait_states);
   Hazard& distance(Stance stance, Sources sources, std::string_view targets,
                    const Selection& producer, const Selection& consumer, const Passes& wait_states);
   Hazard& opcodes(Opcodes relation);
+  Hazard& rewritten(Rewritten whether);
   Hazard& via(std::string_view instruction);
   Hazard& unless(std::string_view instruction);
 
@@ -95,7 +99,7 @@ class Hazard {
   std::string_view id;
   isa::HazardKind kind;
   std::string_view summary;
-  std::string_view example_chip;
+  std::string_view example_target;
   std::string_view example_lines;
   bool is_counter_rule = false;
   std::vector<Claim> claims;

@@ -19,6 +19,14 @@ auto gravity(const Violation& violation) {
                     violation.kind == isa::HazardKind::raw);
 }
 
+// Of two violations with one producer: whether curing the earlier one cures the later.
+bool covers(const Violation& earlier, const Violation& later) {
+  if (earlier.rule->severity < later.rule->severity) return false;
+  if (later.remedy.wait_states == 0) return earlier.rule->id == later.rule->id;
+  return earlier.consumer != later.consumer &&
+         earlier.remedy.wait_states >= later.required - later.actual;
+}
+
 // Several rows, and several producers, may object to one consumer for the same reason.
 std::vector<const Violation*> worst_of_each_rule(std::span<const Violation> at_one_consumer) {
   std::vector<const Violation*> worst;
@@ -46,16 +54,18 @@ std::vector<isa::Finding> check(const isa::Program& program, const Rulebook& rul
   const std::vector<Violation> violations = find_violations(subject, scope);
 
   std::vector<isa::Finding> findings;
-  std::map<std::tuple<isa::BlockId, Index, std::string_view>, isa::Severity> reported;
+  std::multimap<std::pair<isa::BlockId, Index>, const Violation*> reported;
   for (auto first = violations.begin(); first != violations.end();) {
     const auto end =
         std::ranges::upper_bound(violations, first->consumer, {}, &Violation::consumer);
     for (const Violation* violation : worst_of_each_rule({first, end})) {
-      isa::Severity& known = reported[{subject.flow.block_of(violation->consumer),
-                                       violation->producer, violation->rule->id}];
-      if (violation->rule->severity <= known) continue;
-      known = violation->rule->severity;
-      findings.push_back(to_finding(*violation, program));
+      const std::pair place(subject.flow.block_of(violation->consumer), violation->producer);
+      const auto [earlier, last] = reported.equal_range(place);
+      if (std::any_of(earlier, last,
+                      [&](const auto& entry) { return covers(*entry.second, *violation); }))
+        continue;
+      reported.emplace(place, violation);
+      findings.push_back(to_finding(*violation, subject));
     }
     first = end;
   }

@@ -49,8 +49,12 @@ struct DistanceRow {
   Opcodes opcodes;
   isa::Selector via;
   isa::Selector cleared_by;
+  Rewritten rewritten;
 
-  bool is_plain() const { return via.empty() && cleared_by.empty(); }
+  // Whether nothing between producer and consumer matters but its length.
+  bool is_plain() const {
+    return via.empty() && cleared_by.empty() && rewritten == Rewritten::either;
+  }
 };
 
 struct PatternRow {

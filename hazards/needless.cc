@@ -47,6 +47,8 @@ class Trimmer {
     if (shares_.empty()) return;
     const isa::Draft untouched(program);
     for (const Violation& violation : find_violations(subject, {})) {
+      // That wait is too weak, not needless.
+      if (!violation.is_remedy_after) shares_.erase(violation.short_wait);
       int& shortfall = tolerated_[identity_of(violation, untouched)];
       shortfall = std::max(shortfall, shortfall_of(violation));
     }

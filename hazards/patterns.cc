@@ -4,6 +4,7 @@
 
 #include "hazards/analysis.h"
 #include "hazards/dataflow.h"
+#include "hazards/register_set.h"
 
 namespace wavesim::hazards {
 namespace {
@@ -21,12 +22,12 @@ RegisterRange whole_pairs(RegisterRange range) {
   return {first, static_cast<uint16_t>(((range.end() + 1) & ~1) - first)};
 }
 
-const Operand* find_operand(const isa::OperandSelector& selector, const Instruction& instruction,
-                            RegisterRange range) {
-  for (const Operand& operand : instruction.operands()) {
-    if (operand.range().overlaps(range) && selector.matches(operand)) return &operand;
-  }
-  return nullptr;
+bool has_other_operand(const Matcher& step, const Instruction& instruction, const Operand& known,
+                       RegisterRange range) {
+  return std::ranges::any_of(instruction.operands(), [&](const Operand& operand) {
+    return operand.range() != known.range() && operand.range().overlaps(range) &&
+           step.operand.matches(operand);
+  });
 }
 
 class PatternAnalysis {
@@ -130,10 +131,6 @@ class PatternAnalysis {
       if (token.steps == 0) next.producer = at;
       return visit(next);
     }
-    if (step.relation == Relation::both &&
-        find_operand(step.operand, instruction, token.other_registers) == nullptr) {
-      return;
-    }
     const RegisterRange wanted = token.registers.empty() ? kEveryRegister
                                  : step.relation == Relation::same_pair
                                      ? whole_pairs(token.registers)
@@ -141,6 +138,9 @@ class PatternAnalysis {
     for (const Operand& operand : instruction.operands()) {
       const bool is_another = step.relation == Relation::another;
       if (operand.range().overlaps(wanted) == is_another || !step.operand.matches(operand))
+        continue;
+      if (step.relation == Relation::both &&
+          !has_other_operand(step, instruction, operand, token.other_registers))
         continue;
       next.registers = is_another ? operand.range() : operand.range().intersection(wanted);
       if (is_another) next.other_registers = token.registers;
@@ -230,6 +230,9 @@ class PatternAnalysis {
     };
     const unsigned steps = part.steps & ~(1U << last);
     if ((steps & 1U) != 0) advance({.row = part.row}, at, keep);
+    if ((steps & 2U) != 0 && rows_[part.row].steps[1].relation == Relation::same_pair) {
+      for (size_t i = advanced_.size(); i-- > 0;) advance(Token(advanced_[i]), at, keep);
+    }
     for (size_t i = 0; steps > 1 && i < tokens.size(); ++i) {
       if (((steps >> tokens[i].steps) & 1U) != 0) advance(tokens[i], at, keep);
     }
@@ -257,12 +260,21 @@ class PatternAnalysis {
 
   static bool ends(const PatternRow::Clear& clear, Token& token, const Instruction& instruction) {
     if (token.steps < clear.after_step || token.steps >= clear.before_step) return false;
-    const isa::OperandSelector& operand = clear.matcher.operand;
-    if (!operand.empty() && find_operand(operand, instruction, token.registers) == nullptr &&
-        find_operand(operand, instruction, token.other_registers) == nullptr) {
-      return false;
-    }
+    if (!clear.matcher.operand.empty())
+      return takes_all_registers(clear.matcher.operand, token, instruction);
     return clear.count <= 1 || ++token.tallies[clear.tally] >= clear.count;
+  }
+
+  static bool takes_all_registers(const isa::OperandSelector& selector, Token& token,
+                                  const Instruction& instruction) {
+    for (const Operand& operand : instruction.operands()) {
+      for (RegisterRange* range : {&token.registers, &token.other_registers}) {
+        if (!range->overlaps(operand.range()) || !selector.matches(operand)) continue;
+        *range = without(*range, operand.range());
+        if (range->empty()) return true;
+      }
+    }
+    return false;
   }
 
   void check_exit(const Block& block, std::vector<Violation>& violations) {

@@ -49,7 +49,7 @@ struct Profile {
   };
 
   RowSet starts_plain_distance;
-  RowSet starts_guarded_distance;  // Rows with `via` or `cleared_by`.
+  RowSet starts_guarded_distance;  // Rows that are not plain.
   RowSet ends_distance;
   int reach = 0;  // The longest plain distance that it starts.
 
@@ -83,7 +83,7 @@ class Profiler {
     bool operator==(const Kind&) const = default;
   };
   struct KindHash {
-    size_t operator()(const Kind& kind) const noexcept;
+    size_t operator()(const Kind& kind) const;
   };
 
   const CompiledRules& rules_;

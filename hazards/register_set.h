@@ -7,6 +7,15 @@
 
 namespace wavesim::hazards {
 
+// What is left of `range` after `taken`. A hole in its middle leaves it whole.
+constexpr isa::RegisterRange without(isa::RegisterRange range, isa::RegisterRange taken) {
+  const isa::RegisterRange common = range.intersection(taken);
+  const auto rest = static_cast<uint16_t>(range.count - common.count);
+  if (common.end() == range.end()) return {range.first, rest};
+  return common.first == range.first ? isa::RegisterRange{static_cast<uint16_t>(common.end()), rest}
+                                     : range;
+}
+
 class RegisterSet {
  public:
   void add(isa::RegisterRange range) {

@@ -36,7 +36,7 @@ class Compiler {
     }
     rules_.distances.push_back({&rule, Matcher(row.producer), Matcher(row.consumer),
                                 row.wait_states, row.opcodes, Selector(row.via),
-                                Selector(row.cleared_by)});
+                                Selector(row.cleared_by), row.rewritten});
   }
 
   void add(const Rule& rule, const Pattern& row) {

@@ -38,13 +38,18 @@ class SpacingAnalysis {
 
     Index producer = 0;
     Index call = isa::kNoIndex;
+    isa::RegisterRange registers;  // Of a row with `rewritten`: one operand of the producer,
+    isa::RegisterRange untouched;  // and what no later instruction has written of it.
     uint16_t row = kPlainRows;
     int16_t distance = 0;
     int16_t reach = 0;
     bool awaits_via = false;
     bool is_taken_over = false;  // A later MFMA accumulates onto exactly this result.
 
-    auto key() const { return std::tuple(producer, call, row, awaits_via, is_taken_over); }
+    auto key() const {
+      return std::tuple(producer, call, row, registers.first, untouched.first, untouched.count,
+                        awaits_via, is_taken_over);
+    }
     int nearness() const { return distance; }
     bool operator==(const Token&) const = default;
   };
@@ -128,12 +133,19 @@ class SpacingAnalysis {
       if (row.consumer.operand.empty()) return report(row.rule->kind, made.range(), {});
       for (const Operand& used : consumer.operands()) {
         if (ranges_relate(row.consumer.relation, made.range(), used.range()) &&
-            row.consumer.operand.matches(used) && !is_also_read(row, consumer, used, made)) {
+            row.consumer.operand.matches(used) && !is_also_read(row, consumer, used, made) &&
+            is_as_rewritten_as(row.rewritten, token, made.range().intersection(used.range()))) {
           return report(kind_of(made.is_write(), used.is_write()),
                         made.range().intersection(used.range()), used.role);
         }
       }
     }
+  }
+
+  static bool is_as_rewritten_as(Rewritten wanted, const Token& token, isa::RegisterRange shared) {
+    if (wanted == Rewritten::either) return true;
+    return token.registers.overlaps(shared) &&
+           token.untouched.overlaps(shared) == (wanted == Rewritten::no);
   }
 
   // Of an instruction that reads and writes the register, the read is the one to name.
@@ -166,6 +178,9 @@ class SpacingAnalysis {
         const DistanceRow& row = subject_.rules.distances[token.row];
         if (row.via.matches(instruction)) token.awaits_via = false;
         if (row.cleared_by.matches(instruction)) token.reach = 0;
+        for (const Operand& operand : instruction.operands()) {
+          if (operand.is_write()) token.untouched = without(token.untouched, operand.range());
+        }
       } else if (instruction.is(isa::Class::mfma)) {
         token.is_taken_over |= takes_over(instruction, subject_.instruction(token.producer));
       }
@@ -174,13 +189,20 @@ class SpacingAnalysis {
     if (profile.reach > 0) {
       state.push_back({.producer = at, .reach = static_cast<int16_t>(profile.reach)});
     }
-    profile.starts_guarded_distance.for_each([&](size_t index) {
-      const DistanceRow& row = subject_.rules.distances[index];
-      state.push_back({.producer = at,
-                       .row = static_cast<uint16_t>(index),
-                       .reach = static_cast<int16_t>(row.wait_states),
-                       .awaits_via = !row.via.empty()});
-    });
+    profile.starts_guarded_distance.for_each([&](size_t row) { start_guarded(row, at, state); });
+  }
+
+  void start_guarded(size_t index, Index at, State& state) const {
+    const DistanceRow& row = subject_.rules.distances[index];
+    Token token{.producer = at,
+                .row = static_cast<uint16_t>(index),
+                .reach = static_cast<int16_t>(row.wait_states),
+                .awaits_via = !row.via.empty()};
+    if (row.rewritten == Rewritten::either) return state.push_back(token);
+    for (const Operand& operand : subject_.instruction(at).operands()) {
+      token.registers = token.untouched = operand.range();
+      if (row.producer.operand.matches(operand)) state.push_back(token);
+    }
   }
 
   static bool takes_over(const Instruction& later, const Instruction& earlier) {

@@ -19,9 +19,9 @@ enum class Relation : uint8_t {
   exact,
   partial,     // They overlap but differ.
   same_hwreg,  // Both name one hardware register.
-  same_pair,   // Patterns only: they lie in one aligned pair of SGPRs.
+  same_pair,   // Patterns only: one aligned pair of SGPRs. One instruction may be both steps.
   another,     // Patterns only: a second register, remembered beside the first.
-  both,        // Patterns only: it has operands in both remembered registers.
+  both,        // Patterns only: it has a different operand in each remembered register.
 };
 
 // One side of a hazard, in the language of isa/selector.h.
@@ -35,6 +35,9 @@ struct Side {
 
 enum class Opcodes : uint8_t { any, same, different, different_passes };
 
+// Whether another instruction writes the register between producer and consumer.
+enum class Rewritten : uint8_t { either, no, yes };
+
 // The consumer must stand at least `wait_states` after the producer.
 struct Distance {
   Side producer;
@@ -43,6 +46,7 @@ struct Distance {
   Opcodes opcodes = Opcodes::any;
   std::string via;         // If set, the hazard needs such an instruction in between.
   std::string cleared_by;  // If set, such an instruction in between ends it.
+  Rewritten rewritten = Rewritten::either;
 
   bool operator==(const Distance&) const = default;
 };
@@ -53,7 +57,7 @@ struct Clearing {
   int count = 1;
   int after_step = 1;    // It acts once this many steps have happened,
   int before_step = 99;  // and until this step does.
-  std::string operand;   // If set, such an operand must overlap the remembered registers.
+  std::string operand;   // If set, it acts only on the registers of such an operand.
 
   bool operator==(const Clearing&) const = default;
 };

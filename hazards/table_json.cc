@@ -31,6 +31,7 @@ Names names_of(Relation /*tag*/) {
   return {"overlap", "exact", "partial", "same_hwreg", "same_pair", "another", "both"};
 }
 Names names_of(Opcodes /*tag*/) { return {"any", "same", "different", "different_passes"}; }
+Names names_of(Rewritten /*tag*/) { return {"either", "no", "yes"}; }
 Names names_of(Presumed /*tag*/) { return {"never", "after_outside_code", "at_entry"}; }
 Names names_of(ClauseFault /*tag*/) {
   return {"source_overwritten", "result_overwritten", "store_after_result", "store_with_others"};
@@ -65,6 +66,7 @@ void list_fields(Distance& row, auto& field) {
   field("consumer", row.consumer, required);
   field("wait_states", row.wait_states, required);
   field("opcodes", row.opcodes, optional);
+  field("rewritten", row.rewritten, optional);
   field("via", row.via, optional);
   field("cleared_by", row.cleared_by, optional);
 }

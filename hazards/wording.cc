@@ -51,6 +51,21 @@ std::string explain(const Violation& violation, const isa::Program& program) {
   return is_matrix ? explain_matrix(violation, program) : "";
 }
 
+std::string advise(const Violation& violation, const Subject& subject) {
+  const isa::Program& program = subject.program;
+  const isa::Index at = violation.consumer;
+  if (violation.short_wait == at - 1 && at > 0 &&
+      subject.flow.block_of(at - 1) == subject.flow.block_of(at)) {
+    isa::Waits merged = program.code[at - 1].waits;
+    merged.tighten(violation.remedy.waits);
+    return cat("tighten the wait above to `",
+               isa::join(spell_waits(merged, program.target.family()), "`, `"), '`');
+  }
+  if (violation.remedy.empty()) return "";
+  return cat("insert `", isa::join(spell_remedy(violation, program), "`, `"), "` ",
+             violation.is_remedy_after ? "after" : "before", " this line");
+}
+
 }  // namespace
 
 std::vector<std::string> spell_remedy(const Violation& violation, const isa::Program& program) {
@@ -66,8 +81,8 @@ std::vector<std::string> spell_remedy(const Violation& violation, const isa::Pro
   return lines;
 }
 
-isa::Finding to_finding(const Violation& violation, const isa::Program& program) {
-  const std::string padding = isa::join(spell_remedy(violation, program), "`, `");
+isa::Finding to_finding(const Violation& violation, const Subject& subject) {
+  const isa::Program& program = subject.program;
   // A hazard from outside the program is pinned to the start of the routine.
   const isa::Index producer = violation.producer != isa::kNoIndex
                                   ? violation.producer
@@ -85,10 +100,7 @@ isa::Finding to_finding(const Violation& violation, const isa::Program& program)
           .path = violation.path,
           .message = violation.rule->summary.empty() ? violation.rule->id : violation.rule->summary,
           .detail = explain(violation, program),
-          .remedy = padding.empty()
-                        ? ""
-                        : cat("insert `", padding, "` ",
-                              violation.is_remedy_after ? "after" : "before", " this line")};
+          .remedy = advise(violation, subject)};
 }
 
 }  // namespace wavesim::hazards

@@ -11,6 +11,6 @@ namespace wavesim::hazards {
 // The instructions of a violation's remedy.
 std::vector<std::string> spell_remedy(const Violation& violation, const isa::Program& program);
 
-isa::Finding to_finding(const Violation& violation, const isa::Program& program);
+isa::Finding to_finding(const Violation& violation, const Subject& subject);
 
 }  // namespace wavesim::hazards

@@ -14,6 +14,7 @@ namespace wavesim::isa {
 enum class Quirk : uint8_t {
   reads_m0,
   compare_swap,
+  byte_select,         // op_sel bits 2 and 3 pick a byte of the destination.
   stochastic_fp4,      // Always counts as a partial write.
   format_by_select,    // Its passes depend on cbsz and blgp.
   source_select_only,  // op_sel picks no half of the destination.

@@ -94,6 +94,7 @@ constexpr auto kQuirkNames = std::to_array<Naming<Quirk>>({
     {Quirk::reads_m0,
      "ds_append ds_consume ds_*_addtid_* *_lds_* s_ttracedata s_sendmsg s_sendmsghalt"},
     {Quirk::compare_swap, "*_atomic_*cmpswap*"},
+    {Quirk::byte_select, "v_cvt_*pk_?f8_* v_cvt_*pk_fp?_* v_cvt_*sr_?f8_* v_cvt_*sr_fp8_*"},
     {Quirk::stochastic_fp4, "v_cvt_scalef32_sr_pk_fp4_*"},
     {Quirk::format_by_select, "v_mfma_*_f8f6f4"},
     {Quirk::source_select_only, "v_permlane* v_cvt_f32_?f8 v_cvt_f32_fp8 v_cvt_pk_f32_*"},
@@ -104,9 +105,13 @@ constexpr auto kQuirkNames = std::to_array<Naming<Quirk>>({
 
 bool is_among(std::string_view name, std::string_view globs) {
   bool among = false;
-  for (const std::string_view glob : split(globs, ' ')) {
-    const bool excludes = glob.starts_with('!');
-    if (among == excludes && glob_matches(glob.substr(excludes ? 1 : 0), name)) among = !excludes;
+  while (!globs.empty()) {
+    const bool excludes = globs.starts_with('!');
+    const size_t start = excludes ? 1 : 0;
+    const size_t end = std::min(globs.find(' '), globs.size());
+    if (among == excludes && glob_matches(globs.substr(start, end - start), name))
+      among = !excludes;
+    globs.remove_prefix(std::min(end + 1, globs.size()));
   }
   return among;
 }

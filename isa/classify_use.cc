@@ -86,7 +86,7 @@ class UseClassifier {
     const int64_t op_sel = syntax_.value_of("op_sel", 0);
     if (op_sel == 0 || traits_.quirks.has(Quirk::source_select_only)) return;
     const size_t sources = std::min<size_t>(syntax_.arguments().size() - 1, 3);
-    add_if((op_sel >> (instruction_.is(fp8_convert) ? 2 : sources)) != 0, partial_write);
+    add_if((op_sel >> (traits_.quirks.has(Quirk::byte_select) ? 2 : sources)) != 0, partial_write);
   }
 
   void classify_matrix() {

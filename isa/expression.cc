@@ -72,6 +72,10 @@ Value parse_number(std::string_view word) {
   return with_sign(value);
 }
 
+bool cannot_continue(char c) {
+  return c == '\0' || c == ',' || c == ':' || c == ']' || c == ')' || is_word_character(c);
+}
+
 class ExpressionParser {
  public:
   ExpressionParser(Cursor& cursor, const Symbols* symbols) : cursor_(cursor), symbols_(symbols) {}
@@ -89,7 +93,7 @@ class ExpressionParser {
   const Operator* accept_operator(int least_precedence) {
     const size_t start = cursor_.position();
     cursor_.skip_blanks();
-    if (!cursor_.at_end() && cursor_.peek() != ',' && !is_word_character(cursor_.peek())) {
+    if (!cannot_continue(cursor_.peek())) {
       const auto* op = std::ranges::find_if(kOperators, [&](const Operator& candidate) {
         return cursor_.rest().starts_with(candidate.spelling);
       });

@@ -5,6 +5,7 @@
 
 #include "isa/cursor.h"
 #include "isa/indirect_jumps.h"
+#include "isa/relative_moves.h"
 #include "isa/routine_context.h"
 #include "isa/text.h"
 
@@ -106,8 +107,6 @@ Instruction& ProgramBuilder::add_instruction(const Place& place, const Symbols* 
   } else if (instruction.is_any({Class::branch, Class::call}) &&
              instruction.encoding != Encoding::sop1) {
     numeric_branches_.push_back(at);
-  } else if (instruction.is(Class::relative)) {
-    program_.gaps.push_back({at, "relative indexing hides which registers are used"});
   }
   return instruction;
 }
@@ -120,6 +119,7 @@ Instruction& ProgramBuilder::add_unknown(const Place& place, std::string reason)
 
 Program ProgramBuilder::finish(Entry default_entry) && {
   close_routines(default_entry);
+  resolve_relative_moves(program_);
   apply_routine_context(program_);
   resolve_labels();
   resolve_numeric_branches();

@@ -12,17 +12,23 @@ namespace {
 
 using Kind = Argument::Kind;
 
+constexpr int kWidestOperand = 32;
+
 // Modifiers that take no value, and so look like symbols. Each has a form with "no" in front.
 constexpr auto kFlags = std::to_array<std::string_view>({
-    "offen",        "idxen",      "glc",
-    "slc",          "sc0",        "sc1",
-    "nt",           "dlc",        "lds",
-    "gds",          "clamp",      "tfe",
-    "lwe",          "unorm",      "da",
-    "r128",         "a16",        "d16",
-    "addr64",       "done",       "compr",
-    "vm",           "high",       "row_en",
-    "nv",           "row_mirror", "row_half_mirror",
+    "offen",        "idxen",
+    "glc",          "slc",
+    "sc0",          "sc1",
+    "nt",           "dlc",
+    "lds",          "gds",
+    "clamp",        "tfe",
+    "lwe",          "unorm",
+    "da",           "r128",
+    "d16",          "addr64",
+    "done",         "compr",
+    "vm",           "high",
+    "row_en",       "nv",
+    "row_mirror",   "row_half_mirror",
     "scale_offset",
 });
 
@@ -68,17 +74,18 @@ class SyntaxParser {
   void parse() {
     cursor_.skip_blanks();
     syntax_.mnemonic_ = cursor_.word();
+    if (syntax_.mnemonic_.empty()) cursor_.fail("expected an instruction");
     syntax_.argument_count_ = syntax_.modifier_count_ = syntax_.list_count_ = 0;
     while (skip_separators()) {
       const size_t start = cursor_.position();
-      Argument argument;
-      if (!read_plain_register(argument)) {
+      if (syntax_.argument_count_ == syntax_.arguments_.size()) cursor_.fail("too many operands");
+      Argument& argument = syntax_.arguments_[syntax_.argument_count_] = {};
+      if (!read_plain_argument(argument)) {
         if (read_modifier()) continue;
         read_source(argument, 0);
       }
       argument.text = cursor_.since(start);
-      if (syntax_.argument_count_ == syntax_.arguments_.size()) cursor_.fail("too many operands");
-      syntax_.arguments_[syntax_.argument_count_++] = argument;
+      ++syntax_.argument_count_;
     }
   }
 
@@ -95,21 +102,49 @@ class SyntaxParser {
     return !cursor_.at_end();
   }
 
-  // Most operands are a letter and a number, so they get a path of their own.
-  bool read_plain_register(Argument& argument) {
-    const char bank = cursor_.peek();
-    if ((bank != 'v' && bank != 's') || !is_digit(cursor_.peek(1))) return false;
-    int index = 0;
-    size_t length = 1;
-    while (length < 4 && is_digit(cursor_.peek(length))) {
-      index = index * 10 + (cursor_.peek(length++) - '0');
-    }
-    if (is_word_character(cursor_.peek(length)) || index >= (bank == 'v' ? 256 : reg::kVcc)) {
+  // Nearly all operands look like v3, s[4:7] or 16, so those get a path of their own.
+  bool read_plain_argument(Argument& argument) {
+    const char* const start = cursor_.rest().data();
+    const char* const end = start + cursor_.rest().size();
+    const char* at = start;
+    const auto accept = [&](char c) {
+      const bool found = at != end && *at == c;
+      at += found ? 1 : 0;
+      return found;
+    };
+    const auto digits = [&](int& value) {
+      const char* const first = at;
+      for (value = 0; at != end && at - first < 6 && is_digit(*at); ++at) {
+        value = value * 10 + (*at - '0');
+      }
+      return at != first && (*first != '0' || at - first == 1);
+    };
+
+    const char bank = *at;
+    const bool is_register = accept('v') || accept('s') || accept('a');
+    int first = 0;
+    int last = 0;
+    if (is_register && accept('[')) {
+      if (!digits(first) || !accept(':') || !digits(last) || !accept(']')) return false;
+    } else if (digits(first)) {
+      last = first;
+    } else {
       return false;
     }
-    cursor_.advance(length);
-    argument.kind = Kind::registers;
-    argument.range = {static_cast<uint16_t>(bank == 'v' ? reg::kVgpr0 + index : index), 1};
+    if (at != end && *at != ',' && (*at != ' ' || !is_register)) return false;
+    if (is_register) {
+      const int base = bank == 'v' ? reg::kVgpr0 : bank == 'a' ? reg::kAgpr0 : reg::kSgpr0;
+      if (last < first || last - first >= kWidestOperand ||
+          last >= (bank == 's' ? reg::kVcc : 256) || is_a16_modifier({start, at})) {
+        return false;
+      }
+      argument.range = {static_cast<uint16_t>(base + first),
+                        static_cast<uint16_t>(last - first + 1)};
+    } else {
+      argument.value = first;
+    }
+    argument.kind = is_register ? Kind::registers : Kind::integer;
+    cursor_.advance(at - start);
     return true;
   }
 
@@ -119,7 +154,7 @@ class SyntaxParser {
     const bool is_name = modifier.name.size() > 1 && !is_digit(modifier.name[0]);
     if (is_name && cursor_.accept(':')) {
       read_modifier_value(modifier);
-    } else if (!is_name || !is_flag(modifier.name) || is_agpr16(modifier.name)) {
+    } else if (!is_name || !(is_flag(modifier.name) || is_a16_modifier(modifier.name))) {
       cursor_.move_to(start);
       return false;
     }
@@ -128,9 +163,9 @@ class SyntaxParser {
     return true;
   }
 
-  // `a16` is a modifier only after the operands of an image instruction.
-  bool is_agpr16(std::string_view word) const {
-    return word == "a16" && (syntax_.argument_count_ < 3 || (syntax_.mnemonic_[0] | 0x20) != 'i');
+  // Anywhere but after the operands of an image instruction, it is a register.
+  bool is_a16_modifier(std::string_view word) const {
+    return word == "a16" && syntax_.argument_count_ >= 3 && (syntax_.mnemonic_[0] | 0x20) == 'i';
   }
 
   void read_modifier_value(Modifier& modifier) {
@@ -258,9 +293,8 @@ class SyntaxParser {
 
   static void set_registers(const RegisterBank& bank, int64_t first, int64_t last,
                             Argument& argument) {
-    constexpr int kWidest = 32;
     argument.numbered = bank.first == reg::kSgpr0 && first >= reg::kVcc && last <= reg::kVcc + 1;
-    if (first < 0 || last < first || last - first >= kWidest ||
+    if (first < 0 || last < first || last - first >= kWidestOperand ||
         (last >= bank.size && !argument.numbered)) {
       const std::string number = first == last ? cat(first) : cat('[', first, ':', last, ']');
       throw InputError(cat("register ", bank.prefix, number, " is out of range"));

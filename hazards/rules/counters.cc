@@ -47,12 +47,12 @@ void add_vector_loads(Catalogue& rules) {
   constexpr std::string_view kBothCounters = "s_waitcnt vmcnt(0) lgkmcnt(0)";
   rules.hazard("flat-result", raw, "a flat load, which may come from memory or from LDS, may still be in flight")
       .example("gfx900", "flat_load_dword v0, v[2:3]; s_waitcnt vmcnt(0); v_add_f32 v1, v0, v0")
-      .in_flight(error, kLlvm,          "gfx7..gfx8",   kFlat, kAnyUse, Counter::load, kGfx6Queue).may_overwrite("vmem").fixed_by(kBothCounters)
+      .in_flight(error, kLlvm,          "gfx7..gfx8",   kFlat, kAnyUse, Counter::load, kGfx6Queue).may_overwrite(kPlainLoad).fixed_by(kBothCounters)
       .in_flight(omit,  kAco | kManual, "gfx7..gfx8",   kFlat, kAnyUse, Counter::load)
       .in_flight(omit,  kAco | kManual, "gfx7..gfx8",   kFlat, kAnyUse, Counter::ds)
-      .in_flight(error, kAll,           "gfx9",         kFlat, kAnyUse, Counter::load)
+      .in_flight(error, kAll,           "gfx9",         kFlat, kAnyUse, Counter::load).may_overwrite(kPlainLoad)
       .in_flight(error, kAll,           "gfx9",         kFlat, kAnyUse, Counter::ds)
-      .in_flight(error, kCompilers,     "gfx10..gfx11", kFlat, kAnyUse, Counter::load, kGfx10Queue)
+      .in_flight(error, kCompilers,     "gfx10..gfx11", kFlat, kAnyUse, Counter::load, kGfx10Queue).may_overwrite(kPlainLoad)
       .in_flight(error, kCompilers,     "gfx10..",      kFlat, kAnyUse, Counter::ds, "ds !gds | flat")
       .in_flight(error, kAll,           "gfx12",        kFlat, kAnyUse, Counter::load, kGfx12Queue)
       .in_flight(omit,  kManual,        "gfx10..gfx11", kFlat, kAnyUse, Counter::load)
@@ -79,14 +79,13 @@ void add_other_results(Catalogue& rules) {
       .example("gfx1100", "lds_param_load v0, attr0.x; v_add_f32 v1, v0, v0")
       .in_flight(error, kAll, "gfx11..", {"ldsdir", "writes"}, kAnyUse, Counter::exp, "ldsdir").may_overwrite("ldsdir");
 
-  // A count of later operations of the same kind is a proof whatever else is in flight, so the
-  // default table does not ask for this.
+  // Beside a scalar load, a count of later LDS operations is still a proof, as ACO holds.
   rules.hazard("mixed-counter", order, "with several kinds of operation on one counter, only a wait for 0 is trusted")
-      .example("gfx900", "ds_read_b32 v0, v2; s_load_dword s4, s[0:1], 0; ds_read_b32 v1, v2; s_waitcnt lgkmcnt(1); v_mov_b32 v3, v0")
+      .example("gfx900", "ds_read_b32 v0, v2; flat_load_dword v4, v[6:7]; ds_read_b32 v1, v2; s_waitcnt lgkmcnt(1); v_mov_b32 v3, v0")
       .among_counter_rules()
-      .add(omit, kLlvm, kBeforeGfx12, MixedCounter{"smem | sendmsg", Counter::ds})
-      .add(omit, kLlvm, "gfx9",       MixedCounter{"flat", Counter::ds})
-      .add(omit, kLlvm, "gfx9",       MixedCounter{"flat", Counter::load});
+      .add(error, kAll,  "gfx9",       MixedCounter{"flat", Counter::ds})
+      .add(error, kAll,  "gfx9",       MixedCounter{"flat", Counter::load})
+      .add(omit,  kLlvm, kBeforeGfx12, MixedCounter{"smem | sendmsg", Counter::ds});
 }
 
 void add_sources(Catalogue& rules) {
@@ -134,7 +133,7 @@ void add_calls(Catalogue& rules) {
   constexpr Selection kUsesVgpr = {"has=vector"};
   constexpr Selection kUsesRegister = {"has=vector | has=sgpr !leaves"};
   rules.hazard("load-from-caller", raw, "a load of the caller's may still be in flight when this function starts")
-      .example("gfx900:function", "v_add_f32 v0, v0, v1")
+      .example("gfx900 function", "v_add_f32 v0, v0, v1")
       .in_flight(warning, kLlvm, "all",   {}, kUsesVgpr,     Counter::load).from_caller()
       .in_flight(warning, kLlvm, "all",   {}, kUsesRegister, Counter::ds).from_caller()
       .in_flight(warning, kLlvm, "gfx12", {}, kUsesRegister, Counter::km).from_caller();

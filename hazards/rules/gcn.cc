@@ -17,9 +17,12 @@ constexpr Selection kSaluWritesM0 = {"salu", "writes m0"};
 
 // clang-format off
 void add_scalar_results(Catalogue& rules) {
+  // ACO forgets a producer once its register has been written again. LLVM does not.
+  using enum Rewritten;
   rules.hazard("valu-sgpr-smem", raw, "a scalar memory instruction reads an SGPR before a VALU has written it")
       .example("gfx600", "v_readfirstlane_b32 s4, v0; s_load_dword s0, s[2:3], s4")
-      .distance(error, kCompilers, "gfx6", kValuWritesScalar, {"smem", "reads"}, 4);
+      .distance(error,   kCompilers, "gfx6", kValuWritesScalar, {"smem", "reads"}, 4).rewritten(no)
+      .distance(warning, kLlvm,      "gfx6", kValuWritesScalar, {"smem", "reads"}, 4).rewritten(yes);
 
   rules.hazard("salu-sgpr-sbuffer", raw, "a scalar buffer load reads an SGPR before a SALU has written it")
       .example("gfx600", "s_mov_b32 s7, 0; s_buffer_load_dword s0, s[4:7], 0")
@@ -28,13 +31,15 @@ void add_scalar_results(Catalogue& rules) {
 
   rules.hazard("valu-sgpr-vmem", raw, "a vector memory instruction reads a scalar register before a VALU has written it")
       .example("gfx900", "v_readfirstlane_b32 s4, v0; buffer_load_dword v1, off, s[0:3], s4")
-      .distance(error,   kAll,  "gfx8..gfx9", kValuWritesScalar,        {"vmem", "reads explicit"}, 5)
-      .distance(warning, kLlvm, "gfx8..gfx9", kValuWritesScalar,        {"vmem", "state"},          5)
-      .distance(warning, kAco,  "gfx6..gfx7", kValuWritesScalar,        {"vmem", "reads explicit"}, 5);
+      .distance(error,   kAll,            "gfx8..gfx9", kValuWritesScalar, {"vmem", "reads explicit"}, 5).rewritten(no)
+      .distance(warning, kLlvm | kManual, "gfx8..gfx9", kValuWritesScalar, {"vmem", "reads explicit"}, 5).rewritten(yes)
+      .distance(warning, kLlvm,           "gfx8..gfx9", kValuWritesScalar, {"vmem", "state"},          5)
+      .distance(warning, kAco,            "gfx6..gfx7", kValuWritesScalar, {"vmem", "reads explicit"}, 5).rewritten(no);
 
   rules.hazard("valu-sgpr-lane-select", raw, "a lane select is read before a VALU has written it")
       .example("gfx900", "v_readfirstlane_b32 s4, v0; v_readlane_b32 s0, v1, s4")
-      .distance(error, kAll, kGcn, kValuWritesScalar, {"readlane | writelane", "lane"}, 4);
+      .distance(error,   kAll,            kGcn, kValuWritesScalar, {"readlane | writelane", "lane"}, 4).rewritten(no)
+      .distance(warning, kLlvm | kManual, kGcn, kValuWritesScalar, {"readlane | writelane", "lane"}, 4).rewritten(yes);
 
   rules.hazard("valu-vcc-div-fmas", raw, "v_div_fmas reads VCC before a VALU has written it")
       .example("gfx900", "v_div_scale_f32 v0, vcc, v1, v2, v1; v_div_fmas_f32 v3, v4, v5, v0")

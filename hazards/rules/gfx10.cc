@@ -11,22 +11,19 @@ using enum isa::HazardKind;
 
 // clang-format off
 void add_overwritten_sources(Catalogue& rules) {
-  constexpr Selection kMemoryReads = {"vmem | ds", "reads scalar"};
-  constexpr Selection kVmemReads = {"vmem", "reads scalar"};
-  constexpr Selection kDsReads = {"ds", "reads scalar"};
-  constexpr Selection kScalarWrites = {"salu | smem", "writes"};
   constexpr std::string_view kWait = "s_waitcnt_depctr depctr_vm_vsrc(0)";
-  constexpr std::string_view kSourcesRead = "valu | vm_vsrc<=0";
-  rules.hazard("vmem-sgpr-overwritten", war, "a scalar register is overwritten before a memory instruction has read it")
+  constexpr std::string_view kSourcesRead = "valu | vm_vsrc<=0 | vmcnt<=0 expcnt<=0 lgkmcnt<=0";
+  constexpr Selection kWritesNamed = {"salu | smem", "writes explicit"};
+  Hazard& overwritten = rules.hazard("vmem-sgpr-overwritten", war, "a scalar register is overwritten before a memory instruction has read it")
       .example("gfx1010", "buffer_load_dword v0, off, s[0:3], s4; s_mov_b32 s4, 0")
-      .pattern(warning, kLlvm, "gfx10.1", {kMemoryReads, {"salu | smem", "writes explicit"}}, kWait)
-          .cleared_by(kSourcesRead).cleared_by("vmcnt<=0 expcnt<=0 lgkmcnt<=0")
-      .pattern(error, kAco, "gfx10.1", {kDsReads, kScalarWrites}, kWait)
-          .cleared_by(kSourcesRead).cleared_by("lgkmcnt<=0")
-      .pattern(error, kAco, "gfx10.1", {{"vmem returns | vmem to_lds", kVmemReads.operand}, kScalarWrites}, kWait)
-          .cleared_by(kSourcesRead).cleared_by("vmcnt<=0")
-      .pattern(error, kAco, "gfx10.1", {{"vmem !returns !to_lds !cache_control", kVmemReads.operand}, kScalarWrites}, kWait)
-          .cleared_by(kSourcesRead).cleared_by("vscnt<=0 | vmcnt<=0 expcnt<=0 lgkmcnt<=0");
+      .pattern(warning, kLlvm, "gfx10.1", {{"vmem | ds", "reads scalar"}, kWritesNamed}, kWait).cleared_by(kSourcesRead);
+  // ACO accepts a wait on just the instruction's own counter, and also sees s_*_saveexec write EXEC.
+  for (const auto& [reader, finished] : {std::pair("ds", "lgkmcnt<=0"), std::pair("vmem returns | to_lds", "vmcnt<=0"),
+                                         std::pair("vmem !returns !to_lds !cache_control", "vscnt<=0")}) {
+    overwritten
+        .pattern(error,   kAco, "gfx10.1", {{reader, "reads scalar"}, kWritesNamed},                  kWait).cleared_by(kSourcesRead).cleared_by(finished)
+        .pattern(warning, kAco, "gfx10.1", {{reader, "reads exec"},   {"salu", "writes implicit"}}, kWait).cleared_by(kSourcesRead).cleared_by(finished);
+  }
 
   constexpr Selection kSmemReads = {"smem", "reads"};
   constexpr Selection kValuWrites = {"valu", "writes"};

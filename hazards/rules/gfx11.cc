@@ -19,17 +19,25 @@ constexpr std::string_view kWaitForValu = "s_waitcnt_depctr depctr_va_vdst(0)";
 // A scalar write has a counter of its own for each kind of writer.
 struct ScalarWriter {
   Selection write;
-  std::string_view files;
   std::string_view waited;
   std::string_view remedy;
+  std::string_view settled_for_llvm;  // What else waits for the write, by LLVM
+  std::string_view settled_for_aco;   // and by ACO.
+
+  bool is_salu() const { return write.instruction == "salu"; }
 };
 
 // clang-format off
 constexpr auto kScalarWriters = std::to_array<ScalarWriter>({
-    {{"salu", "writes sgpr vcc"}, "reads sgpr vcc", "sa_sdst<=0", "s_waitcnt_depctr depctr_sa_sdst(0)"},
-    {{"valu", "writes sgpr"},     "reads sgpr",     "va_sdst<=0", "s_waitcnt_depctr depctr_va_sdst(0)"},
-    {{"valu", "writes vcc"},      "reads vcc",      "va_vcc<=0",  "s_waitcnt_depctr depctr_va_vcc(0)"},
+    {{"salu", "writes sgpr vcc"}, "sa_sdst<=0", "s_waitcnt_depctr depctr_sa_sdst(0)",
+     "smem | buffer | image",                      "smem | vmem | valu has=writes,scalar | op=s_cbranch_scc?,s_cbranch_vcc*"},
+    {{"valu", "writes sgpr"},     "va_sdst<=0", "s_waitcnt_depctr depctr_va_sdst(0)",
+     "smem | buffer | image | salu has=reads,sgpr", "smem | vmem | salu has=sgpr"},
+    {{"valu", "writes vcc"},      "va_vcc<=0",  "s_waitcnt_depctr depctr_va_vcc(0)",
+     "smem | buffer | image | salu has=reads,vcc | vccz_branch", "smem | vmem | salu has=vcc | vccz_branch"},
 });
+
+constexpr Selection kAluReads = {"salu | valu | vccz_branch", "reads"};
 
 void add_forwarding(Catalogue& rules) {
   rules.hazard("trans-use", raw, "a VALU reads a transcendental's result that is forwarded wrongly")
@@ -38,7 +46,7 @@ void add_forwarding(Catalogue& rules) {
           .cleared_by(kDrain).cleared_by("valu", 6).cleared_by("trans", 2);
 
   rules.hazard("partial-forwarding", raw, "a VALU reads two results from either side of an EXEC write, and one is forwarded wrongly")
-      .example("gfx1100:wave64", "v_mov_b32 v0, 0; s_mov_b64 exec, -1; v_mov_b32 v1, 0; v_add_f32 v2, v0, v1")
+      .example("gfx1100 wave64", "v_mov_b32 v0, 0; s_mov_b64 exec, -1; v_mov_b32 v1, 0; v_add_f32 v2, v0, v1")
       .pattern(error, kCompilers, "gfx11",
                {{"valu wave64", "writes vgpr"}, {"salu has=writes,exec"}, {"valu", "writes vgpr", Relation::another}, {"valu", "reads", Relation::both}},
                kWaitForValu)
@@ -52,50 +60,47 @@ void add_forwarding(Catalogue& rules) {
       .pattern(error, kAll, "gfx11..", {{"wmma", "writes"}, {"wmma", "src0 src1 src3"}}, "v_nop").cleared_by("valu");
 }
 
-// LLVM waits after every such write; ACO waits before a reader, and knows of a way out.
+// LLVM waits after the first such write, reader or not. ACO waits before a reader, after any number
+// of writes, and knows of ways out. LLVM 21 and older ACO guard no write by a VALU.
 void add_lane_masks(Catalogue& rules) {
   constexpr Selection kReadsMask = {"valu wave64", "mask sgpr vcc"};
-  constexpr Selection kReadsIt = {"salu | valu", "reads"};
-  constexpr std::string_view kReadsOtherSgpr = "valu has=reads,sgpr,vcc";
   Hazard& hazard = rules.hazard("lane-mask-rewritten", raw, "a scalar register that served as a lane mask is read before its new value has landed")
-      .example("gfx1100:wave64", "v_cndmask_b32 v0, 0, v1, s[2:3]; s_mov_b64 s[2:3], 0; s_mov_b32 s4, s2");
+      .example("gfx1100 wave64", "v_cndmask_b32 v0, 0, v1, s[2:3]; s_mov_b64 s[2:3], 0; s_mov_b32 s4, s2");
   for (const ScalarWriter& writer : kScalarWriters) {
-    const auto row = [&](Stance stance, Sources sources, const Selection& last) -> Hazard& {
-      return hazard.pattern(stance, sources, "gfx11", {kReadsMask, writer.write, last}, writer.remedy)
-          .cleared_by(writer.waited).between_steps(2);
+    const auto add_row = [&](Stance stance, Sources sources, const Selection& reader, Sources exceptions) {
+      hazard.pattern(stance, sources, "gfx11", {kReadsMask, writer.write, reader}, writer.remedy)
+            .cleared_by(writer.waited).between_steps(2);
+      if ((exceptions & kLlvm) != 0) hazard.cleared_by("any").touching("writes").between_steps(1, 2);
+      if ((exceptions & kAco) == 0) return;
+      hazard.cleared_by("valu has=reads,sgpr,vcc,m0").between_steps(1, 2).cleared_by(writer.settled_for_aco).between_steps(2);
+      if (!writer.is_salu()) hazard.cleared_by(kDrain).between_steps(2);
     };
-    const auto until_rewritten = [&] { hazard.cleared_by("any").touching("writes").between_steps(1, 2); };
-    row(error, kInferred, kReadsIt).cleared_by(kReadsOtherSgpr).between_steps(1, 2);
-    until_rewritten();
-    row(warning, kAco, kReadsIt).cleared_by(kReadsOtherSgpr).between_steps(1, 2);
-    row(warning, kInferred, kReadsIt);
-    until_rewritten();
-    row(omit, kLlvm, {"has=reads,sgpr,vcc | branch | call | jump | end"}).due_at_exit();
-    until_rewritten();
+    if (writer.is_salu()) add_row(error, kInferred, kAluReads, kCompilers);
+    add_row(warning, kAco, {writer.is_salu() ? "salu | valu" : "valu", "reads"}, kAco);
+    add_row(warning, kInferred, kAluReads, kLlvm);
+    add_row(omit, kLlvm, {"has=reads,sgpr,vcc | branch | call | jump | end"}, kLlvm);
+    hazard.due_at_exit();
   }
 }
 
 void add_scalar_writes(Catalogue& rules) {
   constexpr Selection kValuReads = {"valu", "reads sgpr vcc"};
-  constexpr std::string_view kDsNop = "op=ds_nop";
   Hazard& hazard = rules.hazard("valu-read-sgpr-rewritten", raw, "a scalar register that a VALU once read is read again before its new value has landed")
       .example("gfx1200", "v_mov_b32 v0, s2; s_mov_b32 s2, 0; s_mov_b32 s4, s2");
   for (const ScalarWriter& writer : kScalarWriters) {
-    const bool is_salu = writer.write.instruction == "salu";
     const Selection write = {writer.write.instruction, writer.write.operand, Relation::same_pair};
-    const Selection read = {is_salu ? "salu | valu" : "valu", "reads"};
-    const auto row = [&](Stance stance, Sources sources, const Selection& last, std::string_view memory) -> Hazard& {
-      hazard.pattern(stance, sources, "gfx12", {kValuReads, write, last}, writer.remedy)
+    const Selection read = writer.is_salu() ? kAluReads : Selection{"valu", "reads"};
+    const auto row = [&](Stance stance, Sources sources, const Selection& last, std::string_view settled) -> Hazard& {
+      return hazard.pattern(stance, sources, "gfx12", {kValuReads, write, last}, writer.remedy)
           .cleared_by(writer.waited).between_steps(2)
-          .cleared_by(memory).between_steps(2)
-          .cleared_by(kDsNop, 8).between_steps(1, 2);
-      if (!is_salu) hazard.cleared_by(writer.files == "reads vcc" ? "salu has=reads,vcc" : "salu has=reads,sgpr").between_steps(2);
-      return hazard;
+          .cleared_by(settled).between_steps(2)
+          .cleared_by("op=ds_nop", 8).between_steps(1, 2)
+          .cleared_by("op=ds_nop !wave64", 4).between_steps(1, 2);
     };
-    row(error, kAco, read, "smem | vmem");
-    if (is_salu) hazard.cleared_by("salu", 10).between_steps(2);
-    row(warning, kLlvm | kManual, read, "smem | buffer | image").presumed(Presumed::after_outside_code);
-    row(warning, kLlvm, {"leaves"}, "smem | buffer | image").presumed(Presumed::after_outside_code);
+    row(error, kAco, read, writer.settled_for_aco);
+    if (writer.is_salu()) hazard.cleared_by("salu", 10).between_steps(2);
+    row(warning, kLlvm | kManual, read, writer.settled_for_llvm).presumed(Presumed::after_outside_code);
+    row(warning, kLlvm, {"jump | call"}, writer.settled_for_llvm).presumed(Presumed::after_outside_code);
   }
 
   rules.hazard("wave-state-getreg", raw, "s_getreg reads the wave's state before it is written")
@@ -106,11 +111,11 @@ void add_scalar_writes(Catalogue& rules) {
 
 void add_expert_scheduling(Catalogue& rules) {
   constexpr Selection kOn = {"expert_on"};
-  constexpr std::string_view kMemory = "vmem | ds";
+  constexpr std::string_view kMemory = "vmem | ds | exp";
   constexpr std::string_view kOtherPipelines = "trans | wmma | f64";
   rules.hazard("expert-valu-memory", raw, "under expert scheduling, a memory instruction uses a VGPR that a VALU is not done with")
       .example("gfx1200", "s_setreg_imm32_b32 hwreg(26, 0, 2), 2; v_mov_b32 v0, 0; ds_store_b32 v1, v0")
-      .pattern(error, kLaterLlvm | kBugReport, "gfx12", {kOn, {"valu", "writes vgpr"}, {kMemory, "reads writes"}})
+      .pattern(error, kLlvm | kBugReport, "gfx12", {kOn, {"valu", "writes vgpr"}, {kMemory, "reads writes"}})
           .counted_on(Counter::va_vdst, "valu", kOtherPipelines).cleared_by("expert_off")
       .pattern(error, kBugReport, "gfx12", {kOn, {"valu", "reads vgpr"}, {kMemory, "writes"}})
           .counted_on(Counter::va_vdst, "valu", kOtherPipelines).cleared_by("expert_off");
@@ -122,10 +127,11 @@ void add_expert_scheduling(Catalogue& rules) {
       {"ds", "ds", "dscnt<=0"},
       {"vmem returns !sample !bvh", "vmem", "loadcnt<=0"},
       {"vmem !returns", "vmem", "storecnt<=0"},
-      {"sample | bvh", "vmem", "samplecnt<=0 | bvhcnt<=0"},
+      {"sample", "vmem", "samplecnt<=0"},
+      {"bvh", "vmem", "bvhcnt<=0"},
   });
   for (const auto& [reader, queue, finished] : kReaders) {
-    overwritten.pattern(error, kLaterLlvm | kBugReport, "gfx12", {kOn, {reader, "reads vgpr"}, {"valu", "writes"}})
+    overwritten.pattern(error, kLlvm | kBugReport, "gfx12", {kOn, {reader, "reads vgpr"}, {"any", "writes"}})
         .counted_on(Counter::vm_vsrc, queue).cleared_by("expert_off").cleared_by(finished).between_steps(2);
   }
 }
@@ -152,7 +158,7 @@ void add_graphics(Catalogue& rules) {
       .pattern(error, kCompilers, kTargets, {{"exp"}, {"end"}}, "s_setprio 0; s_nop 0; s_nop 0").cleared_by("any")
       .pattern(error, kCompilers, kTargets, {{"exp"}, {"!exp !end !setprio | setprio !imm=0"}},
                "s_setprio 0; s_waitcnt_expcnt null, 0x0; s_nop 0; s_nop 0; s_setprio 2").cleared_by("any").due_at_exit()
-      .pattern(warning, kCompilers, kTargets, {{""}, {"exp"}}, "s_setprio 2")
+      .pattern(warning, kCompilers, kTargets, {{"setprio imm=0 | setprio imm=1"}, {"exp"}}, "s_setprio 2")
           .presumed(Presumed::at_entry).cleared_by("setprio");
 }
 

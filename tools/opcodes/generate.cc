@@ -32,6 +32,7 @@ void add_informal_names(std::set<std::string>& lines) {
   for (const std::string& line : std::set(lines)) {
     if (line.starts_with("v_accvgpr_")) lines.insert(replaced(line, "_b32", ""));
     if (!line.starts_with("v_mfma_") && !line.starts_with("v_smfmac_")) continue;
+    lines.insert(replaced(line, "_1k", ""));
     const size_t before_type = line.find('_', line.find('x'));
     if (before_type < line.find(' ')) lines.insert(std::string(line).erase(before_type, 1));
   }
@@ -40,7 +41,8 @@ void add_informal_names(std::set<std::string>& lines) {
 // Zero is not a legal value of every field, so a refused line gets these further chances.
 std::set<std::string> variants_of(const std::string& line) {
   std::set<std::string> variants{line, replaced(line, "quad_perm:[0,0,0,0]", "row_newbcast:1"),
-                                 line.substr(0, line.find(" op_sel"))};
+                                 line.substr(0, line.find(" op_sel")),
+                                 line.substr(0, line.find(" wait_"))};
   if (line.find("_atomic_") != std::string::npos) {
     for (const char* returns : {" glc", " sc0", " th:TH_ATOMIC_RETURN"}) {
       variants.insert(line + returns);

@@ -1,0 +1,101 @@
+#include "hazards/row_text.h"
+
+#include <array>
+#include <bit>
+
+#include "isa/text.h"
+
+namespace wavesim::hazards {
+namespace {
+
+using isa::cat;
+
+// Each in the order of its enum.
+constexpr std::array kRelations = {"",
+                                   ", exactly the same",
+                                   ", overlapping in part",
+                                   "the same hardware register",
+                                   ", in the same pair",
+                                   ", another register",
+                                   ", both registers"};
+constexpr std::array kOpcodes = {"", " if the opcodes are the same", " if the opcodes differ",
+                                 " if the passes differ"};
+constexpr std::array kRewritten = {"", " unless it is rewritten in between",
+                                   " if it is rewritten in between"};
+constexpr std::array kClauseFaults = {
+    "no register is both read and written", "no register is written twice",
+    "no store follows a member with a result", "a store stands alone"};
+
+std::string clause_if(std::string_view before, const std::string& text) {
+  return text.empty() ? "" : cat(before, text);
+}
+
+std::string describe(const Side& side) {
+  const std::string operand = side.operand + kRelations[static_cast<size_t>(side.relation)];
+  return operand.empty() ? side.instruction : cat(side.instruction, " (", operand, ')');
+}
+
+std::string describe(const Clearing& clearing, size_t steps) {
+  std::string text = describe(Side{clearing.instruction, clearing.operand});
+  if (clearing.count > 1) text = cat(clearing.count, " x ", text);
+  if (clearing.after_step > 1) text += cat(" after step ", clearing.after_step);
+  if (static_cast<size_t>(clearing.before_step) < steps) {
+    text += cat(" before step ", clearing.before_step);
+  }
+  return text;
+}
+
+struct RowDescriber {
+  std::string operator()(const Distance& row) const {
+    return cat(
+        describe(row.producer), clause_if(" -> ", row.via), " -> ", describe(row.consumer), ": ",
+        isa::counted(row.wait_states, "wait state"), kOpcodes[static_cast<size_t>(row.opcodes)],
+        kRewritten[static_cast<size_t>(row.rewritten)], clause_if("; cleared by ", row.cleared_by));
+  }
+
+  std::string operator()(const Pattern& row) const {
+    std::vector<std::string> steps;
+    steps.reserve(row.steps.size());
+    for (const Side& step : row.steps) steps.push_back(describe(step));
+    if (row.presumed != Presumed::never) {
+      steps[0] += row.presumed == Presumed::at_entry ? ", or the start" : ", or unseen code";
+    }
+    std::vector<std::string> clearings;
+    clearings.reserve(row.cleared_by.size());
+    for (const Clearing& each : row.cleared_by) clearings.push_back(describe(each, steps.size()));
+    const std::string remedy = row.counter
+                                   ? cat(name_of(*row.counter, family), "(later ", row.counted, ')',
+                                         clause_if(", or 0 with ", row.out_of_order))
+                                   : row.remedy;
+    return cat(isa::join(steps, " -> "), ": ", remedy.empty() ? "no padding helps" : remedy,
+               clause_if("; cleared by ", isa::join(clearings, ", ")));
+  }
+
+  std::string operator()(const InFlight& row) const {
+    return cat(row.from_caller ? "the caller" : describe(row.producer), " -> ",
+               describe(row.consumer), ": ", name_of(row.counter, family), '(',
+               row.ordered_with.empty() ? "0" : "later " + row.ordered_with, ')',
+               clause_if("; may be overwritten by ", row.may_overwrite),
+               row.needs_lds_alias ? "; if the addresses may meet" : "");
+  }
+
+  std::string operator()(const MixedCounter& row) const {
+    return cat(row.instruction, " in flight: only ", name_of(row.counter, family), "(0) counts");
+  }
+
+  std::string operator()(const Clause& row) const {
+    return cat("in a run of ", row.members, row.needs_xnack ? " unless XNACK is off" : "", ": ",
+               kClauseFaults[static_cast<size_t>(row.fault)]);
+  }
+
+  isa::Family family;  // Gives counters their names.
+};
+
+}  // namespace
+
+std::string describe_row(const Rule& rule) {
+  const int oldest_chip = std::countr_zero(isa::parse_chip_set(rule.targets));
+  return std::visit(RowDescriber{isa::all_chips()[oldest_chip].family}, rule.body);
+}
+
+}  // namespace wavesim::hazards

@@ -1,0 +1,18 @@
+cc_test(
+    name = "hazards",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    data = glob(["cases/*"]) + [
+        "//tests/cases:llc",
+        "//tests/cases:reports",
+    ],
+    deps = [
+        "//hazards",
+        "//isa",
+        "//tests/support",
+        "//tools/deps:gtest",
+        "//tools/deps:json",
+    ],
+)

@@ -1,0 +1,9 @@
+cc_test(
+    name = "isa",
+    srcs = glob(["*.cc"]),
+    deps = [
+        "//isa",
+        "//traces",
+        "//tools/deps:gtest",
+    ],
+)
