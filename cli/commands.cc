@@ -5,10 +5,8 @@
 namespace wavesim::cli {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands = {
-    check_command(), fix_command(), run_command(), verify_command(),
-    std::vector<Command> commands = {check_command(), fix_command(), run_command(),
-                                     verify_command(), rules_command(), opt_command()};
+  std::vector<Command> commands = {check_command(),  fix_command(),   run_command(),
+                                   verify_command(), rules_command(), opt_command()};
   for (Command& command : commands) {
     command.options.push_back({"help", "", "Describe this command", 'h'});
   }
