@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <variant>
 
+#include "cli/check/paths.h"
 #include "cli/common_options.h"
 #include "cli/input.h"
 #include "cli/progress_bar.h"
@@ -153,11 +154,22 @@ Status dump_machine(const Arguments& arguments, const Console& console) {
   return Status::clean;
 }
 
+void refuse_bad_outputs(const Arguments& arguments) {
+  for (const std::string_view option : {"html", "perfetto", "save-trace"}) {
+    const std::string path = arguments.text(option);
+    if (path == "-") refuse_options(arguments, {option}, "needs a file; the report goes to stdout");
+    if (!path.empty() && check::is_same_file(path, arguments.only_operand())) {
+      refuse_options(arguments, {option}, "would overwrite the input");
+    }
+  }
+}
+
 Status run(const Arguments& arguments, const Console& console) {
   if (arguments.has("dump-machine")) return dump_machine(arguments, console);
   if (!arguments.has("timeline"))
     refuse_options(arguments, {"wave", "skip", "rows"}, "goes with --timeline");
-  if (arguments.text("format") == "json") {
+  refuse_bad_outputs(arguments);
+  if (arguments.text("format", "text") != "text") {
     refuse_options(arguments, {"timeline"}, "is text; --perfetto FILE writes a timeline as JSON");
   }
   const auto input = read_operand(arguments, console);
@@ -219,7 +231,7 @@ Command run_command() {
                {"dump-machine", "", "Print the description of --target that --machine can read"},
                kOnlyOption,
                kWerrorOption,
-               format_option("text|json")}}),
+               format_option("text|json|sarif")}}),
       run};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/common_options.h"
+#include "cli/finding_sarif.h"
 #include "cli/finding_text.h"
 #include "cli/progress_bar.h"
 #include "cli/views/page.h"
@@ -126,6 +127,9 @@ Status simulate_and_report(Subject& subject, const Arguments& arguments, const C
   if (arguments.text("format") == "json") {
     print_run_json(console.out, subject, views.summary,
                    arguments.has("listing") ? &*views.listing : nullptr);
+  } else if (arguments.text("format") == "sarif") {
+    print_sarif(console.out, subject.program.files.front(), subject.program,
+                subject.verdict.findings, subject.verdict.gaps);
   } else {
     print_text(subject, views, arguments.has("listing"), console);
   }

@@ -98,7 +98,7 @@ function showTable(table, items, [first, count, title], name, text) {
   return rows;
 }
 
-const placeOf = line => line.line || line.address;
+const placeOf = line => line.line || "0x" + (line.address ?? 0).toString(16);
 const lines = new Map(report.listing.map(line => [line.index, line]));
 showSummary();
 showTable($("loops"), report.loops, ["loop", "trips", ""], loop => loop.label,

@@ -20,8 +20,7 @@ Json stalls_json(const timing::Stalls& stalls, bool with_zeros) {
 Json place_json(const isa::Program& program, isa::Index at) {
   Json json;
   json["line"] = program.places[at].line;
-  if (program.places[at].address != isa::kNoAddress)
-    json["address"] = hex(program.places[at].address);
+  if (program.places[at].address != isa::kNoAddress) json["address"] = program.places[at].address;
   json["text"] = program.places[at].text;
   return json;
 }

@@ -66,6 +66,8 @@ class PathTest(RunTest):
             ("--iterations=90000000", "limit of 100000000"),
             ("--waves=9", "waves"),
             ("--recorded-waits", "needs a trace"),
+            ("--html=code.s", "would overwrite the input"),
+            ("--perfetto=-", "needs a file"),
             ("--timeline --wave=other", "no wave is called"),
         ):
             with self.subTest(words):
@@ -110,6 +112,10 @@ class ViewTest(RunTest):
         self.assertNotIn("<- RAW", on_path)
         self.assertIn("<- RAW", off_path)
         self.assertNotIn("s_nop", off_path)
+
+    def test_sarif_has_the_hazard(self) -> None:
+        log = json.loads(self.run_text(1, self.write("code.s", HAZARD), "--format=sarif"))
+        self.assertEqual([result["level"] for result in log["runs"][0]["results"]], ["error"])
 
     def test_the_listing_links_a_wait_to_its_load(self) -> None:
         report = self.simulate(LOAD, "--listing")

@@ -53,7 +53,7 @@ def score(trace: Path, scratch: Path) -> tuple[int, Errors]:
     recorded = measure_and_erase(trace, replayed) if is_rocprof(trace) else {}
     command: list[str | Path] = [WAVESIM, "run", replayed, "--target", target, "--format=json",
                                  "--save-trace", saved]
-    waves = json.loads(output_of(command, worst_status=1))["waves"]
+    waves = json.loads(output_of(command, statuses=(0, 1)))["waves"]
     if not recorded:
         recorded = {w["name"]: cycles_of(w["recorded"]["cycles"], w["recorded"]) for w in waves}
     pairs = [(cycles_of(w["cycles"], w["stalls"]), recorded[w["name"]]) for w in waves]
