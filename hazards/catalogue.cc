@@ -20,6 +20,13 @@ constexpr auto kSourceNames = std::to_array<std::pair<Sources, std::string_view>
 constexpr auto kTableSources = std::to_array<std::pair<std::string_view, Sources>>(
     {{"llvm", kLlvm}, {"aco", kAco}, {"manual", kManual}});
 
+// Gives a row its severity in the default table. ACO breaks no clause unless XNACK is known to be
+// on.
+void soften(const Claim& claim, Rule& rule) {
+  if (claim.stance == Stance::warning) rule.severity = isa::Severity::warning;
+  if (auto* clause = std::get_if<Clause>(&rule.body)) clause->warns_if_unspecified = true;
+}
+
 }  // namespace
 
 std::vector<std::string_view> tables_with(const Claim& claim) {
@@ -206,9 +213,7 @@ std::optional<Table> builtin_table(std::string_view name) {
       if (is_default ? claim.stance == Stance::omit : (claim.sources & single->second) == 0)
         continue;
       table.rules.push_back(hazard.rule_for(claim));
-      if (is_default && claim.stance == Stance::warning) {
-        table.rules.back().severity = isa::Severity::warning;
-      }
+      if (is_default) soften(claim, table.rules.back());
     }
   }
   return table;

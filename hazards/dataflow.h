@@ -87,21 +87,28 @@ class Dataflow {
     std::vector<Violation> violations;
     uint32_t rank = 0;
     uint32_t visits = 0;
-    bool is_queued = false;
+    bool is_queued = true;
   };
 
+  // Sweeps the changed blocks in order. What a back edge or a call changes waits for the next
+  // sweep, so that a subroutine is passed once for all its callers.
   void solve() {
     const std::vector<isa::BlockId>& order = flow_.order();
-    for (uint32_t rank = 0; rank < order.size(); ++rank) blocks_[order[rank]].rank = rank;
-    std::priority_queue<uint32_t, std::vector<uint32_t>, std::greater<>> revisits;
-    for (const isa::BlockId next : order) {
-      for (revisits.push(blocks_[next].rank); !revisits.empty();) {
-        const isa::BlockId block = order[revisits.top()];
-        revisits.pop();
-        if (!visit(block)) continue;
-        for (const isa::BlockId successor : flow_.successors(block)) {
+    std::vector<uint32_t> next_sweep;
+    for (uint32_t rank = 0; rank < order.size(); ++rank) {
+      blocks_[order[rank]].rank = rank;
+      next_sweep.push_back(rank);
+    }
+    while (!next_sweep.empty()) {
+      std::priority_queue sweep(std::greater<>(), std::exchange(next_sweep, {}));
+      while (!sweep.empty()) {
+        const uint32_t rank = sweep.top();
+        sweep.pop();
+        if (!visit(order[rank])) continue;
+        for (const isa::BlockId successor : flow_.successors(order[rank])) {
           BlockFacts& facts = blocks_[successor];
-          if (facts.visits > 0 && !std::exchange(facts.is_queued, true)) revisits.push(facts.rank);
+          if (std::exchange(facts.is_queued, true)) continue;
+          facts.rank > rank ? sweep.push(facts.rank) : next_sweep.push_back(facts.rank);
         }
       }
     }

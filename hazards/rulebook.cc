@@ -129,7 +129,11 @@ Rulebook::Rulebook(const Table& table, const isa::Target& target) {
   auto compiled = std::make_shared<CompiledRules>(CompiledRules{.target = target});
   compiled->rules = rules_for(table, target);
   Compiler compiler(*compiled);
-  for (const Rule& rule : compiled->rules) {
+  for (Rule& rule : compiled->rules) {
+    const auto* clause = std::get_if<Clause>(&rule.body);
+    if (clause != nullptr && clause->warns_if_unspecified && target.xnack == isa::Xnack::any) {
+      rule.severity = isa::Severity::warning;
+    }
     try {
       compiler.compile(rule);
     } catch (const InputError& error) {

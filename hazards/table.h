@@ -117,6 +117,7 @@ struct Clause {
   std::string members;
   ClauseFault fault = ClauseFault::source_overwritten;
   bool needs_xnack = true;
+  bool warns_if_unspecified = false;  // An error only if the target says xnack+.
 
   bool operator==(const Clause&) const = default;
 };

@@ -102,6 +102,7 @@ void list_fields(Clause& row, auto& field) {
   field("members", row.members, required);
   field("fault", row.fault, required);
   field("needs_xnack", row.needs_xnack, required);
+  field("warns_if_unspecified", row.warns_if_unspecified, optional);
 }
 
 void list_fields(Rule& rule, auto& field) {

@@ -125,7 +125,9 @@ void add_m0(Catalogue& rules) {
       .example("gfx942", "s_mov_b32 m0, 0; global_load_lds_dword v[0:1], off")
       .distance(error, kAll,            "gfx9", kSaluWritesM0, {"s_movrel | interp | addtid | to_lds !buffer | from_lds", "reads"}, 1)
       .distance(error, kLlvm | kManual, "gfx9", kSaluWritesM0, {"lds_operand", "reads"},                                            1)
-      .distance(error, kLlvm,           "gfx9", kSaluWritesM0, {"to_lds buffer", "reads"},                                          1);
+      // Reported as a fault on gfx90a. The later manuals leave it out, as do AMD's kernels for those chips.
+      .distance(error,   kLlvm | kBugReport, "gfx900..gfx90a", kSaluWritesM0, {"to_lds buffer", "reads"}, 1)
+      .distance(warning, kLlvm,              "gfx942..gfx950", kSaluWritesM0, {"to_lds buffer", "reads"}, 1);
 }
 
 void add_clauses(Catalogue& rules) {

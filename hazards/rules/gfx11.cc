@@ -163,9 +163,10 @@ void add_graphics(Catalogue& rules) {
 }
 
 void add_errata(Catalogue& rules) {
+  // Clang 15 left it out.
   rules.hazard("release-vgprs-nop", order, "the message that releases VGPRs needs an s_nop just before it")
       .example("gfx1100", "v_mov_b32 v0, 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)")
-      .distance(error, kCompilers, "gfx11..", {"!nop"}, {"releases_vgprs"}, 1);
+      .distance(warning, kCompilers, "gfx11..", {"!nop"}, {"releases_vgprs"}, 1);
 
   rules.hazard("mad64-overlap", order, "gfx11.0 mishandles a 64-bit multiply-add whose result overlaps a source")
       .example("gfx1100", "v_mad_u64_u32 v[0:1], null, v0, v2, 0")
