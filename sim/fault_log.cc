@@ -111,6 +111,10 @@ struct Wording {
     if (finding.counter) finding.short_wait = operation.short_wait;
     if (!hold.remedy.empty()) finding.remedy = hold.remedy;
     add_clause(finding.detail, model.text_of(intrusion.doubt));
+    if (hold.when == Hold::When::replay && program.target.xnack == isa::Xnack::any) {
+      finding.severity = isa::Severity::warning;
+      add_clause(finding.detail, "the target does not say whether XNACK is on");
+    }
   }
 
  private:
