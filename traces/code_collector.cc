@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "isa/text.h"
+#include "traces/huge_pages.h"
 #include "traces/limits.h"
 
 namespace wavesim::traces {
@@ -19,6 +20,10 @@ CodeCollector::CodeCollector(const Text& text)
   // Room that is never written takes no memory, while growing would double the peak.
   constexpr size_t kShortLine = 16;
   builder_.reserve(std::min<size_t>(text.bytes->size() / kShortLine, limits::kInstructions));
+  if (text.bytes->size() > 2 * limits::kMebibyte) {
+    prefer_huge_pages(program().code);
+    prefer_huge_pages(program().places);
+  }
   program().storage.push_back(text.bytes);
 }
 

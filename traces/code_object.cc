@@ -148,6 +148,8 @@ Input CodeObject::load(const std::string& name, const LoadOptions& options) cons
     if (kernel.wave_size != 0)
       text.declarations.declare(kernel.name, Declared::kernel, kernel.wave_size);
   }
+  // What comes before the first symbol is a function whose own symbol was stripped.
+  if (!entries.empty()) text.declarations.declare(".text", Declared::function);
   text.padding = padding_between(symbols);
   text.bytes = std::make_shared<const std::string>(disassemble(text, options));
 

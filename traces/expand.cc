@@ -77,12 +77,20 @@ std::string launch_data(const Input& input) {
   }
   if (descriptors.empty()) return "";
   const Tools tools(input.name(), input.options);
-  std::vector<std::string> arguments = disassembler_arguments(input.program.target);
-  arguments.insert(arguments.end(), {"--disassemble-all", "--section=.rodata"});
 
   std::string text = "\n\t.rodata\n";
   bool is_copying = false;
-  const std::string listing = tools.output_of("llvm-objdump", arguments, *input.object);
+  std::string listing;
+  // Other data must not be taken for code, and a command line may be only so long.
+  constexpr size_t kBytesPerRun = 1 << 19;
+  for (size_t next = 0; next < descriptors.size();) {
+    std::vector<std::string> arguments = disassembler_arguments(input.program.target);
+    for (size_t bytes = 0; next < descriptors.size() && bytes < kBytesPerRun; ++next) {
+      bytes += arguments.emplace_back("--disassemble-symbols=" + descriptors[next]).size();
+    }
+    arguments.insert(arguments.end(), {"--disassemble-all", "--section=.rodata"});
+    listing += tools.output_of("llvm-objdump", std::move(arguments), *input.object);
+  }
   for (const std::string_view line : isa::split(listing, '\n')) {
     if (line.starts_with(".amdhsa_kernel ")) text += "\t.p2align 6\n";
     is_copying |= line.starts_with(".amdhsa_kernel ");

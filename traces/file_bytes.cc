@@ -9,6 +9,7 @@
 
 #include "isa/error.h"
 #include "traces/descriptor.h"
+#include "traces/huge_pages.h"
 #include "traces/limits.h"
 
 namespace wavesim::traces {
@@ -26,6 +27,7 @@ std::string read_all(int descriptor, uint64_t expected, const std::string& name)
   if (expected > limits::kBytes) refuse_size(name);
   std::string bytes;
   bytes.reserve(expected);
+  prefer_huge_pages(bytes);
   std::array<char, 1 << 16> chunk;
   while (const ssize_t count =
              checked(TEMP_FAILURE_RETRY(read(descriptor, chunk.data(), chunk.size())))) {

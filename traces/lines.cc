@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <functional>
 
 #include "isa/text.h"
 
@@ -19,7 +20,8 @@ constexpr CharacterSet set_of(std::string_view members) {
   return set;
 }
 
-constexpr CharacterSet kMayStartComment = set_of(";/\"");
+constexpr std::string_view kSigns = ";/\"";
+constexpr CharacterSet kMayStartComment = set_of(kSigns);
 constexpr CharacterSet kNameCharacters =
     set_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$\\@");
 
@@ -73,10 +75,24 @@ bool LineReader::next_raw(Line& line) {
   return true;
 }
 
+size_t LineReader::first_sign_in(std::string_view line) {
+  const char* first = line.end();
+  for (size_t i = 0; i < kSigns.size(); ++i) {
+    const char*& next = next_signs_[i];
+    if (std::less()(next, line.begin())) {
+      const std::string_view ahead(line.begin(), rest_.end());
+      next = ahead.begin() + std::min(ahead.find(kSigns[i]), ahead.size());
+    }
+    first = std::min(first, next);
+  }
+  return first - line.begin();
+}
+
 bool LineReader::next(Line& line) {
   if (!next_raw(line)) return false;
   if (!in_comment_) {
-    const size_t end = find_comment(line.whole, 0);
+    const size_t sign = first_sign_in(line.whole);
+    const size_t end = sign == line.whole.size() ? sign : find_comment(line.whole, sign);
     line.code = isa::trim(line.whole.substr(0, end));
     line.comment = line.whole.substr(end);
     if (line.code.starts_with('#')) {

@@ -1,6 +1,7 @@
 // Assembly text, a line at a time, with comments told apart from code.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -40,6 +41,7 @@ class LineReader {
   std::string_view line_end() const { return line_end_; }
 
  private:
+  size_t first_sign_in(std::string_view line);
   void blank_block_comments(Line& line);
 
   std::string_view rest_;
@@ -47,6 +49,9 @@ class LineReader {
   uint32_t number_ = 0;
   bool in_comment_ = false;
   std::string blanked_;
+
+  // Where each character that may open a comment or a string next occurs. Most lines have none.
+  std::array<const char*, 3> next_signs_{};
 };
 
 // Removes a leading "name:" from `code`, and returns the name.

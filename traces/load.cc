@@ -54,7 +54,7 @@ std::optional<Input> second_opinion(const SharedText& text, const std::string& n
 Input read_source(const SharedText& text, const std::string& name, const LoadOptions& options) {
   const Dialect dialect = dialect_of(*text);
   require_code(*text, dialect, name, options);
-  if (!options.target && includes_files(*text)) {  // One of which may name the target.
+  if (!options.target && leaves_target_to_includes(*text)) {
     return read_through_assembler(text, name, options);
   }
   std::optional<Input> input;

@@ -89,7 +89,7 @@ std::string chip_name(std::string_view stated) {
   return name;
 }
 
-std::vector<std::string_view> stated_targets(std::string_view text) {
+std::vector<std::string_view> stated_targets(std::string_view text, bool is_needed) {
   std::vector<std::string_view> targets;
   int best = 1;
   const auto consider = [&](std::string_view line) {
@@ -100,10 +100,17 @@ std::vector<std::string_view> stated_targets(std::string_view text) {
     best = statement.rank;
     targets.push_back(statement.target);
   };
-  for_lines_with(text, "gfx", consider);
-  constexpr size_t kOpeningBytes = 8192;
-  if (targets.empty()) for_lines_with(text.substr(0, kOpeningBytes), "GFX", consider);
-  if (targets.empty()) for_lines_with(text.substr(0, kOpeningBytes), ".gpu", consider);
+  // Producers put it at one end, so the middle of a large file is the last resort.
+  constexpr size_t kEndBytes = 1 << 16;
+  const std::string_view head = text.substr(0, text.find('\n', kEndBytes));
+  const std::string_view body = text.substr(head.size());
+  const std::string_view tail =
+      body.size() > kEndBytes ? body.substr(body.rfind('\n', body.size() - kEndBytes)) : body;
+  for_lines_with(head, "gfx", consider);
+  for_lines_with(tail, "gfx", consider);
+  if (targets.empty()) for_lines_with(head, "GFX", consider);
+  if (targets.empty()) for_lines_with(head, ".gpu", consider);
+  if (targets.empty() && is_needed) for_lines_with(body, "gfx", consider);
   return targets;
 }
 
@@ -121,7 +128,7 @@ std::optional<isa::Target> versioned_target(std::string_view text) {
 
 isa::Target chip_of(std::string_view text, const std::string& name, const LoadOptions& options) {
   std::vector<isa::Target> stated;
-  for (const std::string_view word : stated_targets(text)) {
+  for (const std::string_view word : stated_targets(text, !options.target)) {
     try {
       stated.push_back(isa::parse_target(chip_name(word)));
     } catch (const isa::InputError& error) {
@@ -216,7 +223,8 @@ Dialect dialect_of(std::string_view text) {
                                                                         : Dialect::source;
 }
 
-bool includes_files(std::string_view text) {
+bool leaves_target_to_includes(std::string_view text) {
+  if (!stated_targets(text, true).empty()) return false;
   bool includes = false;
   for_lines_with(text, ".include",
                  [&](std::string_view line) { includes |= line.starts_with(".include"); });
@@ -241,7 +249,7 @@ void require_code(std::string_view text, Dialect dialect, const std::string& nam
     if (first_line == 0 && !word.empty() && word[0] != '.') first_line = line.number;
   }
   // Raw words could be any processor's.
-  if (has_directives && (options.target || !stated_targets(text).empty())) return;
+  if (has_directives && (options.target || !stated_targets(text, true).empty())) return;
   if (isa::trim(text).empty()) throw NoCode(name, 0, "the file is empty");
   throw NoCode(name, first_line,
                has_directives ? "no AMD GPU instruction found; raw words need a --target"

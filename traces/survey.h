@@ -21,7 +21,8 @@ enum class Dialect : uint8_t {
 
 Dialect dialect_of(std::string_view text);
 
-bool includes_files(std::string_view text);
+// Whether the text names no target, but includes a file that may.
+bool leaves_target_to_includes(std::string_view text);
 
 // Throws NoCode unless `text` may hold AMD GPU code.
 void require_code(std::string_view text, Dialect dialect, const std::string& name,

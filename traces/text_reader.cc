@@ -56,11 +56,14 @@ class TextReader {
     if (is_listing_ && read_listing_line()) return;
     std::string_view code = line_.code;
     if (code.empty()) return read_comment();
-    while (const std::optional<std::string_view> label = take_label(code)) add_label(*label);
-    if (code.empty()) return;
-
     std::string_view rest = code;
-    const std::string_view word = take_word(rest);
+    std::string_view word = take_word(rest);
+    if (rest.starts_with(':') || word.empty()) {
+      while (const std::optional<std::string_view> label = take_label(code)) add_label(*label);
+      if (code.empty()) return;
+      rest = code;
+      word = take_word(rest);
+    }
     if (rest.starts_with('=')) {
       set_symbol(word, rest.substr(1));
     } else if (code[0] == '.') {

@@ -11,8 +11,10 @@
 namespace wavesim::test {
 namespace {
 
-constexpr std::string_view kBad = "; target: gfx900\r\n  v_mov_b32 v0, 0\r\n  v_mov_b32 v1, v0 row_shr:1 ; x\r\n";
-constexpr std::string_view kGood = "; target: gfx900\r\n  v_mov_b32 v0, 0\r\n  s_nop 1\r\n  v_mov_b32 v1, v0 row_shr:1 ; x\r\n";
+constexpr std::string_view kBad =
+    "; target: gfx900\r\n  v_mov_b32 v0, 0\r\n  v_mov_b32 v1, v0 row_shr:1 ; x\r\n";
+constexpr std::string_view kGood =
+    "; target: gfx900\r\n  v_mov_b32 v0, 0\r\n  s_nop 1\r\n  v_mov_b32 v1, v0 row_shr:1 ; x\r\n";
 
 TEST(Fix, WritesWhereItIsTold) {
   const std::string path = scratch_file("-odd name.s", kBad);
@@ -39,7 +41,8 @@ TEST(Fix, TrimsOnlyWhenAsked) {
 }
 
 TEST(Fix, NeverCallsUnreadCodeSafe) {
-  const Outcome outcome = invoke({"fix", "--llvm-bin", "/nonexistent", scratch_file("gap.s", isa::cat(kBad, "v_frob v0\r\n"))});
+  const Outcome outcome = invoke({"fix", "--llvm-bin", "/nonexistent",
+                                  scratch_file("gap.s", isa::cat(kBad, "v_frob v0\r\n"))});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(outcome.out, isa::cat(kGood, "v_frob v0\r\n"));
   EXPECT_TRUE(mentions(outcome.err, "gap.s:4:"));
@@ -66,7 +69,8 @@ TEST_F(FixWithLlvm, AMacroIsRefusedUntilItIsExpanded) {
   EXPECT_EQ(read_file(output), "kept");
 
   EXPECT_EQ(invoke({"fix", "--expand", example, "-o", output}).status, 0);
-  const std::string object = scratch_file("reduce.o", object_of(read_file(output), "gfx906:xnack-"));
+  const std::string object =
+      scratch_file("reduce.o", object_of(read_file(output), "gfx906:xnack-"));
   EXPECT_EQ(invoke({"check", "--werror", object}).status, 0);
 }
 

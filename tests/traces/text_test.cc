@@ -224,8 +224,9 @@ TEST(Text, Refusals) {
            {"a directive that may be a macro", "gfx900", "s_nop 0\n.mdiv s0, s1\n",
             "apt install llvm-22"},
            {"raw words", "gfx900", "k:\n.long 0xbf810000\n", "takes llvm-mc"},
-           {"a runaway .rept", "gfx900", ".rept 50000\n.rept 50000\ns_nop 0\n.endr\n.endr\n", "k.s:2: error: this repeats"},
-{"an endless repeat", "gfx900", "BB0:\n\ts_nop 0\n\t(then repeated 2000000000 times)\n",
+           {"a runaway .rept", "gfx900", ".rept 50000\n.rept 50000\ns_nop 0\n.endr\n.endr\n",
+            "k.s:2: error: this repeats"},
+           {"an endless repeat", "gfx900", "BB0:\n\ts_nop 0\n\t(then repeated 2000000000 times)\n",
             "the limit"},
        }) {
     EXPECT_TRUE(mentions(error_of([&] { read(std::string(one.text), without_llvm(one.target)); }),
