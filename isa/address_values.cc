@@ -222,11 +222,33 @@ PossibleValues AddressArithmetic::source(Index at, int position, const ScalarVal
   return index < operands.size() ? immediate(at, operands[index]) : anything();
 }
 
+// A relocation against a function means its start. The addend only makes up for the bytes since
+// s_getpc_b64, and goes stale when someone adds or deletes a line there.
+std::optional<int32_t> AddressArithmetic::distance_to_function(Index at,
+                                                               std::string_view expression) const {
+  constexpr Index kReach = 8;
+  const auto label = labels_.find(expression.substr(0, expression.find_first_of("+-")));
+  if (label == labels_.end() || label->second == program_.size() ||
+      program_.routine_of(label->second).name != label->first)
+    return std::nullopt;
+  for (Index base = at; base > 0 && at - base < kReach; --base) {
+    if (program_.code[base - 1].is(Class::getpc))
+      return layout_.offset_of(label->second) - layout_.offset_of(base);
+  }
+  return std::nullopt;
+}
+
 PossibleValues AddressArithmetic::immediate(Index at, std::string_view text) {
   if (text.starts_with("lit(")) text.remove_prefix(3);
   if (text.find("@gotpcrel") != std::string_view::npos) return only({Kind::outside});
   const bool is_relocated = text.find('@') != std::string_view::npos;
   const std::string expression = without_relocation(text);
+
+  if (const auto distance = text.find("@rel32") != std::string_view::npos
+                                ? distance_to_function(at, expression)
+                                : std::nullopt) {
+    return only({Kind::number, *distance});
+  }
 
   Symbols labels;
   Symbols moved_labels;

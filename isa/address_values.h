@@ -4,6 +4,7 @@
 #include <bitset>
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -92,6 +93,7 @@ class AddressArithmetic {
   KnownValue displace(KnownValue address, KnownValue distance, int sign);
   PossibleValues source(Index at, int position, const ScalarValues& values);
   PossibleValues immediate(Index at, std::string_view text);
+  std::optional<int32_t> distance_to_function(Index at, std::string_view expression) const;
 
   const Program& program_;
   const CodeLayout& layout_;

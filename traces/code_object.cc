@@ -53,16 +53,17 @@ bool is_function(const Elf::Symbol& symbol) {
   return symbol.type == STT_FUNC || symbol.type == kOldKernelSymbol;
 }
 
-// From the end of each function that has a size to the next symbol.
+// Up to the first symbol, and from the end of each function that has a size to the next one.
 std::vector<AddressRange> padding_between(const std::vector<Elf::Symbol>& symbols) {
-  std::vector<AddressRange> padding;
+  if (symbols.empty()) return {};
+  std::vector<AddressRange> padding = {{0, symbols[0].address}};
   for (const Elf::Symbol& symbol : symbols) {
     if (symbol.section != symbols[0].section) return {};  // Their addresses may overlap.
     if (!is_function(symbol) || symbol.size == 0) continue;
     const uint64_t end = symbol.address + symbol.size;
     const auto next = std::ranges::lower_bound(symbols, end, {}, &Elf::Symbol::address);
     const uint64_t limit = next == symbols.end() ? isa::kNoAddress : next->address;
-    if (padding.empty() || padding.back().end <= end) padding.push_back({end, limit});
+    if (padding.back().end <= end) padding.push_back({end, limit});
   }
   return padding;
 }

@@ -108,13 +108,15 @@ class Adjuster {
     constexpr Index kReach = 8;
     const isa::Program& program = draft_.program();
     Index next = positions_.own(getpc) + 1;
-    int64_t growth = 0;
+    int64_t old_distance = 0;
+    int64_t distance = 0;
     for (Index at = getpc + 1; at < std::min(getpc + kReach, original_.size()); ++at) {
       const Index position = positions_.own(at);
       if (original_.code[at].is(Class::getpc)) return;
-      for (; position != kNoIndex && next < position; ++next) growth += program.code[next].size;
-      if (position != kNoIndex && growth != 0) shift_addend(position, growth);
-      growth -= original_.code[at].size;
+      for (; position != kNoIndex && next < position; ++next) distance += program.code[next].size;
+      if (position != kNoIndex && distance != old_distance)
+        shift_addend(position, old_distance, distance);
+      old_distance += original_.code[at].size;
     }
   }
 
@@ -123,13 +125,18 @@ class Adjuster {
     edits_.push_back({Kind::replace, position, std::move(text)});
   }
 
-  void shift_addend(Index position, int64_t bytes) {
+  // Data may be addressed at an offset of its own, whereas a function is called at its start.
+  void shift_addend(Index position, int64_t old_distance, int64_t distance) {
     const std::string_view text = draft_.program().places[position].text;
     const size_t relocation = text.find("rel32@");
     if (relocation == std::string_view::npos) return;
     const size_t addend = std::min(text.find_first_of("+-", relocation), text.size());
-    const int64_t value =
-        integer_argument(isa::cat('0', text.substr(addend)), 0).value_or(0) + bytes;
+    const std::string_view operand = last_operand(text);
+    const std::string_view symbol = operand.substr(0, operand.find('@'));
+    const bool is_function = std::ranges::find(original_.routines, symbol, &isa::Routine::name) !=
+                             original_.routines.end();
+    const int64_t old_value = integer_argument(isa::cat('0', text.substr(addend)), 0).value_or(0);
+    const int64_t value = distance + (is_function ? 4 : old_value - old_distance);
     replace(position, isa::cat(text.substr(0, addend), value < 0 ? "" : "+", value));
   }
 

@@ -250,6 +250,10 @@ void require_code(std::string_view text, Dialect dialect, const std::string& nam
   }
   // Raw words could be any processor's.
   if (has_directives && (options.target || !stated_targets(text, true).empty())) return;
+  if (isa::trim(text).starts_with('{') && contains(text, "\"code\"")) {
+    throw NoCode(name, 0,
+                 "this looks like a profiler's code.json; give its folder to `wavesim run`");
+  }
   if (isa::trim(text).empty()) throw NoCode(name, 0, "the file is empty");
   throw NoCode(name, first_line,
                has_directives ? "no AMD GPU instruction found; raw words need a --target"

@@ -169,7 +169,8 @@ class TextReader {
       return true;
     const auto range =
         std::ranges::upper_bound(text_.padding, note.address, {}, &AddressRange::end);
-    return range != text_.padding.end() && range->first <= note.address;
+    return note.first_word == kNopWord && range != text_.padding.end() &&
+           range->first <= note.address;
   }
 
   void add_instruction(std::string_view statement) {

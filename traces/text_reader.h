@@ -25,8 +25,8 @@ struct Text {
   Dialect dialect = Dialect::source;
   isa::Target target;
 
-  // For the listing of a code object: what its symbol table says, and the padding that follows its
-  // functions, in order.
+  // For the listing of a code object: what its symbol table says, and where an s_nop is only
+  // padding between its functions, in order.
   bool has_symbol_table = false;
   Declarations declarations;
   std::vector<AddressRange> padding;

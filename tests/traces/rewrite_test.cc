@@ -95,6 +95,10 @@ TEST(Rewrite, KeepsBranchesOnTheirTargets) {
            {nop_before(1)},
            "s_getpc_b64 s[0:1]\ns_nop 1\ns_add_u32 s0, s0, x@rel32@lo+8\ns_addc_u32 s1, s1, "
            "x@rel32@hi+16\n"},
+          {"a stale relocation against a function",
+           "f: s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, f@rel32@lo+8\ns_setpc_b64 s[0:1]\n",
+           {nop_before(1)},
+           "f: s_getpc_b64 s[0:1]\ns_nop 1\ns_add_u32 s0, s0, f@rel32@lo+8\ns_setpc_b64 s[0:1]\n"},
           {"a literal offset to code",
            "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, 12\ns_setpc_b64 s[0:1]\ns_barrier\ns_endpgm\n",
            {nop_before(3)},

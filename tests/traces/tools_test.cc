@@ -156,6 +156,12 @@ TEST_F(Binaries, ACodeObjectTellsAllAboutItself) {
   EXPECT_EQ(input.program.places[2].line, 0U);
 }
 
+TEST_F(Binaries, PaddingIsLeftOutButCodeWithNoSymbolIsNot) {
+  const std::string object = object_of(
+      "s_nop 0\n.type k,@function\nk: s_endpgm\n.size k, 4\n.p2align 4\ns_barrier\n", "gfx900");
+  EXPECT_EQ(outline(read(object, with_llvm()).program), "s_endpgm s_barrier");
+}
+
 TEST_F(Binaries, ContainersAreListedAndEachPartLoadsAlone) {
   const std::string first = kernel_for("gfx900:xnack-", "a");
   const std::string second = kernel_for("gfx906", "b");
