@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "isa/text.h"
+#include "traces/debug_lines.h"
 #include "traces/lines.h"
 #include "traces/tool.h"
 
@@ -118,9 +119,6 @@ std::vector<CodeObject::Kernel> CodeObject::kernels() const {
 std::string CodeObject::disassemble(const Text& text, const LoadOptions& options) const {
   std::vector<std::string> arguments = disassembler_arguments(text.target);
   arguments.emplace_back("--disassemble");
-  if (elf_.find_section(".debug_line") != nullptr) {
-    arguments.insert(arguments.end(), {"--line-numbers", "--no-debuginfod"});
-  }
   const std::vector<Elf::Symbol> symbols = code_symbols();
   if (std::ranges::adjacent_find(symbols, {}, &Elf::Symbol::address) != symbols.end()) {
     arguments.emplace_back("--show-all-symbols");
@@ -170,6 +168,12 @@ Input CodeObject::load(const std::string& name, const LoadOptions& options) cons
   for (isa::Place& place : input->program.places) {
     place.line = 0;
     place.column = 1;
+  }
+  // In an object file with several code sections, an address does not tell which.
+  if (elf_.find_section(".debug_line") != nullptr &&
+      (elf_.header().e_type != ET_REL ||
+       std::ranges::count_if(elf_.sections(), &Elf::Section::holds_code) == 1)) {
+    add_source_lines(input->program, elf_.bytes(), Tools(name, options));
   }
   input->format = Format::code_object;
   input->text.reset();

@@ -146,7 +146,10 @@ class InputFile::Contents {
     };
     find_code_objects(bytes_, Tools(name_, options_), consider);
 
-    if (targets.empty()) throw NoCode(name_, 0, "this is a binary file with no AMD GPU code in it");
+    if (targets.empty()) {
+      throw NoCode(name_, 0,
+                   "no AMD GPU code object in this file, which has NUL bytes and so is not text");
+    }
     if (!has_target) {
       throw NothingSelected(name_, 0,
                             isa::cat("the file has code for ", listed(targets), ", not for ",

@@ -162,6 +162,19 @@ TEST_F(Binaries, PaddingIsLeftOutButCodeWithNoSymbolIsNot) {
   EXPECT_EQ(outline(read(object, with_llvm()).program), "s_endpgm s_barrier");
 }
 
+TEST_F(Binaries, DebugInformationGivesSourceLines) {
+  const std::string object = object_of(
+      ".file 1 \"/src\" \"k.hip\"\nk:\n.loc 1 7 3\ns_nop 0\ns_nop 0\n.loc 1 9 1\ns_endpgm\n",
+      "gfx900");
+  const isa::Program program = read(object, with_llvm()).program;
+  std::string lines;
+  for (const isa::Place& place : program.places) {
+    const isa::SourceLine& source = program.sources.at(place.source);
+    lines += isa::cat(source.file, ':', source.line, ':', source.column, ' ');
+  }
+  EXPECT_EQ(lines, "/src/k.hip:7:3 /src/k.hip:7:3 /src/k.hip:9:1 ");
+}
+
 TEST_F(Binaries, ContainersAreListedAndEachPartLoadsAlone) {
   const std::string first = kernel_for("gfx900:xnack-", "a");
   const std::string second = kernel_for("gfx906", "b");
