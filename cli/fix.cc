@@ -78,7 +78,8 @@ Status run_fix(const Arguments& arguments, const Console& console) {
   for (const isa::Gap& gap : before.program.gaps) {
     if (!before.program.routine_of(gap.at).selected) continue;
     print_gap(console.err, before.program, gap, false);
-    is_complete = false;
+    // Compilers index registers for any dynamic subscript, and that text has been read.
+    is_complete &= before.program.code[gap.at].is(isa::Class::relative);
   }
   console.err << printable(before.name()) << ": " << summary_of(draft.edits());
   if (!incurable.empty())

@@ -1,4 +1,4 @@
-// How much input is read before it is refused. docs/inputs.md lists these.
+// How much input is read before it is refused. docs/limits.md lists these.
 #pragma once
 
 #include <cstdint>
