@@ -115,19 +115,20 @@ def show_untouched(builds: list[Build]) -> None:
                   "`run` errors", "`check` warnings")
     for build in builds:
         check, run = (report(engine, compile_kernels(build)) for engine in ENGINES)
-        print_row(build.name, check.instructions, by_rule(check.errors), by_rule(run.errors),
+        print_row(build.name, check.instructions, by_rule(check.errors), len(run.errors),
                   by_rule(check.warnings))
 
 
 def show_round_trips(builds: list[Build]) -> None:
-    print_heading("Errors with padding stripped, and findings after `fix` (`check` / `run`)",
+    print_heading("`check` / `run`: errors once stripped, and errors + warnings after `fix`",
                   "Target", "No nops", "Fixed", "No `s_wait*`", "Fixed")
     for build in builds:
         cells = []
         for padding in (NOPS, WAITS):
             trip = round_trip(build, padding)
             cells.append(" / ".join(str(len(trip.stripped[each].errors)) for each in ENGINES))
-            cells.append(" / ".join(str(len(trip.fixed[each].findings)) for each in ENGINES)
+            left = (trip.fixed[each] for each in ENGINES)
+            cells.append(" / ".join(f"{len(it.errors)} + {len(it.warnings)}" for it in left)
                          + ("" if trip.is_stable else ", changed by a second `fix`"))
         print_row(build.name, *cells)
 
