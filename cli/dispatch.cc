@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/finding_text.h"
+#include "cli/finding_words.h"
 #include "cli/help.h"
 #include "cli/parse_arguments.h"
 #include "cli/suggest.h"
@@ -67,7 +68,7 @@ std::string current_failure(std::string_view file) {
   try {
     throw;
   } catch (const InputError& error) {
-    return error.located() ? error.what() : prefix + error.what();
+    return (error.located() ? "" : prefix) + abridged(error.what());
   } catch (const std::bad_alloc&) {
     return prefix + "out of memory";
   } catch (const std::exception& error) {

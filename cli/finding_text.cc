@@ -14,6 +14,7 @@ using isa::Severity;
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kGreen = "1;32";
 constexpr size_t kGutter = 5;
+constexpr size_t kMostColumns = 200;
 constexpr size_t kMostJumpsShown = 6;
 
 std::string_view colour_of(Severity severity) {
@@ -40,7 +41,7 @@ class Printer {
   void heading(std::string_view location, Severity severity, std::string_view message) {
     out_ << painted(cat(location, ": "), kBold)
          << painted(cat(name_of(severity), ": "), colour_of(severity))
-         << painted(message, severity == Severity::note ? "0" : kBold) << '\n';
+         << painted(abridged(message), severity == Severity::note ? "0" : kBold) << '\n';
   }
 
   // A heading, the instruction with its mark, and where that instruction came from.
@@ -64,9 +65,19 @@ class Printer {
     if (site.text.empty()) return;
     std::string number = site.line != 0 ? cat(site.line) : "";
     number.insert(0, kGutter - std::min(kGutter, number.size()), ' ');
-    out_ << number << " | " << printable(site.text) << '\n'
-         << std::string(number.size(), ' ') << " | " << std::string(site.mark_start, ' ')
-         << painted(cat('^', std::string(std::max(site.mark_size, 1U) - 1, '~')), kGreen)
+    // Of a very long line, only the part around the mark.
+    const size_t first = site.text.size() > kMostColumns && site.mark_start > kMostColumns / 2
+                             ? site.mark_start - kMostColumns / 2
+                             : 0;
+    const std::string_view shown = std::string_view(site.text).substr(first, kMostColumns);
+    const std::string_view before = first != 0 ? "..." : "";
+    const std::string_view after = first + shown.size() < site.text.size() ? "..." : "";
+    const size_t lead = site.mark_start - first;
+    const size_t tildes =
+        std::max<size_t>(std::min<size_t>(site.mark_size, shown.size() - lead), 1) - 1;
+    out_ << number << " | " << before << printable(shown) << after << '\n'
+         << std::string(number.size(), ' ') << " | " << std::string(before.size() + lead, ' ')
+         << painted(cat('^', std::string(tildes, '~')), kGreen)
          << (site.inline_asm ? " in inline assembly\n" : "\n");
   }
 

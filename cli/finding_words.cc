@@ -42,6 +42,12 @@ std::string remedy_note(const Diagnostic& diagnostic) {
              isa::counted(*diagnostic.cycles_saved, "cycle"), " in the simulator");
 }
 
+std::string abridged(std::string_view message) {
+  constexpr size_t kKept = 600;
+  if (message.size() <= 2 * kKept) return std::string(message);
+  return cat(message.substr(0, kKept), " ... ", message.substr(message.size() - kKept));
+}
+
 std::string macro_note(const MacroCall& call) {
   return cat("expanded from '", call.macro, "' here");
 }

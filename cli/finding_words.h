@@ -17,6 +17,9 @@ std::string short_wait_note(const Diagnostic& diagnostic);
 // The remedy, with the cycles that it saves if they are known.
 std::string remedy_note(const Diagnostic& diagnostic);
 
+// Without its middle if it is very long, as a message that quotes a runaway line can be.
+std::string abridged(std::string_view message);
+
 std::string macro_note(const MacroCall& call);
 
 inline constexpr std::string_view kSourceNote = "compiled from this line";

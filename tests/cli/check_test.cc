@@ -68,6 +68,14 @@ TEST(Text, HasColourOnlyWhenAskedAndNoneOfTheUsers) {
                   "\x1b[1;31merror: "));
 }
 
+TEST(Text, ShowsOnlyThePartOfALongLineAroundTheMark) {
+  const std::string load =
+      "buffer_load_dword v1," + std::string(9000, ' ') + "v2, s[8:11], s4 offen";
+  const std::string text = check(kWriteSgpr + load + kEnd).out;
+  EXPECT_LT(text.size(), 2000U);
+  EXPECT_TRUE(has(text, "s4 offen\n      | " + std::string(103, ' ') + "^~\n"));
+}
+
 TEST(Json, HoldsTheFieldsOfTheContract) {
   const Json json = report(kHazard);
   EXPECT_EQ(json["schema"], 1);
