@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/commands.h"
 #include "cli/finding_json.h"
 #include "isa/text.h"
 #include "tests/cli/support.h"
@@ -31,6 +32,15 @@ std::vector<Pair> all_pairs() {
   }
   EXPECT_GT(pairs.size(), 30U);
   return pairs;
+}
+
+std::vector<std::string> reading_commands() {
+  std::vector<std::string> names;
+  for (const cli::Command& command : cli::all_commands()) {
+    if (command.name != "rules") names.emplace_back(command.name);
+  }
+  EXPECT_GE(names.size(), 4U);
+  return names;
 }
 
 int marked_line(const std::string& path) {
@@ -97,7 +107,7 @@ TEST(BadInput, NeverPassesAndNamesItsPlace) {
   };
   for (const auto& [text, place] : cases) {
     const std::string path = scratch_file("bad.s", text);
-    for (const char* command : {"check", "fix", "run", "verify", "opt"}) {
+    for (const std::string& command : reading_commands()) {
       SCOPED_TRACE(cat(command, " on ", text));
       const Outcome outcome = invoke({command, path, "--target=gfx900"});
       EXPECT_TRUE(outcome.status == 2 || outcome.status == 3) << outcome.status;
@@ -108,7 +118,7 @@ TEST(BadInput, NeverPassesAndNamesItsPlace) {
 
 TEST(BadInput, AnUnsupportedChipIsRefused) {
   const std::string path = scratch_file("new.s", "  s_endpgm\n");
-  for (const char* command : {"check", "fix", "run", "verify", "opt"}) {
+  for (const std::string& command : reading_commands()) {
     const Outcome outcome = invoke({command, path, "--target=gfx1250"});
     EXPECT_EQ(outcome.status, 2) << command;
     EXPECT_TRUE(has(outcome.err, "not supported"));
