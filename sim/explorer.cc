@@ -79,6 +79,7 @@ class Search {
     const isa::Block& code = flow_.blocks()[block];
     station.is_waiting = false;
     wave_.restore(station.seen);
+    if (!is_meeting_place(block)) station.seen = {};
     for (isa::Index at = code.first; at < code.end; ++at) wave_.issue(at);
     wave_.save(fork_);
 
@@ -86,6 +87,13 @@ class Search {
       arrive(next, edge_between(code.last(), flow_.blocks()[next].first),
              stations_[next].rank > station.rank ? sweep : sweep + 1);
     }
+  }
+
+  // Every loop has one, so other blocks need not remember what they have seen.
+  bool is_meeting_place(BlockId block) const {
+    const isa::Block& code = flow_.blocks()[block];
+    return code.is_root || flow_.predecessors(block).size() != 1 ||
+           (code.first > 0 && program_.code[code.first - 1].is(isa::Class::call));
   }
 
   Edge edge_between(isa::Index from, isa::Index to) const {

@@ -80,7 +80,7 @@ struct Wording {
             isa::name_of(lost.later.registers), " (", isa::name_of(lost.role), ") in slot ",
             lost.earlier.age + 1 + lost.race.later_begins);
     if (finding.severity == isa::Severity::error) return;
-    add_clause(finding.detail, lost.earlier.overwritten
+    add_clause(finding.detail, lost.earlier.is_overwritten(lost.later.registers)
                                    ? "another instruction has written it since"
                                    : model.wiring().doubt(earlier, lost.later));
   }

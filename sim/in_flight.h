@@ -16,15 +16,23 @@ namespace wavesim::sim {
 // A read that is yet to be made, or a write that is yet to land.
 struct Access {
   Touch touch;
-  bool overwritten = false;  // A later instruction has become the registers' last writer.
+  uint32_t overwritten = 0;  // A bit for each register that has a later writer by now.
   int age = 0;               // In wait states.
   int horizon = 0;
   isa::Index producer = isa::kNoIndex;
   History history;
 
+  uint32_t bits_of(isa::RegisterRange registers) const {
+    const isa::RegisterRange part = registers.intersection(touch.registers);
+    return ((uint64_t{1} << part.count) - 1) << (part.first - touch.registers.first);
+  }
+  bool is_overwritten(isa::RegisterRange registers) const {
+    return (bits_of(registers) & ~overwritten) == 0;
+  }
+
   // Whether any hazard that `other` can cause, this causes too.
   bool covers(const Access& other) const {
-    return touch == other.touch && age <= other.age && overwritten <= other.overwritten &&
+    return touch == other.touch && age <= other.age && (overwritten & ~other.overwritten) == 0 &&
            history.covers(other.history);
   }
 };

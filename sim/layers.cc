@@ -30,12 +30,6 @@ void inherit_fields(Json& rows) {
   }
 }
 
-void drop_row(Json& machine, const Json& name) {
-  for (Json& rows : machine) {
-    if (const auto row = find_row(rows, name); row != rows.end()) rows.erase(row);
-  }
-}
-
 }  // namespace
 
 Json stack_layers(const isa::Target& target) {
@@ -51,9 +45,7 @@ Json stack_layers(const isa::Target& target) {
       if (!target.is_in(isa::parse_chip_set(layer.at("targets").get<std::string>()))) continue;
       for (const auto& [section, rows] : layer.items()) {
         if (section == "targets") continue;
-        for (const Json& row : rows) {
-          section == "drop" ? drop_row(machine, row) : stack_row(machine.at(section), row);
-        }
+        for (const Json& row : rows) stack_row(machine.at(section), row);
       }
     }
   }

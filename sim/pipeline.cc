@@ -7,6 +7,10 @@ namespace {
 
 constexpr size_t kTidyAt = 48;
 
+// Nearly every function ends in a VALU write, which DPP in the caller's very first slot would
+// overtake. To warn of that would only teach users to ignore the warning.
+constexpr int kLeastDueOutside = 2;
+
 Touch touch_of(const isa::Instruction& instruction, const isa::Operand& operand, PortId port) {
   return {operand.range(), instruction.opcode, instruction.passes, port, operand.is_write()};
 }
@@ -56,7 +60,7 @@ void Pipeline::race_all(isa::Index at, const isa::Instruction& instruction, cons
   for (Access& access : accesses_) {
     if (((rivals >> access.touch.port) & 1U) == 0) continue;
     int due = 0;
-    bool is_overwritten = false;
+    uint32_t overwritten = 0;
     for (size_t i = 0; i < instruction.operand_count; ++i) {
       const isa::Operand& operand = instruction.operands()[i];
       const isa::RegisterRange shared = operand.range().intersection(access.touch.registers);
@@ -64,19 +68,18 @@ void Pipeline::race_all(isa::Index at, const isa::Instruction& instruction, cons
         continue;
 
       due = std::max(due, race(access, at, touch_of(instruction, operand, ports[i]), operand.role));
-      is_overwritten |=
-          access.touch.writes && operand.is_write() && shared == access.touch.registers;
+      if (access.touch.writes && operand.is_write()) overwritten |= access.bits_of(shared);
     }
     // After an error the access goes on as if it had been padded, so one cause gives one finding.
     access.age = std::max(access.age, due);
-    access.overwritten |= is_overwritten;
+    access.overwritten |= overwritten;
   }
 }
 
 // Returns the wait states due, if falling short of them was an error.
 int Pipeline::race(const Access& earlier, isa::Index at, const Touch& later, isa::Role role) {
   const Race lenient = wiring_.race(earlier.touch, later, Reading::lenient);
-  if (earlier.age < lenient.wait_states && !earlier.overwritten) {
+  if (earlier.age < lenient.wait_states && !earlier.is_overwritten(later.registers)) {
     log_.add({at, isa::Severity::error, LostRace{earlier, later, role, lenient}});
     return lenient.wait_states;
   }
@@ -93,7 +96,8 @@ void Pipeline::leave(isa::Index at) {
   for (const Access& access : accesses_) {
     // The jump itself is one wait state.
     const int due = wiring_.horizon(access.touch.port, access.touch.passes, Reading::lenient) - 1;
-    if (access.age < due && !access.overwritten) {
+    if (due >= kLeastDueOutside && access.age < due &&
+        !access.is_overwritten(access.touch.registers)) {
       log_.add({at, isa::Severity::warning, Escape{access, due}});
     }
   }

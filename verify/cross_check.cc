@@ -39,6 +39,17 @@ std::vector<Sighting> pair_up(const Findings& table, const Findings& simulator) 
   pair_by([](const isa::Finding& one) { return std::pair(one.consumer, needs_counter(one)); });
   pair_by([](const isa::Finding& one) { return std::pair(one.producer, needs_counter(one)); });
 
+  // After an error the simulator goes on as if it had been cured, and passes later consumers.
+  std::map<isa::Index, const isa::Finding*> by_producer;
+  for (const isa::Finding& finding : simulator) by_producer.emplace(finding.producer, &finding);
+  for (Sighting& sighting : sightings) {
+    const auto same = by_producer.find(sighting.table->producer);
+    if (!sighting.simulator && same != by_producer.end() &&
+        needs_counter(*same->second) == needs_counter(*sighting.table)) {
+      sighting.simulator = *same->second;
+    }
+  }
+
   for (size_t i = 0; i < simulator.size(); ++i) {
     if (!is_paired[i]) sightings.push_back({.simulator = simulator[i]});
   }

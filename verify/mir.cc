@@ -70,7 +70,7 @@ bool is_implied(const isa::Instruction& instruction, const isa::Operand& operand
 
 std::string implied_operands(const isa::Instruction& instruction) {
   std::string text = instruction.is(Class::setreg) ? ", implicit-def $mode" : "";
-  text += ", implicit $mode";
+  if (instruction.is_any({Class::valu, Class::setreg, Class::getreg})) text += ", implicit $mode";
   for (const isa::Operand& operand : instruction.operands()) {
     if (!is_implied(instruction, operand)) continue;
     const std::string name =

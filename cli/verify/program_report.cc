@@ -38,16 +38,20 @@ std::string place_of(const isa::Program& program, isa::Index at) {
 }
 
 std::string demand_of(const isa::Program& program, const isa::Finding& finding) {
-  if (!finding.counter) {
-    return finding.required > finding.actual ? cat(finding.required - finding.actual, " more")
-                                             : "another instruction";
+  if (finding.counter) {
+    return cat(isa::name_of(*finding.counter, program.target.family()), '(', finding.required, ')');
   }
-  return cat(isa::name_of(*finding.counter, program.target.family()), '(', finding.required, ')');
+  return finding.required > finding.actual
+             ? isa::counted(finding.required - finding.actual, "more wait state")
+             : "a remedy";
 }
 
-std::string summary_of(const isa::Program& program, const isa::Finding& finding) {
-  return cat(finding.rule, " (", isa::name_of(finding.severity), ", needs ",
-             demand_of(program, finding), ')');
+std::string summary_of(const isa::Program& program, const std::optional<isa::Finding>& finding,
+                       isa::Index at) {
+  if (!finding) return "nothing";
+  return cat(finding->rule, " (", isa::name_of(finding->severity), ", needs ",
+             demand_of(program, *finding),
+             finding->consumer == at ? "" : cat(" at ", place_of(program, finding->consumer)), ')');
 }
 
 std::string text_of(std::string_view stage, const isa::Program& program,
@@ -59,9 +63,8 @@ std::string text_of(std::string_view stage, const isa::Program& program,
   for (const Sighting& one : sightings) {
     const isa::Index at = one.any().consumer;
     text += cat("  ", place_of(program, at), ": ", program.places[at].text, '\n');
-    text += cat("    table:     ", one.table ? summary_of(program, *one.table) : "nothing", '\n');
-    text += cat("    simulator: ", one.simulator ? summary_of(program, *one.simulator) : "nothing",
-                '\n');
+    text += cat("    table:     ", summary_of(program, one.table, at), '\n');
+    text += cat("    simulator: ", summary_of(program, one.simulator, at), '\n');
   }
   return text;
 }

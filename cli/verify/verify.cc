@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/common_options.h"
 #include "cli/diagnostic.h"
+#include "cli/finding_sarif.h"
 #include "cli/input.h"
 #include "cli/verify/reports.h"
 #include "isa/error.h"
@@ -51,8 +52,11 @@ Status verify_file(const Arguments& arguments, const Console& console) {
   sim::Explorer explorer(engines.machine);
   const verify::CrossCheck result =
       verify::cross_check(program, engines.rulebook, explorer, engines.scope);
-  format == "json" ? print_json(console.out, program, result)
-                   : print_text(console, program, result);
+  if (format == "text") print_text(console, program, result);
+  if (format == "json") print_json(console.out, program, result);
+  if (format == "sarif")
+    print_sarif(console.out, arguments.only_operand(), result.padded.program(), result.unsafe(),
+                selected_gaps(result.padded.program()));
 
   if (!result.unsafe().empty()) return Status::hazard;
   return result.gap || !selected_gaps(program).empty() ? Status::incomplete : Status::clean;
@@ -70,6 +74,7 @@ Status verify_table(const Arguments& arguments, const Console& console) {
   if (options.wave_size != 0) target.wave_size = options.wave_size;
   const auto programs = arguments.number("random", 1, kMostPrograms);
   const auto seed = arguments.number("seed", 0, std::numeric_limits<int64_t>::max());
+  if (arguments.text("format") == "sarif") throw isa::InputError("--format sarif needs a FILE");
   if (seed && !programs) throw isa::InputError("--seed needs --random");
 
   const Engines engines = engines_for(arguments, target);
@@ -125,10 +130,10 @@ Examples:
   wavesim verify --target gfx950 --rules llvm --emit-probes probes
   wavesim verify --target gfx1100 --wave-size 64 --random 10000 --seed 7
   wavesim verify --target gfx942 --llc --format html > audit.html)",
-      .options =
-          all_of({input_options(),
-                  {kRulesOption, kOnlyOption, kMachineOption, format_option("text|json|html")},
-                  table_options()}),
+      .options = all_of(
+          {input_options(),
+           {kRulesOption, kOnlyOption, kMachineOption, format_option("text|json|sarif|html")},
+           table_options()}),
       .run = run_verify,
   };
 }
