@@ -1,0 +1,250 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "isa/program_builder.h"
+#include "isa/text.h"
+#include "sim/explorer.h"
+#include "sim/tracker.h"
+
+namespace wavesim::sim {
+namespace {
+
+using isa::cat;
+using isa::Severity;
+
+// Statements are separated by `|`. A target that ends in "/64" runs in wave64.
+isa::Program program_of(std::string_view target_name, std::string code,
+                        isa::Entry entry = isa::Entry::kernel) {
+  isa::Target target = isa::parse_target(target_name.substr(0, target_name.find('/')));
+  if (target_name.ends_with("/64")) target.wave_size = 64;
+  std::ranges::replace(code, '|', '\n');
+  return isa::assemble(std::move(code), target, entry);
+}
+
+Exploration run(const isa::Program& program, const ExploreOptions& options = {}) {
+  return explore(program, built_in_machine(program.target), options);
+}
+
+std::string repeated(std::string_view code, int times) {
+  std::string text;
+  for (int i = 0; i < times; ++i) text += cat(code, '|');
+  return text;
+}
+
+struct Distance {
+  std::string_view target;
+  std::string_view producer;
+  std::string_view consumer;
+  int lenient;
+  int strict = lenient;
+};
+
+constexpr std::string_view kMfma8 = "v_mfma_f32_32x32x8f16 v[0:15], v[20:21], v[22:23], v[0:15]";
+constexpr std::string_view kAgprMfma8 = "v_mfma_f32_16x16x16f16 a[0:3], v[0:1], v[2:3], a[4:7]";
+constexpr std::string_view kDgemm = "v_mfma_f64_16x16x4f64 v[0:7], v[20:21], v[22:23], 0";
+
+// The figures are the manuals' and LLVM's.
+constexpr Distance kDistances[] = {
+    {"gfx600", "v_readfirstlane_b32 s0, v0", "s_load_dword s4, s[0:1], 0", 4},
+    {"gfx700", "v_readfirstlane_b32 s0, v0", "s_load_dword s4, s[0:1], 0", 0},
+    {"gfx700", "v_readfirstlane_b32 s4, v0", "buffer_load_dword v1, off, s[0:3], s4", 0, 5},
+    {"gfx803", "v_readfirstlane_b32 s4, v0", "buffer_load_dword v1, off, s[0:3], s4", 5},
+    {"gfx700", "s_setreg_b32 hwreg(1, 0, 4), s0", "s_setreg_b32 hwreg(1, 0, 4), s1", 1, 2},
+    {"gfx900", "s_setreg_b32 hwreg(1, 0, 4), s0", "s_getreg_b32 s1, hwreg(2)", 0, 2},
+    {"gfx900", "v_cmp_eq_u32 vcc, v0, v1", "v_div_fmas_f32 v2, v3, v4, v5", 4},
+    {"gfx900", "v_mov_b32 v0, 0", "v_add_f32_dpp v1, v0, v2 row_shr:1", 2},
+    {"gfx900", "v_mov_b32 v2, 0", "v_add_f32_dpp v1, v0, v2 row_shr:1", 0, 2},
+    {"gfx900", "v_cmpx_eq_u32 vcc, v8, v9", "v_mov_b32_dpp v1, v0 row_shr:1", 5},
+    {"gfx900", "s_mov_b32 m0, 0", "s_sendmsg 1", 1},
+    {"gfx900", "global_store_dwordx4 v[8:9], v[0:3], off", "v_mov_b32 v3, 0", 1},
+    {"gfx942", "global_store_dwordx4 v[8:9], v[0:3], off", "v_mov_b32 v3, 0", 2},
+    {"gfx900", "s_load_dword s4, s[0:1], 0", "s_load_dword s0, s[2:3], 0", 1},
+    {"gfx900:xnack-", "s_load_dword s4, s[0:1], 0", "s_load_dword s0, s[2:3], 0", 0},
+    {"gfx908", kAgprMfma8, "v_accvgpr_read_b32 v8, a1", 10},
+    {"gfx908", kAgprMfma8, "v_accvgpr_write_b32 a1, 0", 7},
+    {"gfx908", kAgprMfma8, "v_accvgpr_write_b32 a5, 0", 5},
+    {"gfx90a", kMfma8, "v_mov_b32 v30, v15", 19},
+    {"gfx942", kMfma8, "v_mov_b32 v30, v15", 11},
+    {"gfx950", kMfma8, "v_mov_b32 v30, v15", 12},
+    {"gfx950", kMfma8, kMfma8, 0},
+    {"gfx950", kMfma8, "v_mfma_f32_4x4x4f16 v[32:35], v[20:21], v[22:23], v[0:3]", 10},
+    {"gfx90a", kDgemm, "global_store_dword v[30:31], v0, off", 18},
+    {"gfx950", kDgemm, "v_mov_b32 v0, 0", 11, 19},
+    {"gfx942", "v_rcp_f32 v0, v1", "v_mov_b32 v2, v0", 1},
+    {"gfx942", "v_rcp_f32 v0, v1", "v_sqrt_f32 v2, v0", 0},
+    {"gfx942", "v_cmpx_eq_u32 vcc, v8, v9", "v_readlane_b32 s0, v0, 1", 4},
+    {"gfx90a", "v_dot2_f32_f16 v0, v1, v2, v0", "v_dot2_f32_f16 v0, v1, v2, v0", 0},
+    {"gfx90a", "v_dot2_f32_f16 v0, v1, v2, v0", "v_mov_b32 v3, v0", 3},
+    {"gfx1030", "buffer_atomic_fmax v0, off, s[0:3], 0", "s_denorm_mode 0", 3},
+    {"gfx1030", "v_mov_b32 v0, 0", "v_add_f32_dpp v1, v0, v2 row_shr:1", 0},
+};
+
+TEST(Simulator, NeedsExactlyThePublishedDistances) {
+  for (const Distance& pair : kDistances) {
+    for (const int gap : {0, pair.lenient - 1, pair.lenient, pair.strict - 1, pair.strict}) {
+      if (gap < 0) continue;
+      SCOPED_TRACE(cat(pair.target, ": ", pair.producer, " | ", gap, " | ", pair.consumer));
+      const auto findings =
+          run(program_of(pair.target,
+                         cat(pair.producer, '|', repeated("s_nop 0", gap), pair.consumer)))
+              .findings;
+      ASSERT_EQ(findings.size(), gap < pair.strict ? 1U : 0U);
+      if (findings.empty()) continue;
+      const bool is_error = gap < pair.lenient;
+      EXPECT_EQ(findings[0].severity, is_error ? Severity::error : Severity::warning);
+      EXPECT_EQ(findings[0].required, is_error ? pair.lenient : pair.strict);
+      EXPECT_EQ(findings[0].actual, gap);
+    }
+  }
+}
+
+struct Story {
+  std::string_view target;
+  std::string code;
+  std::string_view findings;  // "error lds-load"
+};
+
+std::vector<Story> stories() {
+  const std::string load = "global_load_dword v0, v[8:9], off|s_nop 0|";
+  const std::string store = "global_store_dword v[8:9], v7, off|";
+  const std::string use = "|v_mov_b32 v1, v0";
+  const std::string mask = "v_cndmask_b32_e64 v0, v1, v2, s[0:1]|";
+  const std::string expert = "s_setreg_imm32_b32 hwreg(26, 0, 2), 2|";
+  const std::string callee = "|s_endpgm|f:|s_nop 0|s_setpc_b64 s[30:31]";
+  const std::string call = "s_call_b64 s[30:31], f|";
+  return {
+      {"gfx900", load + store + "s_waitcnt vmcnt(1)" + use, ""},
+      {"gfx900", load + store + "s_waitcnt vmcnt(2)" + use, "error vmem-load"},
+      {"gfx1030", load + store + "s_waitcnt vmcnt(1)" + use, "error vmem-load"},
+      {"gfx900", load + repeated(store, 62) + use, "error vmem-load"},
+      {"gfx900", load + repeated(store, 63) + use, ""},
+      {"gfx900", load + load, ""},
+      {"gfx1200", load + load, "error vmem-load"},
+      {"gfx900", load + "flat_store_dword v[8:9], v7|s_waitcnt vmcnt(1)" + use, "error vmem-load"},
+      {"gfx803", "flat_load_dword v0, v[8:9]|s_waitcnt vmcnt(0)" + use, ""},
+      {"gfx900", "flat_load_dword v0, v[8:9]|s_waitcnt vmcnt(0)" + use, "error flat-load-from-lds"},
+      {"gfx900",
+       "ds_read_b32 v0, v8|s_memtime s[0:1]|ds_read_b32 v2, v8|s_waitcnt lgkmcnt(1)" + use,
+       "warning lds-load"},
+      {"gfx600", "buffer_store_dword v1, off, s[0:3], 0" + use, "error store-source"},
+      {"gfx700", "buffer_store_dword v1, off, s[0:3], 0" + use, ""},
+      {"gfx900", "s_mov_b32 vcc_lo, 0|s_cbranch_vccz 0|s_endpgm", "error stale-vccz"},
+
+      // What enters a callee comes back to its own call site alone.
+      {"gfx900", call + "v_mov_b32 v1, v0|" + load + call + "s_waitcnt vmcnt(0)" + callee, ""},
+      {"gfx900", call + load + call + use + callee, "error vmem-load"},
+      {"gfx900", load + "s_swappc_b64 s[30:31], s[4:5]" + use, ""},
+
+      {"gfx1010", "ds_write_b32 v0, v1|s_cbranch_scc1 0|" + store, "error lds-across-branch"},
+      {"gfx1010", "ds_write_b32 v0, v1|" + store, ""},
+      {"gfx1100", "v_rcp_f32 v0, v2|" + repeated("v_nop", 5) + use, "error transcendental-result"},
+      {"gfx1100", "v_rcp_f32 v0, v2|" + repeated("v_nop", 6) + use, ""},
+      {"gfx1150", "v_rcp_f32 v0, v2" + use, ""},
+      {"gfx1100/64", "v_mov_b32 v0, 0|s_mov_b64 exec, -1|v_mov_b32 v1, 0|v_add_f32 v2, v0, v1",
+       "error partial-forwarding"},
+      {"gfx1100/64", "v_mov_b32 v0, 0|v_mov_b32 v1, 0|s_mov_b64 exec, -1|v_add_f32 v2, v0, v1", ""},
+      {"gfx1100/64", mask + "s_mov_b32 s1, 0|s_mov_b32 s4, s1", "error mask-rewritten-by-salu"},
+      {"gfx1100/64", mask + "s_mov_b32 s1, 0|s_waitcnt_depctr 0xfffe|s_mov_b32 s4, s1", ""},
+      {"gfx1200", "v_mov_b32 v0, s0|s_mov_b32 s1, 0|s_mov_b32 s4, s1",
+       "error untracked-salu-write"},
+      {"gfx1200", "v_mov_b32 v0, s2|s_mov_b32 s1, 0|s_mov_b32 s4, s1", ""},
+      {"gfx1200", expert + "v_mov_b32 v7, 0|" + store, "error expert-valu"},
+      {"gfx1200", expert + "v_mov_b32 v7, 0|v_mov_b32 v6, 0|s_wait_alu depctr_va_vdst(1)|" + store,
+       ""},
+      {"gfx1200", "v_mov_b32 v7, 0|" + store, ""},
+  };
+}
+
+TEST(Simulator, FollowsQueuesAndErrata) {
+  for (const Story& story : stories()) {
+    std::vector<std::string> found;
+    for (const isa::Finding& finding : run(program_of(story.target, story.code)).findings) {
+      found.push_back(cat(isa::name_of(finding.severity), ' ', finding.rule));
+    }
+    EXPECT_EQ(isa::join(found, ", "), story.findings) << story.target << ": " << story.code;
+  }
+}
+
+constexpr std::string_view kDiamond =
+    "v_readfirstlane_b32 s4, v0|s_cbranch_scc1 short|s_nop 3|s_branch join|"
+    "short:|s_mov_b32 s9, 0|join:|buffer_load_dword v1, off, s[0:3], s4|s_endpgm";
+
+TEST(Explorer, ReportsTheShortestPath) {
+  const auto findings = run(program_of("gfx900", std::string(kDiamond))).findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].kind, isa::HazardKind::raw);
+  EXPECT_EQ(isa::name_of(findings[0].registers), "s4");
+  EXPECT_EQ(findings[0].actual, 2);
+  EXPECT_EQ(findings[0].path, std::vector<isa::Index>{1});
+  EXPECT_EQ(findings[0].remedy, "insert `s_nop 2` before this line");
+}
+
+TEST(Explorer, NamesTheWaitThatFellShortAroundALoop) {
+  const auto findings =
+      run(program_of("gfx900",
+                     "loop:|s_waitcnt lgkmcnt(2)|v_mov_b32 v2, v0|ds_read_b32 v0, v8|"
+                     "ds_write_b32 v8, v9|s_cbranch_scc1 loop|s_endpgm"))
+          .findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].required, 1);
+  EXPECT_EQ(findings[0].actual, 2);
+  EXPECT_EQ(findings[0].short_wait, 0U);
+}
+
+TEST(Explorer, StaysLinearInBranchesLoopsAndLoads) {
+  constexpr int kLoops = 500;
+  std::string code;
+  for (int i = 0; i < kLoops; ++i) {
+    code += cat('L', i, ":|s_cbranch_scc0 S", i, "|global_load_dword v", i % 50,
+                ", v[60:61], off|S", i, ":|v_mov_b32 v70, 0|");
+  }
+  for (int i = kLoops; i-- > 0;) code += cat("s_cbranch_scc1 L", i, '|');
+  const isa::Program program = program_of("gfx900", code + "s_endpgm");
+  const Exploration result = run(program);
+  EXPECT_TRUE(result.complete());
+  EXPECT_TRUE(result.findings.empty());
+  EXPECT_LE(result.issued, 3 * program.size());
+}
+
+TEST(Explorer, SaysWhereItsBudgetRanOut) {
+  const Exploration result = run(program_of("gfx900", std::string(kDiamond)), {.budget = 3});
+  ASSERT_FALSE(result.complete());
+  EXPECT_LE(result.issued, 3);
+}
+
+TEST(Explorer, KeepsToTheScopeAndTheSelectedRoutines) {
+  isa::Program program =
+      program_of("gfx900", "ds_read_b32 v0, v8|s_mov_b32 m0, 0|s_sendmsg 1|v_mov_b32 v1, v0");
+  EXPECT_EQ(run(program).findings.size(), 2U);
+  EXPECT_EQ(run(program, {.scope = {.counters = false}}).findings.at(0).consumer, 2U);
+  EXPECT_EQ(run(program, {.scope = {.spacing = false}}).findings.at(0).consumer, 3U);
+  program.routines[0].selected = false;
+  EXPECT_TRUE(run(program).findings.empty());
+}
+
+TEST(Explorer, OnlyWarnsOfWhatCrossesAReturn) {
+  const auto findings =
+      run(program_of("gfx942", cat("s_waitcnt 0|", kMfma8, "|s_setpc_b64 s[30:31]"),
+                     isa::Entry::function))
+          .findings;
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].severity, Severity::warning);
+}
+
+TEST(Tracker, FindsOnlyWhatHappensOnItsPath) {
+  const isa::Program program = program_of("gfx900", std::string(kDiamond));
+  Tracker tracker(program, built_in_machine(program.target));
+  for (const isa::Index at : {0, 1, 2, 3, 5}) tracker.issue(at);
+  tracker.issue(0);
+  tracker.start_wave();
+  tracker.issue(5);
+  EXPECT_TRUE(tracker.findings().empty());
+  for (const isa::Index at : {0, 1, 4, 5}) tracker.issue(at);
+  EXPECT_EQ(tracker.findings().at(0).actual, 2);
+}
+
+}  // namespace
+}  // namespace wavesim::sim

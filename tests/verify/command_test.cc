@@ -1,0 +1,168 @@
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "hazards/table.h"
+#include "isa/text.h"
+#include "tests/cli/invoke.h"
+#include "tests/support/shared.h"
+#include "traces/process.h"
+#include "verify/mutation.h"
+
+namespace wavesim::verify {
+namespace {
+
+using isa::cat;
+using test::invoke;
+using Json = nlohmann::json;
+
+constexpr std::string_view kHazard =
+    "v_cmp_eq_u32 vcc, v0, v1\nv_div_fmas_f32 v2, v3, v4, v5\ns_endpgm\n";
+
+bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// The default table, asking `wait_states` where 4 are due.
+std::string table_that_asks(int wait_states, std::string_view file) {
+  hazards::Table table = hazards::load_table("default");
+  for (hazards::Rule& rule : table.rules) {
+    auto* distance = std::get_if<hazards::Distance>(&rule.body);
+    if (distance != nullptr && distance->wait_states == 4) distance->wait_states = wait_states;
+  }
+  return test::scratch_file(std::string(file), hazards::to_json(table));
+}
+
+TEST(VerifyFile, AHazardThatBothEnginesSeeIsAgreement) {
+  const auto outcome = invoke(
+      {"verify", test::scratch_file("a.s", kHazard), "--target", "gfx900", "--format", "json"});
+  EXPECT_EQ(outcome.status, 0);
+  const Json report = Json::parse(outcome.out);
+  EXPECT_EQ(report["findings"][0]["found_by"], "both");
+  EXPECT_EQ(report["padding"][0]["inserted"], Json::array({"s_nop 3"}));
+  EXPECT_EQ(report["padding"][0]["simulator"]["required"], 4);
+  EXPECT_TRUE(report["after"]["hazards"].empty());
+}
+
+TEST(VerifyFile, PaddingThatFallsShortIsUnsafe) {
+  const auto outcome = invoke({"verify", test::scratch_file("a.s", kHazard), "--target", "gfx900",
+                               "--rules", table_that_asks(3, "short.json")});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(holds(outcome.out, "the table puts `s_nop 2`; the simulator needs 4 more"))
+      << outcome.out;
+}
+
+TEST(VerifyFile, WhatWasNotReadIsNotClean) {
+  const std::string path =
+      test::scratch_file("b.s", "v_mov_b32 v0, 0\nv_no_such_thing v0\ns_endpgm\n");
+  EXPECT_EQ(invoke({"verify", path, "--target", "gfx900"}).status, 3);
+}
+
+TEST(Verify, RefusesOptionsThatDoNotFit) {
+  const std::string path = test::scratch_file("a.s", kHazard);
+  EXPECT_EQ(invoke({"verify"}).status, 2);
+  EXPECT_EQ(invoke({"verify", "--target", "gfx900", "--seed", "1"}).status, 2);
+  EXPECT_EQ(invoke({"verify", "--target", "gfx900", "--wave-size", "32"}).status, 2);
+  EXPECT_EQ(invoke({"verify", path, "--target", "gfx900", "--random", "1"}).status, 2);
+  EXPECT_EQ(invoke({"verify", path, "--target", "gfx900", "--format", "html"}).status, 2);
+}
+
+TEST(VerifyTable, ShowsAShortRowInCellsProbesAndRandomPrograms) {
+  const std::string folder = test::scratch_path("probes/gfx600");
+  const auto outcome = invoke({"verify", "--target", "gfx600", "--only", "spacing", "--rules",
+                               table_that_asks(3, "short.json"), "--random", "200", "--emit-probes",
+                               folder, "--format", "json"});
+  EXPECT_EQ(outcome.status, 1);
+  const Json report = Json::parse(outcome.out);
+  int unsafe = 0;
+  for (size_t i = 0; i < report["matrix"].size(); ++i) {
+    const Json& cell = report["matrix"][i];
+    if (cell["verdict"] != "unsafe") continue;
+    ++unsafe;
+    EXPECT_EQ(cell["table"].get<int>() + 1, cell["simulator"]);
+    EXPECT_TRUE(holds(test::read_file(cat(folder, "/unsafe-", i, ".s")),
+                      cell["program"].get<std::string>()));
+  }
+  EXPECT_GT(unsafe, 0);
+  EXPECT_EQ(report["cells"]["unsafe"], unsafe);
+
+  const Json& example = report["random"]["counterexamples"].at(0);
+  EXPECT_LE(isa::split(example["program"].get<std::string>(), '\n').size(), 7U)
+      << example["program"];
+  EXPECT_EQ(invoke({"run", cat(folder, "/random-", example["seed"].get<int>(), ".s"), "--target",
+                    "gfx600"})
+                .status,
+            1);
+}
+
+TEST(VerifyTable, NoticesEachSpoiltDistance) {
+  const isa::Target target = isa::parse_target("gfx600");
+  hazards::Table table = hazards::load_table("llvm");
+  table.rules = hazards::rules_for(table, target);
+  std::erase_if(table.rules, [](const hazards::Rule& rule) {
+    return !std::holds_alternative<hazards::Distance>(rule.body);
+  });
+  sim::Machine machine = sim::built_in_machine(target);
+  machine.queues.clear();
+  machine.errata.clear();
+  Matrix matrix(target, hazards::Rulebook(table, target), machine, {.counters = false});
+
+  const std::vector<Mutant> mutants = mutate_table(matrix, table.rules);
+  EXPECT_GT(mutants.size(), 8U);
+  for (const Mutant& mutant : mutants)
+    EXPECT_TRUE(mutant.noticed) << mutant.row << ' ' << mutant.change;
+  for (const Mutant& mutant : mutate_machine(matrix, machine)) {
+    EXPECT_TRUE(mutant.noticed || mutant.change == "deleted") << mutant.row << ' ' << mutant.change;
+  }
+}
+
+TEST(VerifyTable, TakesBackTheMachineThatItPrints) {
+  std::string machine = invoke({"verify", "--target", "gfx900", "--print-machine"}).out;
+  machine.replace(machine.find("\"last\": 6"), 9, "\"last\": 7");
+  EXPECT_EQ(invoke({"verify", test::scratch_file("a.s", kHazard), "--target", "gfx900", "--machine",
+                    test::scratch_file("slow.json", machine)})
+                .status,
+            1);
+}
+
+std::string on_the_path(std::string_view tool) {
+  const char* path = std::getenv("PATH");
+  for (const std::string_view folder : isa::split(path != nullptr ? path : "", ':')) {
+    if (std::ifstream(cat(folder, '/', tool))) return cat(folder, '/', tool);
+  }
+  return "";
+}
+
+TEST(VerifyTable, ThePageOpensAProbeInABrowser) {
+  const std::string chromium = on_the_path("chromium");
+  if (chromium.empty()) GTEST_SKIP() << "Chromium is not installed";
+  const std::string page = invoke({"verify", "--target", "gfx600", "--only", "spacing", "--format",
+                                   "html", "--rules", table_that_asks(3, "<img src=x>.json")})
+                               .out;
+  const std::string click = R"(<script>document.getElementById("data").remove();
+      document.querySelector("button.unsafe").click();</script>)";
+  const traces::Exit exit = traces::run_process(
+      {chromium, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+       "--user-data-dir=" + test::scratch_path("profile"), "--dump-dom",
+       "file://" + test::scratch_file("page.html", page + click)},
+      "", {.seconds = 120, .memory = uint64_t{1} << 46U, .output = uint64_t{1} << 26U});
+  for (const char* part :
+       {"<b>unsafe</b>", "the table asks 3, the simulator 4", "<pre class=\"probe\">",
+        "<pre class=\"timeline\">", "Simulator, ", "&lt;img src=x&gt;"}) {
+    EXPECT_TRUE(holds(exit.output, part)) << part << '\n' << exit.errors;
+  }
+}
+
+TEST(VerifyTable, LlcAgreesWithTheMachineOnGfx6) {
+  const auto outcome =
+      invoke({"verify", "--target", "gfx600", "--only", "spacing", "--llc", "--format", "json"});
+  if (holds(outcome.err, "which is not on the PATH")) GTEST_SKIP() << outcome.err;
+  const Json report = Json::parse(outcome.out);
+  EXPECT_GT(report["llc"]["asked"], 5000);
+  EXPECT_EQ(report["llc"]["unsafe"], 0);
+  EXPECT_EQ(report["llc"]["wasteful"], 0);
+}
+
+}  // namespace
+}  // namespace wavesim::verify

@@ -1,0 +1,89 @@
+// The default table against the simulator, on one chip of each family.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "hazards/inserter.h"
+#include "hazards/needless.h"
+#include "hazards/table.h"
+#include "isa/program_builder.h"
+#include "traces/tool.h"
+#include "verify/matrix.h"
+#include "verify/random_program.h"
+#include "verify/random_search.h"
+
+namespace wavesim::verify {
+namespace {
+
+// A name that ends in "_64" runs in wave64.
+isa::Target target_of(std::string_view name) {
+  isa::Target target = isa::parse_target(name.substr(0, name.find('_')));
+  if (name.ends_with("_64")) target.wave_size = 64;
+  return target;
+}
+
+class Engines : public testing::TestWithParam<const char*> {
+ protected:
+  const isa::Target target = target_of(GetParam());
+  const hazards::Rulebook rulebook{hazards::load_table("default"), target};
+  const sim::Machine machine = sim::built_in_machine(target);
+};
+
+bool has_error(const sim::Exploration& exploration) {
+  return std::ranges::count(exploration.findings, isa::Severity::error, &isa::Finding::severity) !=
+         0;
+}
+
+TEST_P(Engines, NoCellIsUnsafe) {
+  Matrix matrix(target, rulebook, machine);
+  EXPECT_GT(std::ranges::count(matrix.cells(), false, &Cell::is_idle), 1000);
+  const auto unsafe = std::ranges::find(matrix.cells(), Verdict::unsafe, &Cell::verdict);
+  EXPECT_TRUE(unsafe == matrix.cells().end())
+      << listing_of(matrix.bench().build(unsafe->probe, unsafe->telling_width()));
+}
+
+TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {
+  constexpr int kPrograms = 150;
+  const ProgramGenerator generator(target);
+  sim::Explorer explorer(machine);
+  int hazardous = 0;
+  for (int seed = 0; seed < kPrograms; ++seed) {
+    const isa::Program program = isa::assemble(generator.generate(seed), target);
+    hazardous += has_error(explorer.explore(program)) ? 1 : 0;
+
+    isa::Draft draft(program);
+    hazards::pad(draft, rulebook);
+    const std::string padded = listing_of(draft.program());
+    ASSERT_FALSE(has_error(explorer.explore(draft.program()))) << "seed " << seed << '\n' << padded;
+    hazards::pad(draft, rulebook);
+    ASSERT_EQ(listing_of(draft.program()), padded) << "seed " << seed;
+    hazards::trim(draft, rulebook);
+    ASSERT_FALSE(has_error(explorer.explore(draft.program()))) << "seed " << seed << '\n'
+                                                               << listing_of(draft.program());
+  }
+  EXPECT_GT(hazardous, kPrograms / 2);
+}
+
+TEST_P(Engines, LlvmAssemblesTheSpecimensAndARandomProgram) {
+  std::string text = ProgramGenerator(target).generate(1, 200);
+  for (const Specimen& specimen : specimens_of(target))
+    text += specimen.text(specimen.pack(8, 8)) + '\n';
+  const std::string name = "specimens";
+  const traces::LoadOptions options;
+  traces::ToolRun run;
+  try {
+    run = traces::Tools(name, options).run("llvm-mc", traces::assembler_arguments(target), text);
+  } catch (const isa::InputError& error) {
+    GTEST_SKIP() << error.what();
+  }
+  EXPECT_TRUE(run.succeeded) << run.errors;
+}
+
+INSTANTIATE_TEST_SUITE_P(Families, Engines,
+                         testing::Values("gfx600", "gfx700", "gfx801", "gfx906", "gfx908", "gfx90a",
+                                         "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100_64",
+                                         "gfx1150", "gfx1200"),
+                         [](const auto& one) { return one.param; });
+
+}  // namespace
+}  // namespace wavesim::verify
