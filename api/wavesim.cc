@@ -90,8 +90,8 @@ Program Program::from_file(const std::string& path, const Options& options) {
 }
 
 const std::string& Program::text() const {
-  static const std::string kNone;
-  return contents_->input.text ? *contents_->input.text : kNone;
+  static const std::string no_text;
+  return contents_->input.text ? *contents_->input.text : no_text;
 }
 
 Report Program::check() const {

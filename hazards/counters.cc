@@ -36,7 +36,7 @@ class CounterAnalysis {
     uint8_t short_limit = isa::Waits::kNone;
 
     auto key() const {
-      return std::tuple(kind, row, registers.first, registers.count, call,
+      return std::tuple(call, kind, row, registers.first, registers.count,
                         has_producer_in_key ? producer : 0);
     }
     auto nearness() const { return std::tuple(later, ~short_limit, ~producer, short_wait); }

@@ -69,10 +69,13 @@ class Dataflow {
   }
 
   static void normalize(State& state) {
-    std::sort(state.begin(), state.end(), [](const Token& a, const Token& b) {
+    const auto precedes = [](const Token& a, const Token& b) {
       const auto order = a.key() <=> b.key();
       return order != 0 ? order < 0 : a.nearness() < b.nearness();
-    });
+    };
+    const auto unsorted = std::is_sorted_until(state.begin(), state.end(), precedes);
+    std::sort(unsorted, state.end(), precedes);
+    std::inplace_merge(state.begin(), unsorted, state.end(), precedes);
     const auto repeats = std::ranges::unique(state, {}, &Token::key);
     state.erase(repeats.begin(), repeats.end());
   }

@@ -10,6 +10,8 @@ ROOT = Path(__file__).resolve().parents[1]
 def entry_for(source: Path) -> dict[str, object]:
     name = str(source.relative_to(ROOT))
     flags = ["-std=c++20", "-I.", "-Wall", "-Wextra", "-Wno-missing-field-initializers"]
+    # libstdc++ 12's own std::stable_sort calls a deprecated function.
+    flags.append("-Wno-deprecated-declarations")
     if name.startswith("tools/opcodes/"):
         flags += ["-isystem", "/usr/lib/llvm-22/include"]
     return {"directory": str(ROOT), "file": name, "arguments": ["c++", *flags, "-c", name]}
