@@ -56,7 +56,10 @@ void print_difference(const Arguments& arguments, std::ostream& out) {
 [[noreturn]] void refuse_unknown_rule(const std::string& id) {
   std::vector<std::string> ids;
   for (const hazards::Hazard& hazard : hazards::catalogue().hazards) ids.emplace_back(hazard.id);
-  throw isa::InputError(isa::cat("no rule '", id, '\'', suggestion(id, ids)));
+  const std::string hint = suggestion(id, ids);
+  throw isa::InputError(
+      isa::cat("no rule '", id, '\'',
+               hint.empty() ? "; ids that `run` prints name rows of `run --dump-machine`" : hint));
 }
 
 Status run_rules(const Arguments& arguments, const Console& console) {

@@ -33,7 +33,9 @@ void print_row(std::ostream& out, std::string_view label, const Rule& rule) {
 
 std::string_view stance_of(const Claim& claim) {
   if (claim.stance == hazards::Stance::omit) return "not used";
-  return claim.stance == hazards::Stance::error ? "error" : "warning";
+  if (claim.stance == hazards::Stance::warning) return "warning";
+  return std::holds_alternative<hazards::Clause>(claim.body) ? "error under xnack+, else warning"
+                                                             : "error";
 }
 
 // The example as `fix` leaves it, with a mark on each line that it adds or changes.

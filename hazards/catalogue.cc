@@ -24,7 +24,8 @@ constexpr auto kTableSources = std::to_array<std::pair<std::string_view, Sources
 // on.
 void soften(const Claim& claim, Rule& rule) {
   if (claim.stance == Stance::warning) rule.severity = isa::Severity::warning;
-  if (auto* clause = std::get_if<Clause>(&rule.body)) clause->warns_if_unspecified = true;
+  auto* clause = std::get_if<Clause>(&rule.body);
+  if (clause != nullptr && claim.stance == Stance::error) clause->warns_if_unspecified = true;
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ const std::vector<Ordering>& orderings() {
       {Selector("vmem store | smem store | atomic | to_lds | cache_control | sendmsg"),
        Selector("vmem | smem | ds")},
       {Selector("ds store"), Selector("vmem | smem")},
-      {Selector("smem | ds"), Selector("vmem store")},
+      {Selector("smem | ds"), Selector("vmem store | to_lds")},
   };
   return all;
 }

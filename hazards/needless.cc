@@ -172,9 +172,10 @@ class Trimmer {
   bool give_back_wait(Counter counter, int limit_at_consumer, const std::vector<Index>& between) {
     std::optional<std::pair<Index, int>> choice;
     int limit = limit_at_consumer;
-    for (auto at = between.rbegin(); at != between.rend(); ++at) {
-      const Instruction& instruction = program_.code[*at];
-      if (shares_.contains(*at) && instruction.waits[counter] <= limit) choice = {*at, limit};
+    for (size_t step = between.size(); step-- > 0;) {
+      const Index at = between[step];
+      const Instruction& instruction = program_.code[at];
+      if (shares_.contains(at) && instruction.waits[counter] <= limit) choice = {at, limit};
       if (may_count_on(counter, instruction)) limit = std::max(limit - 1, 0);
     }
     if (!choice) return false;

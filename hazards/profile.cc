@@ -60,7 +60,8 @@ void profile_counters(const CompiledRules& rules, const Instruction& instruction
 size_t Profiler::KindHash::operator()(const Kind& kind) const {
   size_t hash = isa::Classes::Hash()(kind.classes) + kind.opcode_passes_immediate;
   for (const uint64_t word : kind.operands) hash = std::rotl(hash, 17) * 31 + word;
-  for (const isa::Counter counter : {isa::Counter::load, isa::Counter::ds}) hash = hash * 67 + kind.waits[counter];
+  for (const isa::Counter counter : {isa::Counter::load, isa::Counter::ds})
+    hash = hash * 67 + kind.waits[counter];
   return hash;
 }
 

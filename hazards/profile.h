@@ -19,7 +19,9 @@ class RowSet {
  public:
   void add(size_t row) { words_[row / 64] |= uint64_t{1} << (row % 64); }
   bool has(size_t row) const { return ((words_[row / 64] >> (row % 64)) & 1U) != 0; }
-  bool empty() const { return std::ranges::all_of(words_, [](uint64_t word) { return word == 0; }); }
+  bool empty() const {
+    return std::ranges::all_of(words_, [](uint64_t word) { return word == 0; });
+  }
 
   template <typename Visit>
   void for_each_shared_with(const RowSet& other, Visit visit) const {

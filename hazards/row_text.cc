@@ -85,7 +85,8 @@ struct RowDescriber {
 
   std::string operator()(const Clause& row) const {
     return cat("in a run of ", row.members, row.needs_xnack ? " unless XNACK is off" : "", ": ",
-               kClauseFaults[static_cast<size_t>(row.fault)]);
+               kClauseFaults[static_cast<size_t>(row.fault)],
+               row.warns_if_unspecified ? "; an error only under xnack+" : "");
   }
 
   isa::Family family;  // Gives counters their names.

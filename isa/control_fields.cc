@@ -212,15 +212,18 @@ class FieldReader {
     const int id = instruction_.hardware_register();
     const int offset = (instruction_.immediate >> 6) & 31;
     const int end = offset + (instruction_.immediate >> 11) + 1;
-    if (id == hwreg::kMode && offset <= kVskipBit && kVskipBit < end && !target_.is_rdna()) {
+    const bool is_known = syntax_.arguments().back().kind == Argument::Kind::integer;
+    const auto clears = [&](int bit) {
+      return is_known && ((instruction_.constant >> (bit - offset)) & 1) == 0;
+    };
+    // A constant for a wider field that leaves vskip clear is meant for the other bits.
+    if (id == hwreg::kMode && offset <= kVskipBit && kVskipBit < end && !target_.is_rdna() &&
+        (end - offset == 1 || !clears(kVskipBit))) {
       instruction_.classes.add(Class::sets_vskip);
     }
     // Bit 1 of the scheduling mode hands dependencies between VALU and memory to software.
     if (id == hwreg::kSchedMode && target_.family() >= Family::gfx12 && offset <= 1 && end > 1) {
-      const bool is_known = instruction_.operand(Role::src0).empty() &&
-                            syntax_.arguments().back().kind == Argument::Kind::integer;
-      const bool is_off = is_known && ((instruction_.constant >> (1 - offset)) & 1) == 0;
-      instruction_.classes.add(is_off ? Class::expert_off : Class::expert_on);
+      instruction_.classes.add(clears(1) ? Class::expert_off : Class::expert_on);
     }
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "isa/selector.h"
+
 namespace wavesim::isa {
 namespace {
 
@@ -13,9 +15,11 @@ bool falls_through(const Instruction& instruction, bool is_resolved) {
   return !instruction.is_any(kEndsBlock) || instruction.is(Class::conditional);
 }
 
-// Code before a kernel never runs into it, and neither does padding or a call that never returns.
-bool can_run_into(const Routine& next, const Instruction& last) {
-  return next.entry == Entry::function && !last.is_any({Class::nop, Class::call});
+// Neither alignment nor a call or trap that never returns runs into the routine below it.
+bool runs_into_next_routine(std::span<const Instruction> block) {
+  static const Selector never_returns("call | op=s_trap,s_sethalt");
+  return !never_returns.matches(block.back()) &&
+         !std::ranges::all_of(block, [](const Instruction& one) { return one.is(Class::nop); });
 }
 
 }  // namespace
@@ -63,9 +67,10 @@ void ControlFlow::link_blocks(const Program& program) {
                   (targets.empty() && last.is_any(kEndsBlock) && !last.is(Class::end));
     if (falls_through(last, !targets.empty()) &&
         std::ranges::find(targets, block.end) == targets.end()) {
-      const Routine* next = id + 1 < blocks_.size() ? blocks_[id + 1].entry : nullptr;
-      targets.insert(targets.begin(),
-                     next == nullptr || can_run_into(*next, last) ? block.end : program.size());
+      const bool ends_routine = id + 1 < blocks_.size() && blocks_[id + 1].entry != nullptr;
+      const auto code = std::span(program.code).subspan(block.first, block.end - block.first);
+      const bool goes_on = !ends_routine || runs_into_next_routine(code);
+      targets.insert(targets.begin(), goes_on ? block.end : program.size());
     }
     successors_.starts.push_back(successors_.ends.size());
     for (const Index target : targets) {

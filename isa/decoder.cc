@@ -43,6 +43,55 @@ bool has_uppercase(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
 
+// A misspelt modifier would hide that an instruction is DPP, or writes only part of a register.
+void require_known_modifiers(const Syntax& syntax) {
+  constexpr auto kNames = std::to_array<std::string_view>({"op_sel_hi",
+                                                           "op_sel",
+                                                           "neg_lo",
+                                                           "neg_hi",
+                                                           "row_mask",
+                                                           "bank_mask",
+                                                           "bound_ctrl",
+                                                           "dst_sel",
+                                                           "dst_unused",
+                                                           "src0_sel",
+                                                           "src1_sel",
+                                                           "clamp",
+                                                           "noclamp",
+                                                           "mul",
+                                                           "div",
+                                                           "cbsz",
+                                                           "abid",
+                                                           "blgp",
+                                                           "neg",
+                                                           "quad_perm",
+                                                           "row_shl",
+                                                           "row_shr",
+                                                           "row_ror",
+                                                           "row_bcast",
+                                                           "row_newbcast",
+                                                           "row_share",
+                                                           "row_xmask",
+                                                           "row_mirror",
+                                                           "row_half_mirror",
+                                                           "wave_shl",
+                                                           "wave_shr",
+                                                           "wave_rol",
+                                                           "wave_ror",
+                                                           "dpp8",
+                                                           "fi",
+                                                           "bitop3",
+                                                           "byte_sel",
+                                                           "index_key",
+                                                           "high",
+                                                           "wait_exp"});
+  for (const Modifier& modifier : syntax.modifiers()) {
+    if (std::ranges::find(kNames, modifier.name) == kNames.end()) {
+      throw InputError(cat("unknown modifier '", modifier.name.substr(0, 24), '\''));
+    }
+  }
+}
+
 struct NameHash {
   using is_transparent = void;  // NOLINT(readability-identifier-naming)
   size_t operator()(std::string_view name) const { return std::hash<std::string_view>()(name); }
@@ -92,7 +141,10 @@ class Decoder::State {
       const auto is_strange = [](const Argument& argument) {
         return argument.kind == Argument::Kind::symbol && has_uppercase(argument.text);
       };
-      if (std::ranges::none_of(syntax_.arguments(), is_strange)) return;
+      if (std::ranges::none_of(syntax_.arguments(), is_strange) &&
+          std::ranges::none_of(syntax_.modifiers(), has_uppercase, &Modifier::name)) {
+        return;
+      }
     } catch (const InputError&) {
       if (!has_uppercase(text)) throw;
       if (parse_in_lowercase(text)) return;
@@ -114,6 +166,7 @@ class Decoder::State {
   Instruction decode_single(const Mnemonic& mnemonic, std::string_view text) {
     parse(text);
     const Layout& layout = mnemonic.layout_for(syntax_);
+    if (layout.classes.has(Class::valu)) require_known_modifiers(syntax_);
     Instruction instruction{.classes = layout.classes,
                             .opcode = mnemonic.opcode(),
                             .encoding = layout.encoding,

@@ -64,6 +64,41 @@ std::optional<int64_t> bits_of_list(std::string_view list) {
   return static_cast<int64_t>(bits);
 }
 
+// Reads the commonest spellings, and gives up on any other.
+class PlainScanner {
+ public:
+  explicit PlainScanner(std::string_view text)
+      : start_(text.begin()), at_(start_), end_(text.end()) {}
+
+  std::string_view scanned() const { return {start_, at_}; }
+  bool is_before(char c) const { return at_ == end_ || *at_ == c; }
+  bool accept(char c) {
+    if (at_ == end_ || *at_ != c) return false;
+    ++at_;
+    return true;
+  }
+
+  bool read_decimal(int& value) {
+    constexpr int kMostDigits = 6;
+    const char* const first = at_;
+    for (value = 0; at_ != end_ && at_ - first < kMostDigits && is_digit(*at_); ++at_) {
+      value = value * 10 + (*at_ - '0');
+    }
+    return at_ != first && (*first != '0' || at_ - first == 1);
+  }
+
+  // "4:7]"
+  bool read_bounds(int& first, int& last) {
+    return read_decimal(first) && accept(':') && read_decimal(last) && accept(']') &&
+           last >= first && last - first < kWidestOperand;
+  }
+
+ private:
+  const char* start_;
+  const char* at_;
+  const char* end_;
+};
+
 }  // namespace
 
 class SyntaxParser {
@@ -104,47 +139,31 @@ class SyntaxParser {
 
   // Nearly all operands look like v3, s[4:7] or 16, so those get a path of their own.
   bool read_plain_argument(Argument& argument) {
-    const char* const start = cursor_.rest().data();
-    const char* const end = start + cursor_.rest().size();
-    const char* at = start;
-    const auto accept = [&](char c) {
-      const bool found = at != end && *at == c;
-      at += found ? 1 : 0;
-      return found;
-    };
-    const auto digits = [&](int& value) {
-      const char* const first = at;
-      for (value = 0; at != end && at - first < 6 && is_digit(*at); ++at) {
-        value = value * 10 + (*at - '0');
-      }
-      return at != first && (*first != '0' || at - first == 1);
-    };
-
-    const char bank = *at;
-    const bool is_register = accept('v') || accept('s') || accept('a');
+    PlainScanner scanner(cursor_.rest());
+    const char bank = cursor_.peek();
+    const bool is_register = scanner.accept('v') || scanner.accept('s') || scanner.accept('a');
     int first = 0;
     int last = 0;
-    if (is_register && accept('[')) {
-      if (!digits(first) || !accept(':') || !digits(last) || !accept(']')) return false;
-    } else if (digits(first)) {
+    if (is_register && scanner.accept('[')) {
+      if (!scanner.read_bounds(first, last)) return false;
+    } else if (scanner.read_decimal(first)) {
       last = first;
     } else {
       return false;
     }
-    if (at != end && *at != ',' && (*at != ' ' || !is_register)) return false;
+    // After a blank, a number may go on as an expression.
+    if (!scanner.is_before(',') && !(is_register && scanner.is_before(' '))) return false;
     if (is_register) {
       const int base = bank == 'v' ? reg::kVgpr0 : bank == 'a' ? reg::kAgpr0 : reg::kSgpr0;
-      if (last < first || last - first >= kWidestOperand ||
-          last >= (bank == 's' ? reg::kVcc : 256) || is_a16_modifier({start, at})) {
+      if (last >= (bank == 's' ? reg::kVcc : 256) || is_a16_modifier(scanner.scanned()))
         return false;
-      }
       argument.range = {static_cast<uint16_t>(base + first),
                         static_cast<uint16_t>(last - first + 1)};
     } else {
       argument.value = first;
     }
     argument.kind = is_register ? Kind::registers : Kind::integer;
-    cursor_.advance(at - start);
+    cursor_.advance(scanner.scanned().size());
     return true;
   }
 

@@ -55,12 +55,14 @@ Wiring::Wiring(const Machine& machine, TraitTable& traits)
       horizons_(ports_.size()),
       rivals_(ports_.size()) {
   std::vector<Reach> reaches;
+  reaches.reserve(ports_.size());
   for (const Port& port : ports_) reaches.emplace_back(patterns_.emplace_back(port.match, traits));
   for (const Link& link : machine.interlocks) connect(link, &Junction::interlocks);
   for (const Link& link : machine.paths) connect(link, &Junction::paths);
 
-  for (PortId from = 0; from < ports_.size(); ++from) {
-    for (PortId to = 0; to < ports_.size(); ++to) {
+  const auto count = static_cast<PortId>(ports_.size());
+  for (PortId from = 0; from < count; ++from) {
+    for (PortId to = 0; to < count; ++to) {
       if (!reaches[from].conflicts_with(reaches[to])) continue;
       survey({.port = from, .writes = reaches[from].may_write()},
              {.port = to, .writes = reaches[to].may_write()});

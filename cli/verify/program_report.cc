@@ -121,6 +121,7 @@ void print_text(const Console& console, const isa::Program& program,
 
 void print_json(std::ostream& out, const isa::Program& program, const verify::CrossCheck& result) {
   std::vector<isa::Finding> findings;
+  findings.reserve(result.before.size());
   for (const Sighting& one : result.before) findings.push_back(one.any());
   Json report = report_json(program, findings);
   for (size_t i = 0; i < findings.size(); ++i) {

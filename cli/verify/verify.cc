@@ -21,7 +21,7 @@ const std::vector<Option>& table_options() {
       {"seed", "S", "The seed of the first random program (default 1)"},
       {"llc", "", "Add what the installed llc inserts into each probe, as a third column"},
       {"mutate", "", "Spoil each row and figure in turn, and list those that change no cell"},
-      {"print-machine", "", "Only print the machine description, in the form that --machine reads"},
+      {"dump-machine", "", "Only print the machine description, in the form that --machine reads"},
   };
   return options;
 }
@@ -78,7 +78,7 @@ Status verify_table(const Arguments& arguments, const Console& console) {
   if (seed && !programs) throw isa::InputError("--seed needs --random");
 
   const Engines engines = engines_for(arguments, target);
-  if (arguments.has("print-machine")) {
+  if (arguments.has("dump-machine")) {
     console.out << sim::write_machine(engines.machine);
     return Status::clean;
   }

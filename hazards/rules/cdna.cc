@@ -28,7 +28,7 @@ void add_forwarding(Catalogue& rules) {
   rules.hazard("valu-vgpr-lane", raw, "a lane instruction reads a VGPR before a VALU has written it")
       .example("gfx942", "v_add_f32 v0, v1, v2; v_readlane_b32 s0, v0, 0")
       .distance(error,   kBoth, kCdna3On, {"valu", "writes vgpr"}, {"readlane", "src0"},       1)
-      .distance(warning, kLlvm, kCdna3On, {"valu", "writes vgpr"}, {"readfirstlane", "src0"},  1)
+      .distance(error,   kLlvm, kCdna3On, {"valu", "writes vgpr"}, {"readfirstlane", "src0"},  1)
       .distance(error,   kBoth, "gfx950", {"valu", "writes vgpr"}, {"permlane_swap", "reads"}, 2);
 
   rules.hazard("trans-valu", raw, "a VALU reads a transcendental's result before it is written")

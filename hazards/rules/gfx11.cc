@@ -111,7 +111,7 @@ void add_scalar_writes(Catalogue& rules) {
 
 void add_expert_scheduling(Catalogue& rules) {
   constexpr Selection kOn = {"expert_on"};
-  constexpr std::string_view kMemory = "vmem | ds | exp";
+  constexpr std::string_view kMemory = "vmem | ds | exp | ldsdir";
   constexpr std::string_view kOtherPipelines = "trans | wmma | f64";
   rules.hazard("expert-valu-memory", raw, "under expert scheduling, a memory instruction uses a VGPR that a VALU is not done with")
       .example("gfx1200", "s_setreg_imm32_b32 hwreg(26, 0, 2), 2; v_mov_b32 v0, 0; ds_store_b32 v1, v0")

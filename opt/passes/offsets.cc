@@ -128,6 +128,7 @@ Encoded absorb(const Region& region, Index at, const Sum& sum) {
 
 void fold(Region& region, const Sum& sum) {
   std::vector<Change> changes;
+  changes.reserve(sum.steps.size() + sum.readers.size());
   for (const Index step : sum.steps) changes.push_back({step});
   for (const Index reader : sum.readers) {
     Encoded encoded = absorb(region, reader, sum);

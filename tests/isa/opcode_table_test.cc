@@ -50,7 +50,7 @@ std::string sample_operand(const Slot& slot, int position) {
 // llvm-mc tells a mnemonic that the chip lacks from operands that do not suit it.
 TEST_P(OpcodeTable, HoldsExactlyTheMnemonicsOfTheAssembler) {
   std::vector<std::string> lines;
-  for (Opcode opcode = 0; opcode < opcode_count(); ++opcode) {
+  for (size_t opcode = 0; opcode < opcode_count(); ++opcode) {
     const Form& form = forms_of(opcode)[0];
     std::vector<std::string> operands;
     for (const Slot& slot : parse_slots(form.slots)) {
@@ -81,7 +81,11 @@ TEST_P(OpcodeTable, HoldsExactlyTheMnemonicsOfTheAssembler) {
 std::string random_machine_code() {
   constexpr int kSamples = 8000;
   std::mt19937 random(1);
-  const auto sparse = [&] { return random() & random() & random(); };
+  const auto sparse = [&] {
+    uint64_t bits = random();
+    for (int thinning = 0; thinning < 2; ++thinning) bits &= random();
+    return bits;
+  };
   std::string bytes;
   for (int sample = 0; sample < kSamples; ++sample) {
     const uint64_t format = sample % 4 == 0 ? 0 : sample % 4 == 1 ? 0x80000000 : 0xc0000000;

@@ -26,6 +26,6 @@ struct Function {
 Function function_of(const std::string& name, const Arithmetic& arithmetic);
 
 // `scale` is 1 where the instruction has none.
-uint32_t with_output_modifiers(uint32_t bits, float scale, bool clamp, const opt::FloatMode& mode);
+uint32_t with_output_modifiers(uint32_t value, float scale, bool clamp, const opt::FloatMode& mode);
 
 }  // namespace wavesim::test

@@ -216,7 +216,7 @@ class Writer {
   }
 
   std::string narrow_address() {
-    const std::string base = cat('v', kFirstAddress + below(4));
+    std::string base = cat('v', kFirstAddress + below(4));
     if (!chance(3)) return base;
     const bool is_bounded = chance(2);
     if (is_bounded) line({"v_and_b32 v18, 0xffffff, ", base});

@@ -118,7 +118,7 @@ TEST(VerifyTable, NoticesEachSpoiltDistance) {
 }
 
 TEST(VerifyTable, TakesBackTheMachineThatItPrints) {
-  std::string machine = invoke({"verify", "--target", "gfx900", "--print-machine"}).out;
+  std::string machine = invoke({"verify", "--target", "gfx900", "--dump-machine"}).out;
   machine.replace(machine.find("\"last\": 6"), 9, "\"last\": 7");
   EXPECT_EQ(invoke({"verify", test::scratch_file("a.s", kHazard), "--target", "gfx900", "--machine",
                     test::scratch_file("slow.json", machine)})

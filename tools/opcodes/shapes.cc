@@ -61,8 +61,8 @@ std::vector<SlotShape*> nameless_slots(Shape& shape) {
 // all that remain.
 void name_from_the_end(Shape& shape, std::vector<std::string> roles) {
   const std::vector<SlotShape*> slots = nameless_slots(shape);
-  for (auto slot = slots.rbegin(); slot != slots.rend(); ++slot) {
-    (*slot)->role = roles.back();
+  for (size_t i = slots.size(); i-- > 0;) {
+    slots[i]->role = roles.back();
     if (roles.size() > 1) roles.pop_back();
   }
 }

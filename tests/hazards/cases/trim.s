@@ -91,3 +91,9 @@ s_wait_alu 0 ; becomes s_wait_alu depctr_sa_sdst(0)
 s_mov_b32 s4, s2
 s_wait_alu 0xfffe ; needless
 s_endpgm
+
+; case gfx942: a read must be done before a load overwrites LDS
+ds_read_b32 v1, v2
+s_waitcnt lgkmcnt(0)
+global_load_lds_dword v[4:5], off
+s_endpgm
