@@ -97,7 +97,9 @@ void Sections::apply(std::string_view directive, std::string_view arguments) {
   } else if (name == ".previous") {
     std::swap(state_.current, state_.previous);
   } else {
-    state_ = {holds_code(name.ends_with("section") ? arguments : name), state_.current};
+    const std::string_view section = name.ends_with("section") ? arguments : name;
+    const std::string title(isa::trim(section.substr(0, section.find(','))));
+    state_ = {{title, name == ".subsection" ? in_code() : holds_code(section)}, state_.current};
   }
 }
 

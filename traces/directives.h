@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -49,12 +50,17 @@ bool fills_with_padding(std::string_view arguments, bool follows_alignment);
 class Sections {
  public:
   void apply(std::string_view directive, std::string_view arguments);
-  bool in_code() const { return state_.current; }
+  bool in_code() const { return state_.current.holds_code; }
+  const std::string& name() const { return state_.current.name; }
 
  private:
+  struct Section {
+    std::string name = ".text";
+    bool holds_code = true;
+  };
   struct State {
-    bool current = true;
-    bool previous = true;
+    Section current;
+    Section previous;
   };
 
   State state_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "isa/program_builder.h"
+#include "isa/selector.h"
 #include "isa/text.h"
 #include "traces/annotations.h"
 #include "traces/code_collector.h"
@@ -173,6 +174,16 @@ class TextReader {
            range->first <= note.address;
   }
 
+  // Code is kept in the order of the text, which is wrong where it runs on across a section's end.
+  void note_section_change() {
+    last_section_ = sections_.name();
+    isa::Program& program = code_.program();
+    static const isa::Selector stops(
+        "end | jump | call | nop | rfe | branch !conditional | op=s_trap");
+    if (program.code.empty() || stops.matches(program.code.back())) return;
+    program.gaps.push_back({program.size() - 1, "the code after this is in another section"});
+  }
+
   void add_instruction(std::string_view statement) {
     const EncodingNote note = encoding_note();
     if (is_padding(note)) return code_.add_filler(note.size, 1);
@@ -181,6 +192,7 @@ class TextReader {
       if (auto respelled = respell_clrx(statement, text_.target.wave_size))
         place.text = code_.keep(std::move(*respelled));
     }
+    if (sections_.name() != last_section_) note_section_change();
     code_.add_instruction(place, note, symbols_);
     follows_alignment_ = false;
   }
@@ -316,6 +328,7 @@ class TextReader {
   CodeCollector code_;
   isa::Symbols symbols_;
   Sections sections_;
+  std::string last_section_;
   SourceTracker sources_;
   std::string last_label_;
   bool follows_alignment_ = false;

@@ -95,6 +95,7 @@ MirTranslator::MirTranslator(const Lines& lines, const isa::Target& target,
     : target_(target), tools_(tools) {
   parse(lines);
   std::vector<Opcode*> opcodes;
+  opcodes.reserve(opcodes_.size());
   for (auto& [name, opcode] : opcodes_) opcodes.push_back(&opcode);
   settle(opcodes);
 }

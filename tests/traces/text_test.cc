@@ -57,6 +57,11 @@ TEST(Text, SymbolsTakeTheValueThatTheyHaveAtEachUse) {
   EXPECT_EQ(isa::name_of(input.program.code[1].operand(isa::Role::dst)), "v5");
 }
 
+TEST(Text, CodeThatASectionInterruptsIsAGap) {
+  const std::string text = "v_nop\n.pushsection .text.b,\"ax\"\ns_endpgm\n.popsection\ns_endpgm\n";
+  EXPECT_EQ(read(text, without_llvm("gfx900")).program.gaps.size(), 1);
+}
+
 TEST(Text, NumericBranchesCountBytes) {
   expect_outlines({
       {"a literal", "gfx900", "s_branch 2\ns_mov_b32 s0, 0x1234\ns_endpgm",
