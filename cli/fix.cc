@@ -72,15 +72,9 @@ Status run_fix(const Arguments& arguments, const Console& console) {
   incurable = recheck(after.program, incurable, rulebook, scope);
   write_rewritten(before, after, arguments, console);
 
-  bool is_complete = true;
   for (const isa::Finding& finding : incurable)
     print_finding(console.err, after.program, finding, false);
-  for (const isa::Gap& gap : before.program.gaps) {
-    if (!before.program.routine_of(gap.at).selected) continue;
-    print_gap(console.err, before.program, gap, false);
-    // Compilers index registers for any dynamic subscript, and that text has been read.
-    is_complete &= before.program.code[gap.at].is(isa::Class::relative);
-  }
+  const bool is_complete = report_gaps(before.program, console);
   console.err << printable(before.name()) << ": " << summary_of(draft.edits());
   if (!incurable.empty())
     console.err << "; padding cannot cure " << isa::counted(std::ssize(incurable), "finding");

@@ -86,7 +86,7 @@ Status run(const Arguments& arguments, const Console& console) {
   } else {
     print_opt_text(out, outcome, stdout_is_free && console.colour);
   }
-  return Status::clean;
+  return report_gaps(before.program, console) ? Status::clean : Status::incomplete;
 }
 
 }  // namespace

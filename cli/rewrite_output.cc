@@ -1,5 +1,6 @@
 #include "cli/rewrite_output.h"
 
+#include "cli/finding_text.h"
 #include "cli/input.h"
 #include "cli/unified_diff.h"
 #include "cli/write_file.h"
@@ -58,6 +59,17 @@ void write_rewritten(const traces::Input& before, const traces::Input& after,
   } else {
     console.out << content;
   }
+}
+
+bool report_gaps(const isa::Program& program, const Console& console) {
+  bool is_complete = true;
+  for (const isa::Gap& gap : program.gaps) {
+    if (!program.routine_of(gap.at).selected) continue;
+    print_gap(console.err, program, gap, false);
+    // Compilers index registers for any dynamic subscript, and that text has been read.
+    is_complete &= program.code[gap.at].is(isa::Class::relative);
+  }
+  return is_complete;
 }
 
 }  // namespace wavesim::cli

@@ -22,4 +22,7 @@ traces::Input load_for_rewrite(const Arguments& arguments);
 void write_rewritten(const traces::Input& before, const traces::Input& after,
                      const Arguments& arguments, const Console& console);
 
+// Names what could not be read or followed. Returns whether all of the text was read.
+bool report_gaps(const isa::Program& program, const Console& console);
+
 }  // namespace wavesim::cli

@@ -20,6 +20,14 @@ constexpr auto kSourceNames = std::to_array<std::pair<Sources, std::string_view>
 constexpr auto kTableSources = std::to_array<std::pair<std::string_view, Sources>>(
     {{"llvm", kLlvm}, {"aco", kAco}, {"manual", kManual}});
 
+// A row for a rewritten register follows its twin. A source that has both needs only one.
+bool rejoin(const Claim& claim, std::vector<Rule>& rules) {
+  const auto* row = std::get_if<Distance>(&claim.body);
+  if (row == nullptr || row->rewritten != Rewritten::yes) return false;
+  std::get<Distance>(rules.back().body).rewritten = Rewritten::either;
+  return true;
+}
+
 // Gives a row its severity in the default table. ACO breaks no clause unless XNACK is known to be
 // on.
 void soften(const Claim& claim, Rule& rule) {
@@ -213,6 +221,7 @@ std::optional<Table> builtin_table(std::string_view name) {
     for (const Claim& claim : hazard.claims) {
       if (is_default ? claim.stance == Stance::omit : (claim.sources & single->second) == 0)
         continue;
+      if (!is_default && rejoin(claim, table.rules)) continue;
       table.rules.push_back(hazard.rule_for(claim));
       if (is_default) soften(claim, table.rules.back());
     }

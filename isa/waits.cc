@@ -80,6 +80,7 @@ std::optional<Counter> find_counter(std::string_view name) {
 }
 
 int capacity_of(Counter counter, Family family) {
+  if (counter == Counter::hold_cnt && family == Family::gfx10_1) return 0;
   const size_t generation = family <= Family::gfx8     ? 0
                             : family <= Family::gfx950 ? 1
                             : family < Family::gfx12   ? 2

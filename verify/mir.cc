@@ -184,7 +184,8 @@ std::string MirTranslator::spell(const Line& line, int next_block) const {
     operands += cat(", ", results-- > 0 && operand.starts_with('$') ? "def " : "", operand);
   }
   if (line.instruction.is(Class::branch)) operands = cat(", %bb.", next_block);
-  return cat(opcode.names.back(), (operands + opcode.implied).substr(1));
+  const std::string all = operands + opcode.implied;
+  return cat(opcode.names.back(), all.empty() ? all : all.substr(1));
 }
 
 std::optional<std::string> MirTranslator::function(std::string_view name,

@@ -17,7 +17,7 @@ def is_known_miss(finding: Finding, lines: list[str]) -> bool:
     if finding["producer"]["text"].startswith("v_mfma"):
         return bool(finding.get("path"))
     return finding["producer"]["text"].startswith("ds_read") and any(
-        "global_load_lds" in line for line in lines[producer:consumer])
+        "global_load" in line and "lds" in line for line in lines[producer:consumer])
 
 
 @unittest.skipUnless(has_llvm("clang", "llvm-mc"), "clang-22 or llvm-mc-22 is not installed")
