@@ -176,8 +176,12 @@ void FaultLog::add(const Fault& fault) {
   }
 
   const auto [entry, is_new] = entries_.try_emplace({fault.consumer, remedy}, fault, shortfall);
-  if (std::tie(fault.severity, shortfall) >
-      std::tie(entry->second.fault.severity, entry->second.shortfall)) {
+  const auto rank = [](const Fault& one, int missing) {
+    // Of an instruction that reads and writes the register, the read is the one to name.
+    const auto* lost = std::get_if<LostRace>(&one.cause);
+    return std::tuple(one.severity, missing, lost != nullptr && !lost->later.writes);
+  };
+  if (rank(fault, shortfall) > rank(entry->second.fault, entry->second.shortfall)) {
     entry->second = {fault, shortfall};
   }
 }

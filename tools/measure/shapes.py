@@ -38,7 +38,7 @@ def real_kernels(size: int) -> Iterator[str]:
 def one_block(size: int) -> Iterator[str]:
     """The same instructions as a single straight line."""
     code = [line for kernel in compiled_kernels() for line in kernel
-            if is_instruction(line) and not re.search("branch|endpgm", line)]
+            if is_instruction(line) and not re.search("branch|endpgm|pc_b64|@rel32", line)]
     return itertools.islice(itertools.cycle(code), size)
 
 
