@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cli/read_file.h"
 #include "hazards/table.h"
 #include "isa/error.h"
+#include "isa/read_file.h"
 #include "sim/machine.h"
 
 namespace wavesim::cli {
@@ -24,7 +24,7 @@ hazards::Table table_of(const Arguments& arguments) {
 sim::Machine machine_of(const Arguments& arguments, const isa::Target& target) {
   if (!arguments.has("machine")) return sim::built_in_machine(target);
   const std::string path = arguments.text("machine");
-  const std::optional<std::string> text = read_file(path);
+  const std::optional<std::string> text = isa::read_file(path);
   if (!text) throw isa::InputError(path, 0, "cannot read this machine description");
   return sim::read_machine(*text, path, target);
 }

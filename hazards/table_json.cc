@@ -1,13 +1,12 @@
 // Tables as files. Each struct lists its fields once, for reading and for writing.
 #include <array>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
-#include <sstream>
 
 #include "hazards/rulebook.h"
 #include "hazards/table.h"
 #include "isa/error.h"
+#include "isa/read_file.h"
 #include "isa/text.h"
 
 namespace wavesim::hazards {
@@ -269,14 +268,12 @@ Table table_from_json(std::string_view text, const std::string& file) {
 
 Table load_table(const std::string& name_or_path) {
   if (std::optional<Table> table = builtin_table(name_or_path)) return std::move(*table);
-  const std::ifstream file(name_or_path, std::ios::binary);
-  if (!file) {
+  const std::optional<std::string> text = isa::read_file(name_or_path);
+  if (!text) {
     throw InputError(name_or_path, 0,
                      "no such file; the built-in tables are default, llvm, aco and manual");
   }
-  std::ostringstream text;
-  text << file.rdbuf();
-  return table_from_json(text.str(), name_or_path);
+  return table_from_json(*text, name_or_path);
 }
 
 }  // namespace wavesim::hazards

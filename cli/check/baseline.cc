@@ -6,9 +6,9 @@
 
 #include "cli/check/paths.h"
 #include "cli/finding_json.h"
-#include "cli/read_file.h"
 #include "cli/write_file.h"
 #include "isa/error.h"
+#include "isa/read_file.h"
 
 namespace wavesim::cli::check {
 namespace {
@@ -34,7 +34,7 @@ std::string normalized(std::string_view instruction) {
 }  // namespace
 
 Baseline Baseline::read(const std::string& path) {
-  const std::optional<std::string> text = read_file(path);
+  const std::optional<std::string> text = isa::read_file(path);
   if (!text) throw InputError(path, 0, "cannot read this baseline; --write-baseline makes one");
   Json json = Json::parse(*text, nullptr, false);
   if (!json.contains(kVersionField)) {
@@ -64,7 +64,7 @@ Baseline Baseline::read(const std::string& path) {
 }
 
 Baseline Baseline::to_write(const std::string& path) {
-  const std::string text = read_file(path).value_or("");
+  const std::string text = isa::read_file(path).value_or("");
   if (!text.empty() && text.find(kVersionField) == std::string::npos) {
     throw InputError(path, 0, "this file is not a baseline, so --write-baseline leaves it alone");
   }

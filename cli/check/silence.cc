@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/read_file.h"
+#include "isa/read_file.h"
 #include "isa/text.h"
 #include "traces/lines.h"
 
@@ -18,6 +18,7 @@ bool has_marker(std::string_view text) {
   const size_t reach = kMarker.size() - 1;
   for (size_t at = text.find(':', reach); at != std::string_view::npos;
        at = text.find(':', at + 1)) {
+    if ((text[at - 1] | ' ') != kMarker[reach - 1]) continue;
     if (strncasecmp(&text[at - reach], kMarker.data(), kMarker.size()) == 0) return true;
   }
   return false;
@@ -65,7 +66,7 @@ bool Silencer::ignores(const std::string& file, uint32_t line, const std::string
   const auto [entry, is_new] = files_.try_emplace(file);
   if (is_new) {
     entry->second = file == input_.name() ? ignored_rules(*input_.text)
-                                          : ignored_rules(read_file(file).value_or(""));
+                                          : ignored_rules(isa::read_file(file).value_or(""));
   }
   const auto [first, last] = entry->second.equal_range(line);
   return std::any_of(first, last, [&](const auto& ignored) { return ignored.second == rule; });

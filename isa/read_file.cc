@@ -1,11 +1,11 @@
-#include "cli/read_file.h"
+#include "isa/read_file.h"
 
 #include <array>
 #include <fstream>
 
 #include "isa/error.h"
 
-namespace wavesim::cli {
+namespace wavesim::isa {
 
 std::optional<std::string> read_file(const std::string& path) {
   constexpr size_t kMostMebibytes = 64;
@@ -15,11 +15,11 @@ std::optional<std::string> read_file(const std::string& path) {
   while (file.read(block.data(), block.size()).gcount() > 0) {
     text.append(block.data(), file.gcount());
     if (text.size() > kMostMebibytes << 20U) {
-      throw isa::InputError(path, 0, isa::cat("larger than the limit of ", kMostMebibytes, " MiB"));
+      throw InputError(path, 0, cat("larger than the limit of ", kMostMebibytes, " MiB"));
     }
   }
   if (!file.eof()) return std::nullopt;
   return text;
 }
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::isa

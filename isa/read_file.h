@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
-namespace wavesim::cli {
+namespace wavesim::isa {
 
 // For small files such as baselines and machine descriptions. None if it cannot be read.
 // Throws InputError if it is absurdly large.
 std::optional<std::string> read_file(const std::string& path);
 
-}  // namespace wavesim::cli
+}  // namespace wavesim::isa
