@@ -107,6 +107,6 @@ int64_t selected_instructions(const isa::Program& program) {
   return count;
 }
 
-std::string hex(uint64_t number) { return traces::hexadecimal(number); }
+std::string hex(uint64_t number) { return isa::hexadecimal(number); }
 
 }  // namespace wavesim::cli

@@ -20,7 +20,6 @@ using Classes = EnumSet<Class, 2>;
 static_assert(static_cast<int>(Class::count) <= 128);
 
 std::string_view name_of(Class member);
-std::string_view meaning_of(Class member);
 std::optional<Class> find_class(std::string_view name);
 
 }  // namespace wavesim::isa

@@ -135,7 +135,9 @@ class UseClassifier {
     }
     const bool sends_wide_data = instruction_.operand(Role::data).count > 2;
     if (instruction_.is(image)) {
-      add_if(sends_wide_data && instruction_.operand(Role::resource).count == 4, wide_store);
+      const bool has_short_resource =
+          instruction_.operand(Role::resource).count == 4 || syntax_.has("r128");
+      add_if(sends_wide_data && has_short_resource, wide_store);
       classify_image_addresses();
     } else {
       add_if(sends_wide_data, wide_store);

@@ -43,50 +43,24 @@ bool has_uppercase(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
 }
 
+bool has_strange_words(const Syntax& syntax) {
+  const auto is_strange = [](const Argument& argument) {
+    return argument.kind == Argument::Kind::symbol && has_uppercase(argument.text);
+  };
+  return (syntax.has_unknown_names() && std::ranges::any_of(syntax.arguments(), is_strange)) ||
+         std::ranges::any_of(syntax.modifiers(), has_uppercase, &Modifier::name);
+}
+
 // A misspelt modifier would hide that an instruction is DPP, or writes only part of a register.
 void require_known_modifiers(const Syntax& syntax) {
-  constexpr auto kNames = std::to_array<std::string_view>({"op_sel_hi",
-                                                           "op_sel",
-                                                           "neg_lo",
-                                                           "neg_hi",
-                                                           "row_mask",
-                                                           "bank_mask",
-                                                           "bound_ctrl",
-                                                           "dst_sel",
-                                                           "dst_unused",
-                                                           "src0_sel",
-                                                           "src1_sel",
-                                                           "clamp",
-                                                           "noclamp",
-                                                           "mul",
-                                                           "div",
-                                                           "cbsz",
-                                                           "abid",
-                                                           "blgp",
-                                                           "neg",
-                                                           "quad_perm",
-                                                           "row_shl",
-                                                           "row_shr",
-                                                           "row_ror",
-                                                           "row_bcast",
-                                                           "row_newbcast",
-                                                           "row_share",
-                                                           "row_xmask",
-                                                           "row_mirror",
-                                                           "row_half_mirror",
-                                                           "wave_shl",
-                                                           "wave_shr",
-                                                           "wave_rol",
-                                                           "wave_ror",
-                                                           "dpp8",
-                                                           "fi",
-                                                           "bitop3",
-                                                           "byte_sel",
-                                                           "index_key",
-                                                           "high",
-                                                           "wait_exp"});
+  static const std::vector<std::string_view> names = split(
+      "op_sel_hi op_sel neg_lo neg_hi row_mask bank_mask bound_ctrl dst_sel dst_unused src0_sel "
+      "src1_sel clamp noclamp mul div cbsz abid blgp neg quad_perm row_shl row_shr row_ror "
+      "row_bcast row_newbcast row_share row_xmask row_mirror row_half_mirror wave_shl wave_shr "
+      "wave_rol wave_ror dpp8 fi bitop3 byte_sel index_key high wait_exp",
+      ' ');
   for (const Modifier& modifier : syntax.modifiers()) {
-    if (std::ranges::find(kNames, modifier.name) == kNames.end()) {
+    if (std::ranges::find(names, modifier.name) == names.end()) {
       throw InputError(cat("unknown modifier '", modifier.name.substr(0, 24), '\''));
     }
   }
@@ -110,9 +84,11 @@ class Decoder::State {
   Instruction decode(std::string_view text, const Symbols* symbols) {
     symbols_ = symbols;
     branch_label = {};
+    is_self_contained = true;
     text = trim(text);
     const Mnemonic& mnemonic = look_up(text);
     if (mnemonic.traits().classes.has_any({Class::branch, Class::call})) {
+      is_self_contained = false;
       return decode_branch(mnemonic, text);
     }
     const size_t join = target_.is_rdna() ? text.find("::") : std::string_view::npos;
@@ -124,6 +100,7 @@ class Decoder::State {
   }
 
   std::string_view branch_label;
+  bool is_self_contained = false;
 
  private:
   const Mnemonic& look_up(std::string_view text) {
@@ -138,15 +115,11 @@ class Decoder::State {
   void parse(std::string_view text) {
     try {
       syntax_.parse(text, symbols_);
-      const auto is_strange = [](const Argument& argument) {
-        return argument.kind == Argument::Kind::symbol && has_uppercase(argument.text);
-      };
-      if (std::ranges::none_of(syntax_.arguments(), is_strange) &&
-          std::ranges::none_of(syntax_.modifiers(), has_uppercase, &Modifier::name)) {
-        return;
-      }
+      if (syntax_.has_unknown_names()) is_self_contained = false;
+      if (!has_strange_words(syntax_)) return;
     } catch (const InputError&) {
       if (!has_uppercase(text)) throw;
+      is_self_contained = false;
       if (parse_in_lowercase(text)) return;
       throw;
     }
@@ -166,7 +139,8 @@ class Decoder::State {
   Instruction decode_single(const Mnemonic& mnemonic, std::string_view text) {
     parse(text);
     const Layout& layout = mnemonic.layout_for(syntax_);
-    if (layout.classes.has(Class::valu)) require_known_modifiers(syntax_);
+    if (layout.classes.has(Class::valu) && !syntax_.modifiers().empty())
+      require_known_modifiers(syntax_);
     Instruction instruction{.classes = layout.classes,
                             .opcode = mnemonic.opcode(),
                             .encoding = layout.encoding,
@@ -275,5 +249,7 @@ Instruction Decoder::decode(std::string_view text, const Symbols* symbols) {
 }
 
 std::string_view Decoder::branch_label() const { return state_->branch_label; }
+
+bool Decoder::was_self_contained() const { return state_->is_self_contained; }
 
 }  // namespace wavesim::isa

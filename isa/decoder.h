@@ -31,6 +31,9 @@ class Decoder {
   // The label that the last decoded branch names; empty if its operand was a number.
   std::string_view branch_label() const;
 
+  // Whether the last instruction was no branch, and named no symbol that has yet to get a value.
+  bool was_self_contained() const;
+
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -89,7 +89,35 @@ void ProgramBuilder::add_label(std::string_view name) {
   program_.labels.push_back({std::string(name), program_.size()});
 }
 
-Instruction& ProgramBuilder::add_instruction(const Place& place, const Symbols* symbols) {
+Index& ProgramBuilder::last_with_hash_of(std::string_view text) {
+  // The table grows with the program, so that a small one does not pay for it.
+  constexpr size_t kLargestTable = 1 << 16;
+  if (last_by_hash_.size() <= program_.size() && last_by_hash_.size() < kLargestTable) {
+    last_by_hash_.assign(std::max<size_t>(16, 16 * last_by_hash_.size()), kNoIndex);
+  }
+  return last_by_hash_[std::hash<std::string_view>()(text) & (last_by_hash_.size() - 1)];
+}
+
+Instruction& ProgramBuilder::add_instruction(const Place& place, const Symbols* symbols,
+                                             uint8_t least_size) {
+  const Index at = program_.size();
+  Index& twin = last_with_hash_of(place.text);
+  const bool is_repeat =
+      twin < at && twin >= first_remembered_ && program_.places[twin].text == place.text;
+  if (is_repeat) {
+    program_.code.push_back(program_.code[twin]);
+    program_.places.push_back(place);
+  }
+  Instruction& instruction = is_repeat ? program_.code.back() : decode(place, symbols);
+  if (least_size > instruction.size) {
+    instruction.size = least_size;
+  } else if (is_repeat || (decoder_.was_self_contained() && !instruction.is(Class::unknown))) {
+    twin = at;
+  }
+  return instruction;
+}
+
+Instruction& ProgramBuilder::decode(const Place& place, const Symbols* symbols) {
   const Index at = program_.size();
   try {
     program_.code.push_back(decoder_.decode(place.text, symbols));
@@ -102,6 +130,7 @@ Instruction& ProgramBuilder::add_instruction(const Place& place, const Symbols* 
   program_.places.push_back(place);
 
   Instruction& instruction = program_.code.back();
+  classes_seen_ |= instruction.classes;
   if (!decoder_.branch_label().empty()) {
     label_uses_.emplace_back(at, decoder_.branch_label());
   } else if (instruction.is_any({Class::branch, Class::call}) &&
@@ -119,11 +148,11 @@ Instruction& ProgramBuilder::add_unknown(const Place& place, std::string reason)
 
 Program ProgramBuilder::finish(Entry default_entry) && {
   close_routines(default_entry);
-  resolve_relative_moves(program_);
-  apply_routine_context(program_);
   resolve_labels();
   resolve_numeric_branches();
-  resolve_indirect_jumps(program_);
+  if (classes_seen_.has(Class::relative)) resolve_relative_moves(program_);
+  apply_routine_context(program_);
+  if (classes_seen_.has_any({Class::jump, Class::call})) resolve_indirect_jumps(program_);
   std::ranges::stable_sort(program_.gaps, {}, &Gap::at);
   return std::move(program_);
 }

@@ -27,8 +27,13 @@ class ProgramBuilder {
   void reserve(size_t instructions);
   void add_label(std::string_view name);
 
-  // Decodes place.text. An unknown mnemonic becomes a gap. Throws InputError.
-  Instruction& add_instruction(const Place& place, const Symbols* symbols = nullptr);
+  // Decodes place.text. An unknown mnemonic becomes a gap. Throws InputError. `least_size` is for a
+  // literal that could have been an inline constant, which text does not show.
+  Instruction& add_instruction(const Place& place, const Symbols* symbols = nullptr,
+                               uint8_t least_size = 0);
+
+  // Call it when a symbol changes its value, as the same text may then mean something else.
+  void forget_texts() { first_remembered_ = program_.size(); }
 
   // Adds an instruction of class `unknown`, and a gap.
   Instruction& add_unknown(const Place& place, std::string reason);
@@ -39,6 +44,8 @@ class ProgramBuilder {
   Program finish(Entry default_entry = Entry::kernel) &&;
 
  private:
+  Index& last_with_hash_of(std::string_view text);
+  Instruction& decode(const Place& place, const Symbols* symbols);
   void close_routines(Entry default_entry);
   void resolve_labels();
   void resolve_numeric_branches();
@@ -46,8 +53,13 @@ class ProgramBuilder {
   Program program_;
   Decoder decoder_;
   Malformed malformed_;
+  Classes classes_seen_;
   std::vector<std::pair<Index, std::string_view>> label_uses_;
   std::vector<Index> numeric_branches_;
+
+  // Most lines of real code repeat an earlier one, and are copied instead of decoded.
+  std::vector<Index> last_by_hash_;
+  Index first_remembered_ = 0;
 };
 
 // Builds a program from bare lines, each a label or an instruction, with optional `;` comments.

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace wavesim::isa {
 
@@ -26,16 +28,19 @@ inline constexpr uint16_t kCount = 768;
 // Trap temporaries, flat_scratch and the like count as SGPRs.
 enum class RegisterFile : uint8_t { sgpr, vcc, m0, exec, scc, vgpr, agpr };
 
-constexpr RegisterFile file_of(uint16_t number) {
-  if (number >= reg::kAgpr0) return RegisterFile::agpr;
-  if (number >= reg::kVgpr0) return RegisterFile::vgpr;
-  switch (number & ~1U) {
-    case reg::kVcc: return RegisterFile::vcc;
-    case reg::kM0: return RegisterFile::m0;
-    case reg::kExec: return RegisterFile::exec;
-    case reg::kScc: return RegisterFile::scc;
-    default: return RegisterFile::sgpr;
+inline constexpr auto kFileOfRegister = [] {
+  using enum RegisterFile;
+  std::array<RegisterFile, reg::kAgpr0> files{};
+  std::fill(files.begin() + reg::kVgpr0, files.end(), vgpr);
+  for (const auto& [first, file] : {std::pair(reg::kVcc, vcc), std::pair(reg::kM0, m0),
+                                    std::pair(reg::kExec, exec), std::pair(reg::kScc, scc)}) {
+    files[first] = files[first + 1] = file;
   }
+  return files;
+}();
+
+constexpr RegisterFile file_of(uint16_t number) {
+  return number < reg::kAgpr0 ? kFileOfRegister[number] : RegisterFile::agpr;
 }
 
 // Consecutive 32-bit registers of one file. An empty range stands for no register.

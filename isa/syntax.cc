@@ -111,6 +111,7 @@ class SyntaxParser {
     syntax_.mnemonic_ = cursor_.word();
     if (syntax_.mnemonic_.empty()) cursor_.fail("expected an instruction");
     syntax_.argument_count_ = syntax_.modifier_count_ = syntax_.list_count_ = 0;
+    syntax_.has_unknown_names_ = false;
     while (skip_separators()) {
       const size_t start = cursor_.position();
       if (syntax_.argument_count_ == syntax_.arguments_.size()) cursor_.fail("too many operands");
@@ -197,6 +198,7 @@ class SyntaxParser {
       cursor_.word();  // "2D" is no number.
     } else {
       modifier.value = read_expression(cursor_, symbols_);
+      syntax_.has_unknown_names_ |= !modifier.value;
     }
     modifier.text = cursor_.since(start);
   }
@@ -227,6 +229,7 @@ class SyntaxParser {
     const std::optional<int64_t> value = read_expression(cursor_, symbols_);
     argument.kind = value ? Kind::integer : Kind::symbol;
     argument.value = value.value_or(0);
+    syntax_.has_unknown_names_ |= !value;
   }
 
   // The closing bar would pass for an operator, so what it encloses is read apart.

@@ -60,6 +60,9 @@ class Syntax {
   // The members of the one argument that is a list.
   std::span<const RegisterRange> list() const { return {list_.data(), list_count_}; }
 
+  // Whether an argument or a modifier is an expression with no value.
+  bool has_unknown_names() const { return has_unknown_names_; }
+
   const Modifier* modifier(std::string_view name) const;
   bool has(std::string_view name) const { return modifier(name) != nullptr; }
   int64_t value_of(std::string_view name, int64_t otherwise) const;
@@ -74,6 +77,7 @@ class Syntax {
   size_t argument_count_ = 0;
   size_t modifier_count_ = 0;
   size_t list_count_ = 0;
+  bool has_unknown_names_ = false;
 };
 
 // The value of an assembler expression; none if it holds an unknown symbol. Throws InputError.

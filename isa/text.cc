@@ -6,13 +6,6 @@
 
 namespace wavesim::isa {
 
-std::string_view trim(std::string_view text) {
-  const auto is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 std::string lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {

@@ -29,7 +29,13 @@ std::string cat(const Parts&... parts) {
   return out;
 }
 
-std::string_view trim(std::string_view text);
+constexpr std::string_view trim(std::string_view text) {
+  const auto is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 std::string lowercase(std::string_view text);
 
 // The trimmed, non-empty pieces of `text` between separators.

@@ -57,13 +57,11 @@ void CodeCollector::add_instruction(const isa::Place& place, const EncodingNote&
                                     const isa::Symbols& symbols) {
   make_room(place);
   try {
-    builder_.add_instruction(place, &symbols);
+    builder_.add_instruction(place, &symbols, note.size);
   } catch (const isa::InputError& error) {
     throw BadInstruction(error);
   }
-  isa::Instruction& instruction = program().code.back();
-  // Text does not show a literal that could have been an inline constant.
-  instruction.size = std::max(instruction.size, note.size);
+  const isa::Instruction& instruction = program().code.back();
   if (!instruction.is(Class::nop)) is_reached_ = falls_through(instruction);
   reads_pc_ |= instruction.is(Class::getpc);
   if (has_numeric_target(instruction, place.text)) {

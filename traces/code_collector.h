@@ -29,6 +29,7 @@ class CodeCollector {
   void add_label(std::string_view name, uint32_t line);
   void add_instruction(const isa::Place& place, const EncodingNote& note,
                        const isa::Symbols& symbols);
+  void note_symbol_change() { builder_.forget_texts(); }
   void add_unknown(const isa::Place& place, std::string reason);
   void add_filler(uint32_t bytes, uint32_t alignment);
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "isa/text.h"
-#include "traces/debug_lines.h"
 #include "traces/lines.h"
 #include "traces/tool.h"
 
@@ -87,7 +86,7 @@ std::string CodeObject::target_name() const {
     return isa::cat(chip->name, chip->has_xnack ? xnack_suffix(elf_.header()) : "");
   }
   const std::string_view name = chip_in_metadata(elf_);
-  return name.empty() ? "elf-machine-" + hexadecimal(machine) : std::string(name);
+  return name.empty() ? "elf-machine-" + isa::hexadecimal(machine) : std::string(name);
 }
 
 std::vector<Elf::Symbol> CodeObject::code_symbols() const {
@@ -168,12 +167,6 @@ Input CodeObject::load(const std::string& name, const LoadOptions& options) cons
   for (isa::Place& place : input->program.places) {
     place.line = 0;
     place.column = 1;
-  }
-  // In an object file with several code sections, an address does not tell which.
-  if (elf_.find_section(".debug_line") != nullptr &&
-      (elf_.header().e_type != ET_REL ||
-       std::ranges::count_if(elf_.sections(), &Elf::Section::holds_code) == 1)) {
-    add_source_lines(input->program, elf_.bytes(), Tools(name, options));
   }
   input->format = Format::code_object;
   input->text.reset();

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "isa/text.h"
+#include "traces/elf.h"
 #include "traces/lines.h"
+#include "traces/tool.h"
 
 namespace wavesim::traces {
 namespace {
@@ -86,14 +88,22 @@ class LineTable {
 
 }  // namespace
 
-void add_source_lines(isa::Program& program, std::string_view object, const Tools& tools) {
+// Asking llvm-objdump for the lines would double its time.
+void add_source_lines(Input& input) {
+  if (input.object == nullptr) return;
+  const Elf elf(*input.object);
+  // In an object file with several code sections, an address does not tell which.
+  const bool is_ambiguous = elf.header().e_type == ET_REL &&
+                            std::ranges::count_if(elf.sections(), &Elf::Section::holds_code) > 1;
+  if (elf.find_section(".debug_line") == nullptr || is_ambiguous) return;
   std::string dump;
   try {
-    dump = tools.output_of("llvm-dwarfdump", {"--debug-line", "-"}, object);
+    dump = Tools(input.name(), input.options)
+               .output_of("llvm-dwarfdump", {"--debug-line", "-"}, *input.object);
   } catch (const isa::InputError&) {
     return;  // No verdict depends on source lines.
   }
-  LineTable(dump).annotate(program);
+  LineTable(dump).annotate(input.program);
 }
 
 }  // namespace wavesim::traces

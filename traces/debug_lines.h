@@ -1,14 +1,11 @@
 #pragma once
 
-#include <string_view>
-
-#include "isa/program.h"
-#include "traces/tool.h"
+#include "traces/input.h"
 
 namespace wavesim::traces {
 
-// Gives the instructions of a code object the source lines in its debug information, if
-// llvm-dwarfdump can read that. Asking llvm-objdump for them would double its time.
-void add_source_lines(isa::Program& program, std::string_view object, const Tools& tools);
+// Gives the instructions of a code object the source lines in its debug information, if it has any
+// and llvm-dwarfdump can read them. Other input is left as it is.
+void add_source_lines(Input& input);
 
 }  // namespace wavesim::traces

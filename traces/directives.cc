@@ -31,7 +31,7 @@ constexpr std::pair<Directive, std::string_view> kNames[] = {
     {Directive::align_to_power, ".p2align .p2alignw .p2alignl"},
     {Directive::set, ".set .equ .equiv"},
     {Directive::section,
-     ".text .data .bss .rodata .section .pushsection .popsection .previous .hsatext"},
+     ".text .data .bss .rodata .section .subsection .pushsection .popsection .previous .hsatext"},
     {Directive::type, ".type"},
     {Directive::global, ".globl .global"},
     {Directive::kernel, ".amdgpu_hsa_kernel"},
@@ -98,7 +98,8 @@ void Sections::apply(std::string_view directive, std::string_view arguments) {
     std::swap(state_.current, state_.previous);
   } else {
     const std::string_view section = name.ends_with("section") ? arguments : name;
-    const std::string title(isa::trim(section.substr(0, section.find(','))));
+    std::string title(isa::trim(section.substr(0, section.find(','))));
+    if (name == ".text") title += arguments;  // It may name a subsection.
     state_ = {{title, name == ".subsection" ? in_code() : holds_code(section)}, state_.current};
   }
 }

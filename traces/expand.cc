@@ -136,7 +136,7 @@ Input expand(const Input& input) {
   LoadOptions options = input.options;
   options.target = program.target;
   options.wave_size = program.target.wave_size;
-  Input flat = load_text(flat_text(input), input.name() + " (expanded)", options);
+  Input flat = load_text(flat_text(input), isa::cat(input.name(), kExpandedSuffix), options);
 
   const auto same_step = [](const isa::Instruction& one, const isa::Instruction& other) {
     return one.opcode == other.opcode && one.target == other.target;

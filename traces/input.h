@@ -41,6 +41,9 @@ struct Filler {
   uint32_t alignment = 1;  // Applied after the bytes.
 };
 
+// Ends the name of a program that --expand has made.
+inline constexpr std::string_view kExpandedSuffix = " (expanded)";
+
 struct Input {
   isa::Program program;
   std::vector<Filler> fillers;  // In order.

@@ -81,7 +81,7 @@ class Labeller {
       return;
     const uint64_t start = program_.places[0].address;
     const std::string symbol =
-        "data_at_" + hexadecimal((start == isa::kNoAddress ? 0 : start) + offset.to);
+        "data_at_" + isa::hexadecimal((start == isa::kNoAddress ? 0 : start) + offset.to);
     const auto refer = [&](Index at, std::string_view half) {
       const int64_t addend = layout_.offset_of(at) + 4 - layout_.offset_of(from);
       result_.texts[at] = with_last_operand(program_.places[at].text,

@@ -185,10 +185,4 @@ std::optional<uint64_t> parse_number(std::string_view digits, int base) {
   return value;
 }
 
-std::string hexadecimal(uint64_t value) {
-  std::array<char, 16> digits{};
-  char* end = std::to_chars(digits.begin(), digits.end(), value, 16).ptr;
-  return isa::cat("0x", std::string_view(digits.begin(), end));
-}
-
 }  // namespace wavesim::traces

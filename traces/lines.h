@@ -70,6 +70,5 @@ bool is_one_of(std::string_view word, std::string_view words);
 
 // The value of all of `digits`, which have no prefix.
 std::optional<uint64_t> parse_number(std::string_view digits, int base);
-std::string hexadecimal(uint64_t value);
 
 }  // namespace wavesim::traces

@@ -1,6 +1,7 @@
 #include "traces/listing_lines.h"
 
 #include <algorithm>
+#include <array>
 
 #include "isa/text.h"
 #include "traces/lines.h"
@@ -13,11 +14,29 @@ constexpr size_t kWordDigits = 8;
 constexpr size_t kAddressDigits = 12;
 constexpr uint8_t kLongestInstruction = 20;
 
+// Every line of a listing has some, too many for the generality of from_chars.
+std::optional<uint64_t> parse_hex_digits(std::string_view digits) {
+  static constexpr auto kValues = [] {
+    std::array<int8_t, 256> values{};
+    values.fill(-1);
+    for (int8_t value = 0; value < 16; ++value) {
+      values["0123456789abcdef"[value]] = values["0123456789ABCDEF"[value]] = value;
+    }
+    return values;
+  }();
+  uint64_t number = 0;
+  for (const unsigned char digit : digits) {
+    if (kValues[digit] < 0) return std::nullopt;
+    number = number * 16 + kValues[digit];
+  }
+  return number;
+}
+
 // " F4040700 F8000000", up to whatever is not a word.
 EncodingNote parse_words(std::string_view words) {
   EncodingNote note;
   while (words.size() > kWordDigits && words[0] == ' ' && note.size < kLongestInstruction) {
-    const std::optional<uint64_t> word = parse_number(words.substr(1, kWordDigits), 16);
+    const std::optional<uint64_t> word = parse_hex_digits(words.substr(1, kWordDigits));
     words.remove_prefix(1 + kWordDigits);
     if (!word || (!words.empty() && words[0] != ' ' && words[0] != '\t')) break;
     if (note.size == 0) note.first_word = *word;
@@ -74,7 +93,7 @@ bool is_objdump_remark(std::string_view code) {
 EncodingNote parse_addressed_encoding(std::string_view comment) {
   constexpr size_t kColon = 3 + kAddressDigits;
   if (comment.size() <= kColon || comment[kColon] != ':' || !comment.starts_with("// ")) return {};
-  const std::optional<uint64_t> address = parse_number(comment.substr(3, kAddressDigits), 16);
+  const std::optional<uint64_t> address = parse_hex_digits(comment.substr(3, kAddressDigits));
   if (!address) return {};
   EncodingNote note = parse_words(comment.substr(kColon + 1));
   note.address = *address;

@@ -10,6 +10,7 @@
 #include "traces/bundle.h"
 #include "traces/code_object.h"
 #include "traces/container.h"
+#include "traces/debug_lines.h"
 #include "traces/file_bytes.h"
 #include "traces/limits.h"
 #include "traces/routines.h"
@@ -199,7 +200,11 @@ Input InputFile::load(size_t part) const { return contents_->load(part); }
 namespace {
 
 Input load_only_part(const InputFile& file, const std::string& name) {
-  if (file.parts().size() == 1) return file.load(0);
+  if (file.parts().size() == 1) {
+    Input input = file.load(0);
+    add_source_lines(input);
+    return input;
+  }
   std::set<std::string> targets;
   for (const Part& part : file.parts()) targets.insert(part.target);
   throw isa::InputError(

@@ -40,7 +40,8 @@ class InputFile {
   // The names of a part's selected kernels. A code object is not disassembled for this.
   std::vector<std::string> kernels(size_t part) const;
 
-  // For a text, this is what throws NoCode or NothingSelected.
+  // For a text, this is what throws NoCode or NothingSelected. A code object comes without its
+  // source lines, as most have nothing to report; see debug_lines.h.
   Input load(size_t part) const;
 
  private:

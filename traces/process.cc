@@ -14,6 +14,7 @@
 #include <ctime>
 
 #include "traces/descriptor.h"
+#include "traces/huge_pages.h"
 
 namespace wavesim::traces {
 namespace {
@@ -35,7 +36,10 @@ class MemoryFile : public Descriptor {
   uint64_t size() const { return checked(lseek(get(), 0, SEEK_END)); }
 
   std::string read(uint64_t most) const {
-    std::string content(std::min(size(), most), '\0');
+    std::string content;
+    content.reserve(std::min(size(), most));
+    prefer_huge_pages(content);
+    content.resize(std::min(size(), most));
     for (size_t done = 0; done < content.size();) {
       const ssize_t count = checked(pread(get(), &content[done], content.size() - done, done));
       if (count == 0) content.resize(done);

@@ -36,7 +36,8 @@ constexpr auto kDependencies = std::to_array<std::string_view>(
 
 std::string spell_delay(uint32_t first, uint32_t skip, uint32_t second) {
   if (std::max(first, second) >= kDependencies.size() || first + second == 0) {
-    return "s_delay_alu " + hexadecimal(first | (skip << kSkipShift) | (second << kSecondShift));
+    return "s_delay_alu " +
+           isa::hexadecimal(first | (skip << kSkipShift) | (second << kSecondShift));
   }
   std::vector<std::string> fields;
   if (first != 0) fields.push_back(isa::cat("instid0(", kDependencies[first], ')'));
@@ -83,9 +84,9 @@ class Adjuster {
     const uint32_t resized = std::min(last - position, kLongestClause);
     if (last - position == length) return;
     if (resized < 2) return edits_.push_back({Kind::remove, position});
-    replace(position,
-            with_last_operand(original_.places[clause].text,
-                              hexadecimal((field & 0xffff & ~kClauseLengthBits) | (resized - 1))));
+    replace(position, with_last_operand(
+                          original_.places[clause].text,
+                          isa::hexadecimal((field & 0xffff & ~kClauseLengthBits) | (resized - 1))));
   }
 
   // The delay is only a hint, so one that cannot reach its instruction any more is dropped.

@@ -11,9 +11,13 @@ namespace wavesim::traces {
 using isa::Index;
 
 isa::InputError cannot_edit(const isa::Program& program, Index at, std::string_view reason) {
+  const std::string_view advice =
+      program.files[0].ends_with(kExpandedSuffix)
+          ? "no labels can stand for that distance, so make the change by hand and adjust it"
+          : "use --expand to get flat, labelled assembly that can be edited";
   return {program.file_of(at), program.places[at].line,
           isa::cat("nothing was written: a change at `", program.places[at].text, "` ", reason,
-                   "; use --expand to get flat, labelled assembly that can be edited")};
+                   "; ", advice)};
 }
 
 TextEditor::TextEditor(const Input& input) : program_(input.program), text_(*input.text) {

@@ -138,11 +138,12 @@ class TextReader {
   }
 
   void set_symbol(std::string_view name, std::string_view expression) {
-    if (const std::optional<int64_t> value = integer_argument(expression, 0, &symbols_)) {
-      symbols_.insert_or_assign(std::string(name), *value);
-    } else if (const auto stale = symbols_.find(name); stale != symbols_.end()) {
+    const std::optional<int64_t> value = integer_argument(expression, 0, &symbols_);
+    if (const auto stale = symbols_.find(name); stale != symbols_.end()) {
       symbols_.erase(stale);
+      code_.note_symbol_change();
     }
+    if (value) symbols_.emplace(name, *value);
   }
 
   EncodingNote encoding_note() const {
@@ -192,7 +193,9 @@ class TextReader {
       if (auto respelled = respell_clrx(statement, text_.target.wave_size))
         place.text = code_.keep(std::move(*respelled));
     }
-    if (sections_.name() != last_section_) note_section_change();
+    if (std::exchange(may_change_section_, false) && sections_.name() != last_section_) {
+      note_section_change();
+    }
     code_.add_instruction(place, note, symbols_);
     follows_alignment_ = false;
   }
@@ -213,7 +216,7 @@ class TextReader {
         const std::string_view symbol = take_word(arguments);
         return set_symbol(symbol, arguments);
       }
-      case Directive::section: return sections_.apply(name, arguments);
+      case Directive::section: return switch_section(name, arguments);
       case Directive::type:
       case Directive::global:
       case Directive::kernel: return read_declaration(directive, arguments);
@@ -223,6 +226,11 @@ class TextReader {
       case Directive::loc: return sources_.read_loc_directive(arguments);
       case Directive::end: state_ = State::ended; return;
     }
+  }
+
+  void switch_section(std::string_view directive, std::string_view arguments) {
+    sections_.apply(directive, arguments);
+    may_change_section_ = true;
   }
 
   void need_assembler() {
@@ -239,7 +247,7 @@ class TextReader {
     // In these formats the code follows under no label.
     if (name == ".amd" || name == ".amdcl2") labels_kernels_ = true;
     if (name == ".kernel" && labels_kernels_) start_kernel(clrx_kernel_);
-    if (name == ".kernel" || name == ".globaldata") sections_.apply(".data", {});
+    if (name == ".kernel" || name == ".globaldata") switch_section(".data", {});
   }
 
   void read_data(std::string_view statement) {
@@ -328,7 +336,8 @@ class TextReader {
   CodeCollector code_;
   isa::Symbols symbols_;
   Sections sections_;
-  std::string last_section_;
+  std::string last_section_;  // Of the last instruction.
+  bool may_change_section_ = true;
   SourceTracker sources_;
   std::string last_label_;
   bool follows_alignment_ = false;

@@ -7,6 +7,7 @@
 #include "cli/check/savings.h"
 #include "cli/check/silence.h"
 #include "hazards/checker.h"
+#include "traces/debug_lines.h"
 
 namespace wavesim::cli::check {
 namespace {
@@ -28,8 +29,18 @@ void note_coverage(const isa::Program& program, Verdict& verdict) {
 
 }  // namespace
 
-Verdict Examiner::examine(const traces::Input& input) {
-  Verdict verdict = {.target = input.program.target.name(), .diagnostics = diagnose(input.program)};
+Verdict Examiner::examine(traces::Input input) {
+  const hazards::Rulebook& rulebook = rulebook_for(input.program.target);
+  const std::vector<isa::Finding> findings = hazards::check(input.program, rulebook, scope_);
+  if (!findings.empty() || !input.program.gaps.empty() || notes_needless_) {
+    traces::add_source_lines(input);
+  }
+  Verdict verdict = {.target = input.program.target.name()};
+  for (const isa::Finding& finding : findings) {
+    verdict.diagnostics.push_back(describe(input.program, finding));
+  }
+  if (notes_needless_) note_needless(input.program, rulebook, verdict.diagnostics);
+
   Silencer silencer(input);
   verdict.silenced = std::erase_if(verdict.diagnostics, [&](const Diagnostic& diagnostic) {
     return silencer.silences(diagnostic);
@@ -38,14 +49,8 @@ Verdict Examiner::examine(const traces::Input& input) {
   return verdict;
 }
 
-std::vector<Diagnostic> Examiner::diagnose(const isa::Program& program) {
-  const hazards::Rulebook& rulebook = rulebook_for(program.target);
-  std::vector<Diagnostic> diagnostics;
-  for (const isa::Finding& finding : hazards::check(program, rulebook, scope_)) {
-    diagnostics.push_back(describe(program, finding));
-  }
-  if (!notes_needless_) return diagnostics;
-
+void Examiner::note_needless(const isa::Program& program, const hazards::Rulebook& rulebook,
+                             std::vector<Diagnostic>& diagnostics) const {
   const std::vector<hazards::Needless> needless = hazards::find_needless(program, rulebook, scope_);
   const std::vector<int64_t> savings = cycles_saved(program, needless);
   for (size_t i = 0; i < needless.size(); ++i) {
@@ -54,7 +59,6 @@ std::vector<Diagnostic> Examiner::diagnose(const isa::Program& program) {
   std::ranges::sort(diagnostics, {}, [](const Diagnostic& diagnostic) {
     return std::tie(diagnostic.finding.consumer, diagnostic.finding.rule);
   });
-  return diagnostics;
 }
 
 const hazards::Rulebook& Examiner::rulebook_for(const isa::Target& target) {

@@ -18,10 +18,11 @@ class Examiner {
   Examiner(const hazards::Table& table, isa::Scope scope, bool notes_needless)
       : table_(table), scope_(scope), notes_needless_(notes_needless) {}
 
-  Verdict examine(const traces::Input& input);
+  Verdict examine(traces::Input input);
 
  private:
-  std::vector<Diagnostic> diagnose(const isa::Program& program);
+  void note_needless(const isa::Program& program, const hazards::Rulebook& rulebook,
+                     std::vector<Diagnostic>& diagnostics) const;
   const hazards::Rulebook& rulebook_for(const isa::Target& target);
 
   const hazards::Table& table_;

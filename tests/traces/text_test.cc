@@ -57,9 +57,19 @@ TEST(Text, SymbolsTakeTheValueThatTheyHaveAtEachUse) {
   EXPECT_EQ(isa::name_of(input.program.code[1].operand(isa::Role::dst)), "v5");
 }
 
+TEST(Text, ARepeatedLineSeesASymbolThatWasSetInBetween) {
+  const std::string read_lds = "ds_read_b32 v0, v1 offset:later\n";
+  const auto input = read(read_lds + "later = 8\n" + read_lds, without_llvm("gfx900"));
+  EXPECT_EQ(input.program.code[1].immediate, 8);
+}
+
 TEST(Text, CodeThatASectionInterruptsIsAGap) {
-  const std::string text = "v_nop\n.pushsection .text.b,\"ax\"\ns_endpgm\n.popsection\ns_endpgm\n";
-  EXPECT_EQ(read(text, without_llvm("gfx900")).program.gaps.size(), 1);
+  for (const std::string interruption :
+       {".pushsection .text.b,\"ax\"\ns_endpgm\n.popsection",
+        ".subsection 1\ns_endpgm\n.subsection 0", ".text 1\ns_endpgm\n.text"}) {
+    const std::string text = "v_nop\n" + interruption + "\ns_endpgm\n";
+    EXPECT_EQ(read(text, without_llvm("gfx900")).program.gaps.size(), 1) << interruption;
+  }
 }
 
 TEST(Text, NumericBranchesCountBytes) {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/cli/invoke.h"
+#include "tests/support/shared.h"
 #include "tests/traces/reading.h"
 #include "traces/process.h"
 
@@ -185,6 +186,14 @@ TEST_F(Binaries, ContainersAreListedAndEachPartLoadsAlone) {
   EXPECT_EQ(parts_of(bundle, without_llvm()), kBoth);
   EXPECT_EQ(parts_of(compressed(bundle), with_llvm()), kBoth);
   EXPECT_EQ(parts_of(host_file(".rodata", "\177ELF" + first + second), without_llvm()), kBoth);
+  const std::string archive = scratch_path("lib.a");
+  const std::string name = "test";
+  traces::Tools(name, with_llvm())
+      .run("llvm-ar",
+           {"rcS", archive, scratch_file("a.o", host_file(".hip_fatbin", bundle_of({first}))),
+            scratch_file("b.co", second)},
+           "");
+  EXPECT_EQ(parts_of(read_file(archive), without_llvm()), kBoth);
   EXPECT_EQ(parts_of(library, with_llvm("gfx906")), "lib[1:gfx906]=b lib[2:gfx906]=b ");
   EXPECT_EQ(traces::InputFile(library, "lib", {}).load(2).program.routines.at(0).name, "b");
 
