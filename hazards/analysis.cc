@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <iterator>
 
+#include "isa/threading.h"
+
 namespace wavesim::hazards {
 
 Subject::Subject(const isa::Program& code, const CompiledRules& table, Purpose why)
-    : program(code), rules(table), purpose(why), flow(code), profiler_(table) {
+    : program(code), rules(table), purpose(why), flow(isa::thread_returns(code)), profiler_(table) {
   profiles_.reserve(code.size());
   for (const isa::Instruction& each : code.code) profiles_.push_back(&profiler_.profile_of(each));
 }

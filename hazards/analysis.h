@@ -54,7 +54,7 @@ class Subject {
   const isa::Program& program;
   const CompiledRules& rules;
   const Purpose purpose;
-  const isa::ControlFlow flow;
+  isa::ControlFlow flow;
 
  private:
   Profiler profiler_;

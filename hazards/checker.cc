@@ -6,6 +6,7 @@
 
 #include "hazards/analysis.h"
 #include "hazards/wording.h"
+#include "isa/excluded_paths.h"
 
 namespace wavesim::hazards {
 namespace {
@@ -46,11 +47,7 @@ std::vector<const Violation*> worst_of_each_rule(std::span<const Violation> at_o
   return worst;
 }
 
-}  // namespace
-
-std::vector<isa::Finding> check(const isa::Program& program, const Rulebook& rulebook,
-                                isa::Scope scope) {
-  Subject subject(program, rulebook.rules(), Purpose::report);
+std::vector<isa::Finding> findings_in(Subject& subject, isa::Scope scope) {
   const std::vector<Violation> violations = find_violations(subject, scope);
 
   std::vector<isa::Finding> findings;
@@ -68,6 +65,23 @@ std::vector<isa::Finding> check(const isa::Program& program, const Rulebook& rul
       findings.push_back(to_finding(*violation, subject));
     }
     first = end;
+  }
+  return findings;
+}
+
+}  // namespace
+
+std::vector<isa::Finding> check(const isa::Program& program, const Rulebook& rulebook,
+                                isa::Scope scope) {
+  Subject subject(program, rulebook.rules(), Purpose::report);
+  std::vector<isa::Finding> findings = findings_in(subject, scope);
+  // A table with no warnings stands for a compiler, which pads every path.
+  if (std::ranges::count(subject.rules.rules, isa::Severity::warning, &Rule::severity) > 0) {
+    isa::soften_excluded_paths(program, subject.flow, findings,
+                               [&](const isa::ControlFlow& threaded) {
+                                 subject.flow = threaded;
+                                 return findings_in(subject, scope);
+                               });
   }
   return findings;
 }

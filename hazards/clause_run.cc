@@ -20,11 +20,8 @@ bool is_store(const Instruction& instruction) {
 }  // namespace
 
 bool ClauseRun::joins(Index at) const {
-  if (start_ == isa::kNoIndex) return false;
-  bool shares_a_row = false;
-  subject_.profile(at).joins_clause.for_each_shared_with(subject_.profile(start_).joins_clause,
-                                                         [&](size_t) { shares_a_row = true; });
-  return shares_a_row;
+  return start_ != isa::kNoIndex &&
+         subject_.profile(at).joins_clause.intersects(subject_.profile(start_).joins_clause);
 }
 
 void ClauseRun::extend(Index at) {

@@ -67,7 +67,8 @@ class CounterAnalysis {
       if (profile.waits) wait(instruction.waits, at, state);
       if (may_conflict(instruction, profile)) check(at, state, violations);
       if (!profile.queues_behind.empty()) queue_behind(profile, state);
-      issue(at, state);
+      if (!profile.goes_in_flight.empty()) issue(at, state);
+      if (!profile.mixes.empty()) mix(profile.mixes, state);
     }
     if (block.exits && subject_.purpose == Purpose::removal) check_exit(block, state, violations);
     // A callee outside the program waits for every result.
@@ -81,6 +82,7 @@ class CounterAnalysis {
 
   void summarize(const State& state) {
     held_ = {};
+    holds_any_ = false;
     unrelated_ = {};
     for (const Token& token : state) note(token);
   }
@@ -88,17 +90,17 @@ class CounterAnalysis {
   void note(const Token& token) {
     if (token.kind != Kind::in_flight) return;
     held_.add(token.registers);
+    holds_any_ |= !token.registers.empty();
     if (token.registers.empty() || rows_[token.row].consumer.operand.empty()) {
       unrelated_.add(token.row);
     }
   }
 
   bool may_conflict(const Instruction& instruction, const Profile& profile) const {
-    bool conflicts = false;
-    profile.needs_landed.for_each_shared_with(unrelated_, [&](size_t) { conflicts = true; });
-    for (const Operand& operand : instruction.operands())
-      conflicts |= held_.overlaps(operand.range());
-    return conflicts;
+    if (profile.needs_landed.intersects(unrelated_)) return true;
+    return holds_any_ && std::ranges::any_of(instruction.operands(), [this](const Operand& one) {
+             return held_.overlaps(one.range());
+           });
   }
 
   template <typename IsDone>
@@ -149,8 +151,7 @@ class CounterAnalysis {
   }
 
   void issue(Index at, State& state) {
-    const Profile& profile = subject_.profile(at);
-    profile.goes_in_flight.for_each([&](size_t index) {
+    subject_.profile(at).goes_in_flight.for_each([&](size_t index) {
       const InFlightRow& row = rows_[index];
       Token token{.producer = at,
                   .row = static_cast<uint16_t>(index),
@@ -161,9 +162,11 @@ class CounterAnalysis {
         if (row.producer.operand.matches(operand)) add(token, state);
       }
     });
-    if (profile.mixes.empty()) return;
+  }
+
+  void mix(const isa::EnumSet<Counter>& counters, State& state) {
     for (const Counter counter : isa::kMemoryCounters) {
-      if (profile.mixes.has(counter))
+      if (counters.has(counter))
         add({.row = static_cast<uint16_t>(counter), .kind = Kind::mixed}, state);
     }
   }
@@ -268,6 +271,7 @@ class CounterAnalysis {
 
   // A summary of the state, to pass most instructions without looking at its tokens.
   RegisterSet held_;
+  bool holds_any_ = false;
   RowSet unrelated_;
 };
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <iterator>
-#include <queue>
+#include <map>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -36,19 +36,24 @@ class Dataflow {
         flow_(subject.flow),
         analysis_(analysis),
         blocks_(flow_.blocks().size()) {
-    solve();
+    for (size_t stage = 0; stage < flow_.stage_count(); ++stage) {
+      settle(flow_.stage(stage));
+      if (subject.purpose == Purpose::repair) continue;
+      trace_paths(flow_.stage(stage));
+      release_states(flow_.stage(stage));
+    }
   }
 
-  std::vector<Violation>& violations_in(isa::BlockId block) { return blocks_[block].violations; }
+  // Only the blocks that have any.
+  std::map<isa::BlockId, std::vector<Violation>>& violations_by_block() { return violations_; }
+
+  // States are kept only for Purpose::repair.
   const State& state_after(isa::BlockId block) const { return blocks_[block].out; }
 
   std::vector<Violation> take_violations() {
     std::vector<Violation> all;
-    for (isa::BlockId block = 0; block < blocks_.size(); ++block) {
-      for (Violation& violation : blocks_[block].violations) {
-        if (subject_.purpose != Purpose::repair) violation.path = path_to(block, violation);
-        all.push_back(std::move(violation));
-      }
+    for (auto& [block, violations] : violations_) {
+      std::ranges::move(violations, std::back_inserter(all));
     }
     return all;
   }
@@ -73,9 +78,13 @@ class Dataflow {
       const auto order = a.key() <=> b.key();
       return order != 0 ? order < 0 : a.nearness() < b.nearness();
     };
-    const auto unsorted = std::is_sorted_until(state.begin(), state.end(), precedes);
-    std::sort(unsorted, state.end(), precedes);
-    std::inplace_merge(state.begin(), unsorted, state.end(), precedes);
+    if (state.size() <= kFewTokens) {
+      std::sort(state.begin(), state.end(), precedes);
+    } else {
+      const auto unsorted = std::is_sorted_until(state.begin(), state.end(), precedes);
+      std::sort(unsorted, state.end(), precedes);
+      std::inplace_merge(state.begin(), unsorted, state.end(), precedes);
+    }
     const auto repeats = std::ranges::unique(state, {}, &Token::key);
     state.erase(repeats.begin(), repeats.end());
   }
@@ -85,50 +94,74 @@ class Dataflow {
   // seen. States then only grow, and they are finite.
   static constexpr uint32_t kFreshVisits = 6;
 
+  // Merging takes a buffer, which costs more than to sort this many.
+  static constexpr size_t kFewTokens = 16;
+
   struct BlockFacts {
     State out;
-    std::vector<Violation> violations;
-    uint32_t rank = 0;
     uint32_t visits = 0;
-    bool is_queued = true;
+    bool is_stale = true;
+    bool has_violations = false;
   };
 
   // Sweeps the changed blocks in order. What a back edge or a call changes waits for the next
   // sweep, so that a subroutine is passed once for all its callers.
-  void solve() {
-    const std::vector<isa::BlockId>& order = flow_.order();
-    std::vector<uint32_t> next_sweep;
-    for (uint32_t rank = 0; rank < order.size(); ++rank) {
-      blocks_[order[rank]].rank = rank;
-      next_sweep.push_back(rank);
-    }
-    while (!next_sweep.empty()) {
-      std::priority_queue sweep(std::greater<>(), std::exchange(next_sweep, {}));
-      while (!sweep.empty()) {
-        const uint32_t rank = sweep.top();
-        sweep.pop();
-        if (!visit(order[rank])) continue;
-        for (const isa::BlockId successor : flow_.successors(order[rank])) {
-          BlockFacts& facts = blocks_[successor];
-          if (std::exchange(facts.is_queued, true)) continue;
-          facts.rank > rank ? sweep.push(facts.rank) : next_sweep.push_back(facts.rank);
-        }
+  void settle(std::span<const isa::BlockId> stage) {
+    const auto is_stale = [this](isa::BlockId block) { return blocks_[block].is_stale; };
+    while (std::ranges::any_of(stage, is_stale)) {
+      for (const isa::BlockId block : stage) {
+        if (!is_stale(block) || !visit(block)) continue;
+        for (const isa::BlockId next : flow_.successors(block)) blocks_[next].is_stale = true;
       }
     }
+  }
+
+  void trace_paths(std::span<const isa::BlockId> stage) {
+    for (const isa::BlockId block : stage) {
+      if (!blocks_[block].has_violations) continue;
+      for (Violation& violation : violations_[block]) violation.path = path_to(block, violation);
+    }
+  }
+
+  // A path is traced through the states on it, so they stay while any producer's token flows on.
+  void release_states(std::span<const isa::BlockId> stage) {
+    const auto has_producer = [](const Token& token) { return token.producer != isa::kNoIndex; };
+    for (const isa::BlockId block : stage) {
+      if (std::ranges::any_of(blocks_[block].out, has_producer)) {
+        farthest_token_ = std::max(farthest_token_, farthest_successor(block));
+      }
+    }
+    const uint32_t settled = flow_.rank_of(stage.back());
+    for (; farthest_token_ <= settled && released_ <= settled; ++released_) {
+      const isa::BlockId block = flow_.order()[released_];
+      if (farthest_successor(block) <= settled) blocks_[block].out = State();
+    }
+  }
+
+  uint32_t farthest_successor(isa::BlockId block) const {
+    uint32_t rank = 0;
+    for (const isa::BlockId next : flow_.successors(block)) {
+      rank = std::max(rank, flow_.rank_of(next));
+    }
+    return rank;
   }
 
   // Returns whether the state after the block changed.
   bool visit(isa::BlockId id) {
     const isa::Block& block = flow_.blocks()[id];
     BlockFacts& facts = blocks_[id];
-    facts.is_queued = false;
+    facts.is_stale = false;
     state_.clear();
     if (block.is_root) analysis_.enter(block, state_);
     for (const isa::BlockId from : flow_.predecessors(id)) flow_along(from, id, state_);
     if (flow_.predecessors(id).size() > 1) normalize(state_);
 
-    facts.violations.clear();
-    analysis_.transfer(block, state_, facts.violations);
+    std::vector<Violation> violations;
+    analysis_.transfer(block, state_, violations);
+    if (facts.has_violations) violations_.erase(id);
+    facts.has_violations = !violations.empty();
+    if (facts.has_violations) violations_[id] = std::move(violations);
+
     if (flow_.successors(id).empty()) state_.clear();
     if (++facts.visits > kFreshVisits)
       state_.insert(state_.end(), facts.out.begin(), facts.out.end());
@@ -156,12 +189,15 @@ class Dataflow {
   // Searches backwards from the consumer, along the edges that carried the token.
   std::vector<isa::Index> path_to(isa::BlockId start, const Violation& violation) const {
     if (violation.producer == isa::kNoIndex) return {};
-    const isa::BlockId goal = flow_.block_of(violation.producer);
-    if (goal == start && violation.producer < violation.consumer) return {};
+    const auto holds_producer = [&](isa::BlockId id) {
+      const isa::Block& block = flow_.blocks()[id];
+      return block.first <= violation.producer && violation.producer < block.end;
+    };
+    if (holds_producer(start) && violation.producer < violation.consumer) return {};
     std::vector<std::pair<isa::BlockId, std::vector<isa::BlockId>>> trail;
     std::set<isa::BlockId> seen;
     trail.emplace_back(start, carriers(start, violation.producer));
-    while (!trail.empty() && (trail.size() == 1 || trail.back().first != goal)) {
+    while (!trail.empty() && (trail.size() == 1 || !holds_producer(trail.back().first))) {
       std::vector<isa::BlockId>& untried = trail.back().second;
       if (untried.empty()) {
         trail.pop_back();
@@ -183,7 +219,10 @@ class Dataflow {
   const isa::ControlFlow& flow_;
   Analysis& analysis_;
   std::vector<BlockFacts> blocks_;
+  std::map<isa::BlockId, std::vector<Violation>> violations_;
   State state_;
+  uint32_t farthest_token_ = 0;  // Both are ranks.
+  uint32_t released_ = 0;
 };
 
 }  // namespace wavesim::hazards

@@ -1,6 +1,9 @@
 #include "hazards/lds_alias.h"
 
+#include <algorithm>
 #include <optional>
+
+#include "isa/moved_constant.h"
 
 namespace wavesim::hazards {
 namespace {
@@ -16,15 +19,12 @@ constexpr int64_t kWidestAccessBytes = 16;
 // offset.
 std::optional<int64_t> address_in(const Subject& subject, isa::RegisterRange base, Index user) {
   constexpr Index kFarthestLook = 64;
-  static const isa::Selector moves_constant("op=s_mov_b32,s_movk_i32,v_mov_b32 !has=src0");
   const Index first = subject.flow.blocks()[subject.flow.block_of(user)].first;
-  for (Index at = user; at > first && user - at < kFarthestLook;) {
-    const isa::Instruction& instruction = subject.instruction(--at);
-    if (!instruction.writes(base)) continue;
-    if (!instruction.has_constant || !moves_constant.matches(instruction)) break;
-    return int64_t{instruction.constant} + subject.instruction(user).immediate;
-  }
-  return std::nullopt;
+  const Index length = std::min(user - first, kFarthestLook);
+  const std::optional<int32_t> address =
+      isa::moved_constant(std::span(subject.program.code).subspan(user - length, length), base);
+  if (!address) return std::nullopt;
+  return int64_t{*address} + subject.instruction(user).immediate;
 }
 
 }  // namespace

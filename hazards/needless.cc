@@ -75,6 +75,11 @@ class Trimmer {
     return violation.counter ? 1 : violation.required - violation.actual;
   }
 
+  std::optional<int> tolerance_for(const Violation& violation, const isa::Draft& draft) const {
+    const auto known = tolerated_.find(identity_of(violation, draft));
+    return known == tolerated_.end() ? std::nullopt : std::optional(known->second);
+  }
+
   std::vector<Edit> edits() const {
     std::vector<Edit> all;
     for (const auto& [at, share] : shares_) {
@@ -99,8 +104,8 @@ class Trimmer {
     Subject subject(draft.program(), rules_, Purpose::removal);
     std::vector<Violation> violations = find_violations(subject, {});
     std::erase_if(violations, [&](const Violation& violation) {
-      const auto known = tolerated_.find(identity_of(violation, draft));
-      return known != tolerated_.end() && shortfall_of(violation) <= known->second;
+      const std::optional<int> tolerated = tolerance_for(violation, draft);
+      return tolerated && shortfall_of(violation) <= *tolerated;
     });
     // A wait that comes back also spaces, so waits go first.
     const auto is_wait_due = [](const Violation& violation) {
@@ -110,8 +115,7 @@ class Trimmer {
     const std::map<Index, Share> before = shares_;
     for (const Violation& violation : violations) {
       if (is_wait_due(violation) != waits_are_due) continue;
-      const auto known = tolerated_.find(identity_of(violation, draft));
-      give_back(violation, known == tolerated_.end() ? 0 : known->second,
+      give_back(violation, tolerance_for(violation, draft).value_or(0),
                 instructions_between(violation, draft), before);
     }
     if (shares_ == before) {

@@ -57,7 +57,7 @@ void profile_counters(const CompiledRules& rules, const Instruction& instruction
 
 }  // namespace
 
-size_t Profiler::KindHash::operator()(const Kind& kind) const {
+inline size_t Profiler::KindHash::operator()(const Kind& kind) const {
   size_t hash = isa::Classes::Hash()(kind.classes) + kind.opcode_passes_immediate;
   for (const uint64_t word : kind.operands) hash = std::rotl(hash, 17) * 31 + word;
   for (const isa::Counter counter : {isa::Counter::load, isa::Counter::ds})

@@ -2,7 +2,6 @@
 // kind meets the selectors once.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -19,12 +18,17 @@ class RowSet {
  public:
   void add(size_t row) { words_[row / 64] |= uint64_t{1} << (row % 64); }
   bool has(size_t row) const { return ((words_[row / 64] >> (row % 64)) & 1U) != 0; }
-  bool empty() const {
-    return std::ranges::all_of(words_, [](uint64_t word) { return word == 0; });
+  bool empty() const { return !intersects(*this); }
+  bool intersects(const RowSet& other) const {
+    uint64_t common = 0;
+#pragma GCC unroll 4
+    for (size_t word = 0; word < words_.size(); ++word) common |= words_[word] & other.words_[word];
+    return common != 0;
   }
 
   template <typename Visit>
   void for_each_shared_with(const RowSet& other, Visit visit) const {
+    if (!intersects(other)) return;
     for (size_t word = 0; word < words_.size(); ++word) {
       for (uint64_t bits = words_[word] & other.words_[word]; bits != 0; bits &= bits - 1) {
         visit(word * 64 + std::countr_zero(bits));

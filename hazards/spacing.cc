@@ -63,11 +63,12 @@ class SpacingAnalysis {
     reopen_clause(block, state);
     for (Index at = block.first; at < block.end; ++at) {
       const size_t known = violations.size();
-      for (const Token& token : state) check(token, at, violations);
-      clause_.check(at, violations);
+      const Profile& profile = subject_.profile(at);
+      for (const Token& token : state) check(token, profile.ends_distance, at, violations);
+      if (clause_.start() != isa::kNoIndex) clause_.check(at, violations);
       if (violations.size() > known) settle(std::span(violations).subspan(known), state);
       pass(at, state);
-      clause_.extend(at);
+      profile.joins_clause.empty() ? clause_.close() : clause_.extend(at);
     }
     if (block.exits && subject_.purpose == Purpose::removal) check_exit(block, state, violations);
     if (clause_.start() != isa::kNoIndex) {
@@ -76,10 +77,12 @@ class SpacingAnalysis {
   }
 
   static void delay(State& state, int wait_states) {
-    std::erase_if(state, [wait_states](Token& token) {
+    auto kept = state.begin();
+    for (Token& token : state) {
       token.distance = static_cast<int16_t>(token.distance + wait_states);
-      return token.distance >= token.reach;
-    });
+      if (token.distance < token.reach) *kept++ = token;
+    }
+    state.erase(kept, state.end());
   }
 
  private:
@@ -94,8 +97,8 @@ class SpacingAnalysis {
     for (Index at = start; at < block.first; ++at) clause_.extend(at);
   }
 
-  void check(const Token& token, Index at, std::vector<Violation>& violations) const {
-    const RowSet& ends = subject_.profile(at).ends_distance;
+  void check(const Token& token, const RowSet& ends, Index at,
+             std::vector<Violation>& violations) const {
     const auto check_row = [&](size_t index) {
       const DistanceRow& row = subject_.rules.distances[index];
       if (token.distance < row.wait_states) check_pair(row, token, at, violations);
@@ -235,10 +238,9 @@ class EdgePadder {
   EdgePadder(const Subject& subject, SpacingAnalysis& analysis, Solution& solution)
       : subject_(subject), analysis_(analysis), solution_(solution) {}
 
-  void improve(BlockId id) {
+  void improve(BlockId id, std::vector<Violation>& violations) {
     const std::span<const BlockId> sources = subject_.flow.predecessors(id);
-    std::vector<Violation>& violations = solution_.violations_in(id);
-    if (violations.empty() || sources.size() < 2 || sources.size() > kMostSources) return;
+    if (sources.size() < 2 || sources.size() > kMostSources) return;
     const int total = padding_of(violations);
     for (const BlockId source : sources) {
       const Index last = subject_.flow.blocks()[source].last();
@@ -307,7 +309,7 @@ std::vector<Violation> find_spacing_violations(const Subject& subject) {
   Dataflow solution(subject, analysis);
   if (subject.purpose == Purpose::repair) {
     EdgePadder padder(subject, analysis, solution);
-    for (BlockId block = 0; block < subject.flow.blocks().size(); ++block) padder.improve(block);
+    for (auto& [block, found] : solution.violations_by_block()) padder.improve(block, found);
   }
   return solution.take_violations();
 }

@@ -135,7 +135,8 @@ void AddressArithmetic::execute(Index at, ScalarValues& values) {
   const Instruction& instruction = program_.code[at];
   std::optional<PossibleValues> result;
   if (instruction.is_any({Class::getpc, Class::call})) {
-    result = only({Kind::address, static_cast<int32_t>(layout_.offset_of(at) + instruction.size)});
+    result =
+        only({Kind::address, static_cast<int32_t>(layout_.offset_of(at) + instruction.size), at});
   } else if (instruction.is(Class::readlane)) {
     result = {.inherited = true};
   } else if (instruction.is_any({Class::salu, Class::smem})) {
@@ -195,7 +196,7 @@ PossibleValues AddressArithmetic::sum(Index at, int sign, const ScalarValues& va
         result.known.push_back(displace(second, first, sign));
       } else if (!reads_registers) {
         result.known.push_back({Kind::number, wrapping_sum(first.bits, second.bits, sign),
-                                std::max(first.literal, second.literal)});
+                                std::max(first.origin, second.origin)});
       } else {
         result.unknown = true;
       }
@@ -206,12 +207,12 @@ PossibleValues AddressArithmetic::sum(Index at, int sign, const ScalarValues& va
 
 KnownValue AddressArithmetic::displace(KnownValue address, KnownValue distance, int sign) {
   const int32_t to = wrapping_sum(address.bits, distance.bits, sign);
-  if (distance.literal != kNoIndex) {
+  if (distance.origin != kNoIndex) {
     // An object file holds a literal zero where the linker is to put a distance.
-    if (distance.bits == 0 && program_.code[distance.literal].size > 4) return {Kind::outside};
-    pc_offsets_.push_back({distance.literal, address.bits, to});
+    if (distance.bits == 0 && program_.code[distance.origin].size > 4) return {Kind::outside};
+    pc_offsets_.push_back({distance.origin, address.bits, to});
   }
-  return {Kind::address, to};
+  return {Kind::address, to, address.origin};
 }
 
 PossibleValues AddressArithmetic::source(Index at, int position, const ScalarValues& values) {

@@ -25,8 +25,9 @@ struct KnownValue {
   Kind kind = Kind::number;
   int32_t bits = 0;
 
-  // The instruction that spells a number out; none if the assembler works it out from labels.
-  Index literal = kNoIndex;
+  // The instruction that spells a number out, or that read the PC for an address. None if the
+  // assembler works the value out from labels.
+  Index origin = kNoIndex;
 
   auto operator<=>(const KnownValue&) const = default;
 };

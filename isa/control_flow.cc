@@ -29,26 +29,55 @@ ControlFlow::ControlFlow(const Program& program) {
   link_blocks(program);
   invert_edges();
   order_blocks();
+  find_stages();
+}
+
+ControlFlow::ControlFlow(const ControlFlow& other, std::span<const BlockId> originals,
+                         std::vector<std::pair<BlockId, BlockId>> edges) {
+  std::vector<BlockId> sorted(originals.size());
+  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::stable_sort(sorted, {}, [&](BlockId copy) { return originals[copy]; });
+  std::vector<BlockId> ids(sorted.size());
+  for (const BlockId copy : sorted) {
+    ids[copy] = blocks_.size();
+    blocks_.emplace_back(other.blocks_[originals[copy]]).is_root = false;
+  }
+
+  std::ranges::stable_sort(edges, {}, [&](const auto& edge) { return ids[edge.first]; });
+  successors_.starts.assign(blocks_.size() + 1, 0);
+  for (const auto& [from, to] : edges) {
+    ++successors_.starts[ids[from] + 1];
+    successors_.ends.push_back(ids[to]);
+  }
+  std::partial_sum(successors_.starts.begin(), successors_.starts.end(),
+                   successors_.starts.begin());
+  invert_edges();
+  order_blocks();
+  find_stages();
 }
 
 BlockId ControlFlow::block_of(Index at) const {
   return std::ranges::upper_bound(blocks_, at, {}, &Block::first) - blocks_.begin() - 1;
 }
 
+bool ControlFlow::covers(Index at) const {
+  return !blocks_.empty() && blocks_[0].first <= at && at < blocks_[block_of(at)].end;
+}
+
 void ControlFlow::split_blocks(const Program& program) {
-  std::vector<bool> starts(program.size() + 1);
-  for (const Routine& routine : program.routines) starts[routine.first] = true;
-  for (const Jump& jump : program.jumps) starts[jump.to] = true;
-  for (Index at = 0; at < program.size(); ++at) {
-    const Instruction& instruction = program.code[at];
+  std::vector<Index> starts = {program.size()};
+  for (const Routine& routine : program.routines) starts.push_back(routine.first);
+  for (const Jump& jump : program.jumps) starts.push_back(jump.to);
+  for (Index at = 0; const Instruction& instruction : program.code) {
+    ++at;
     if (!instruction.is_any(kEndsBlock)) continue;
-    starts[at + 1] = true;
-    if (instruction.target != kNoIndex) starts[instruction.target] = true;
+    starts.push_back(at);
+    if (instruction.target != kNoIndex) starts.push_back(instruction.target);
   }
-  for (Index at = 0; at < program.size(); ++at) {
-    if (starts[at]) blocks_.push_back({.first = at});
-    blocks_.back().end = at + 1;
-  }
+  std::ranges::sort(starts);
+  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
+  blocks_.reserve(starts.size() - 1);
+  for (size_t i = 1; i < starts.size(); ++i) blocks_.push_back({starts[i - 1], starts[i]});
   for (const Routine& routine : program.routines) blocks_[block_of(routine.first)].entry = &routine;
 }
 
@@ -123,6 +152,19 @@ void ControlFlow::order_blocks() {
   }
   for (BlockId block = 0; block < blocks_.size(); ++block) {
     if (!seen[block]) order_from(block);
+  }
+  ranks_.resize(blocks_.size());
+  for (uint32_t rank = 0; rank < order_.size(); ++rank) ranks_[order_[rank]] = rank;
+}
+
+void ControlFlow::find_stages() {
+  stage_starts_ = {0};
+  uint32_t last_needed = 0;
+  for (uint32_t rank = 0; rank < order_.size(); ++rank) {
+    for (const BlockId from : predecessors(order_[rank])) {
+      last_needed = std::max(last_needed, ranks_[from]);
+    }
+    if (last_needed <= rank) stage_starts_.push_back(rank + 1);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "isa/program.h"
@@ -34,8 +35,14 @@ class ControlFlow {
  public:
   explicit ControlFlow(const Program& program);
 
-  // In program order.
+  // Another graph over the same code: a copy of each of `originals`, joined by `edges` between
+  // positions in that list. Code that has no copy is left out.
+  ControlFlow(const ControlFlow& other, std::span<const BlockId> originals,
+              std::vector<std::pair<BlockId, BlockId>> edges);
+
+  // In program order. Copies of one block stand together, and block_of() gives the last.
   const std::vector<Block>& blocks() const { return blocks_; }
+  bool covers(Index at) const;
   BlockId block_of(Index at) const;
 
   // The fall-through successor, if any, comes first.
@@ -44,6 +51,14 @@ class ControlFlow {
 
   // Every block, in reverse postorder from each root in turn.
   const std::vector<BlockId>& order() const { return order_; }
+  uint32_t rank_of(BlockId block) const { return ranks_[block]; }
+
+  // The order in the shortest runs that no edge leads back out of. Once a forward analysis has
+  // settled one, it never returns to it.
+  size_t stage_count() const { return stage_starts_.size() - 1; }
+  std::span<const BlockId> stage(size_t number) const {
+    return {order_.begin() + stage_starts_[number], order_.begin() + stage_starts_[number + 1]};
+  }
 
  private:
   struct Edges {
@@ -59,11 +74,14 @@ class ControlFlow {
   void link_blocks(const Program& program);
   void invert_edges();
   void order_blocks();
+  void find_stages();
 
   std::vector<Block> blocks_;
   Edges successors_;
   Edges predecessors_;
   std::vector<BlockId> order_;
+  std::vector<uint32_t> ranks_;
+  std::vector<uint32_t> stage_starts_;
 };
 
 }  // namespace wavesim::isa

@@ -25,7 +25,8 @@ void move_references(Program& program, const std::vector<Index>& starts,
   for (Label& label : program.labels) label.at = starts[label.at];
   for (Gap& gap : program.gaps) gap.at = positions[gap.at];
   for (Jump& jump : program.jumps) {
-    jump = {positions[jump.from], starts[jump.to]};
+    jump = {positions[jump.from], starts[jump.to],
+            jump.origin == kNoIndex ? kNoIndex : positions[jump.origin]};
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "isa/address_values.h"
 #include "isa/code_layout.h"
+#include "isa/selector.h"
 #include "isa/text.h"
 
 namespace wavesim::isa {
@@ -26,11 +27,18 @@ bool is_indirect(const Instruction& instruction) {
 
 // What has been learnt about one call or jump.
 struct Destinations {
-  std::set<Index> inside;
+  std::map<Index, Index> inside;  // Each with its Jump::origin.
   bool leaves = false;
   bool returns = false;  // From a function, to whoever called it.
   bool computed = false;
   bool misaligned = false;
+
+  // Returns whether `to` is new.
+  bool add(Index to, Index origin = kNoIndex) {
+    const auto [known, is_new] = inside.try_emplace(to, origin);
+    if (known->second != origin) known->second = kNoIndex;
+    return is_new;
+  }
 };
 
 // Forward dataflow over the values of scalar registers, which finds the edges that it follows as
@@ -111,11 +119,11 @@ class JumpFinder {
     const RegisterRange pointer = instruction.operand(Role::src0);
     Destinations& found = destinations_[at];
     const PossibleValues pointed = pointer.empty() ? PossibleValues() : values.get(pointer.first);
-    std::vector<Index> targets;
+    std::vector<Jump> targets;
     if (!pointer.empty()) {
       targets = targets_of(at, pointed, found);
     } else if (instruction.target < program_.size()) {
-      targets = {instruction.target};
+      targets = {{at, instruction.target}};
     } else {
       found.leaves = true;  // The builder reports a missing label.
     }
@@ -126,8 +134,8 @@ class JumpFinder {
     values.forget(pointer);
     const auto [sent, is_first] = sent_.try_emplace(at, values);
     const bool has_news = is_first || sent->second.merge(values);
-    for (const Index target : targets) {
-      const bool is_new = found.inside.insert(target).second;
+    for (const auto& [from, target, origin] : targets) {
+      const bool is_new = found.add(target, origin);
       if (starts_function(target) && (is_call || target != program_.routine_of(at).first)) {
         comes_back |= is_call;
         continue;
@@ -145,9 +153,8 @@ class JumpFinder {
     return comes_back;
   }
 
-  std::vector<Index> targets_of(Index at, const PossibleValues& pointer,
-                                Destinations& found) const {
-    std::vector<Index> targets;
+  std::vector<Jump> targets_of(Index at, const PossibleValues& pointer, Destinations& found) const {
+    std::vector<Jump> targets;
     for (const KnownValue& value : pointer.known) {
       if (value.kind == KnownValue::Kind::number) {
         found.computed = true;
@@ -155,7 +162,8 @@ class JumpFinder {
         (program_.code[at].is(Class::call) || in_function(at) ? found.leaves : found.computed) =
             true;
       } else if (const std::optional<Index> target = layout_.starting_at(value.bits)) {
-        targets.push_back(*target);
+        targets.push_back(
+            {at, *target + (lands_on_untaken_branch(at, *target) ? 1 : 0), value.origin});
       } else {
         found.misaligned = true;
       }
@@ -164,6 +172,19 @@ class JumpFinder {
       note_unknown_pointer(at, !pointer.unknown, found);
     }
     return targets;
+  }
+
+  // A subroutine may return onto the branch that entered it. The high half of an address never
+  // overflows, so carrying into it leaves SCC clear, and the branch is not taken again.
+  bool lands_on_untaken_branch(Index jump, Index target) const {
+    static const Selector carries("op=s_addc_u32,s_subb_u32,s_add_co_ci_u32,s_sub_co_ci_u32");
+    static const Selector if_set("op=s_cbranch_scc1");
+    if (jump == 0 || is_join_[jump] || target + 1 >= program_.size()) return false;
+    const Instruction& carry = program_.code[jump - 1];
+    const RegisterRange high = {
+        static_cast<uint16_t>(program_.code[jump].operand(Role::src0).first + 1), 1};
+    return if_set.matches(program_.code[target]) && carries.matches(carry) &&
+           carry.operand(Role::dst) == high && carry.has_constant && carry.constant == 0;
   }
 
   void note_unknown_pointer(Index at, bool is_inherited, Destinations& found) const {
@@ -192,7 +213,7 @@ class JumpFinder {
     std::multimap<Index, Index> tail_calls;
     std::vector<std::pair<Index, Index>> pending;
     for (const auto& [from, found] : destinations_) {
-      for (const Index to : found.inside) {
+      for (const auto& [to, origin] : found.inside) {
         if (!starts_function(to)) continue;
         if (program_.code[from].is(Class::call)) {
           if (from + 1 < program_.size()) pending.emplace_back(to, from + 1);
@@ -210,8 +231,7 @@ class JumpFinder {
     }
     for (auto& [from, found] : destinations_) {
       if (!found.returns) continue;
-      const std::set<Index>& sites = return_sites[program_.routine_of(from).first];
-      found.inside.insert(sites.begin(), sites.end());
+      for (const Index site : return_sites[program_.routine_of(from).first]) found.add(site);
     }
   }
 
@@ -230,7 +250,6 @@ class JumpFinder {
 }  // namespace
 
 void resolve_indirect_jumps(Program& program) {
-  if (std::ranges::none_of(program.code, is_indirect)) return;
   const CodeLayout layout(program);
   JumpFinder finder(program, layout);
   finder.run();
@@ -238,7 +257,7 @@ void resolve_indirect_jumps(Program& program) {
     Instruction& instruction = program.code[at];
     if (!is_indirect(instruction)) continue;
     const Destinations& found = finder.destinations()[at];
-    for (const Index to : found.inside) program.jumps.push_back({at, to});
+    for (const auto& [to, origin] : found.inside) program.jumps.push_back({at, to, origin});
     const bool is_call = instruction.is(Class::call);
     if (found.leaves || (is_call && found.inside.empty())) instruction.classes.add(Class::leaves);
 

@@ -63,6 +63,7 @@ struct Label {
 struct Jump {
   Index from = 0;
   Index to = 0;
+  Index origin = kNoIndex;  // What read the PC that `to` is computed from, if only one thing did.
 };
 
 // Something that could not be read or followed, so that no verdict on its routine is complete.

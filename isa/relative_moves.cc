@@ -1,27 +1,27 @@
 #include "isa/relative_moves.h"
 
-#include <algorithm>
 #include <optional>
+#include <vector>
 
+#include "isa/moved_constant.h"
 #include "isa/selector.h"
 
 namespace wavesim::isa {
 namespace {
 
-// The constant in M0, if a move a little above sets it and no label or call comes between.
-std::optional<int> constant_m0(const Program& program, Index user) {
-  constexpr Index kFarthestLook = 32;
-  static const Selector moves_constant("op=s_mov_b32,s_movk_i32 !has=src0");
-  const auto next_label = std::ranges::upper_bound(program.labels, user, {}, &Label::at);
-  const Index first = next_label == program.labels.begin() ? 0 : (next_label - 1)->at;
-  for (Index at = user; at > first && user - at < kFarthestLook;) {
-    const Instruction& instruction = program.code[--at];
-    if (instruction.is_any({Class::call, Class::unknown})) break;
-    if (!instruction.writes({reg::kM0, 1})) continue;
-    if (!instruction.has_constant || !moves_constant.matches(instruction)) break;
-    return instruction.constant;
+constexpr Index kFarthestLook = 32;
+
+// Where a straight run of code starts: others may join there, or unknown code has run.
+std::vector<bool> find_run_starts(const Program& program) {
+  std::vector<bool> starts(program.size() + size_t{1});
+  starts[0] = true;
+  for (const Label& label : program.labels) starts[label.at] = true;
+  for (Index at = 0; at < program.size(); ++at) {
+    const Instruction& instruction = program.code[at];
+    if (instruction.target != kNoIndex) starts[instruction.target] = true;
+    if (instruction.is_any({Class::call, Class::jump, Class::unknown})) starts[at + 1] = true;
   }
-  return std::nullopt;
+  return starts;
 }
 
 // Returns false if the registers stay unknown.
@@ -45,9 +45,14 @@ bool resolve(Instruction& move, std::optional<int> m0) {
 }  // namespace
 
 void resolve_relative_moves(Program& program) {
+  std::vector<bool> run_starts;
   for (Index at = 0; at < program.size(); ++at) {
-    if (program.code[at].is(Class::relative) &&
-        !resolve(program.code[at], constant_m0(program, at))) {
+    if (!program.code[at].is(Class::relative)) continue;
+    if (run_starts.empty()) run_starts = find_run_starts(program);
+    Index first = at;
+    while (!run_starts[first] && at - first < kFarthestLook) --first;
+    const auto above = std::span(program.code).subspan(first, at - first);
+    if (!resolve(program.code[at], moved_constant(above, {reg::kM0, 1}))) {
       program.gaps.push_back({at, "relative indexing hides which registers are used"});
     }
   }

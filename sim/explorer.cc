@@ -1,11 +1,13 @@
 #include "sim/explorer.h"
 
-#include <functional>
-#include <queue>
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "isa/control_flow.h"
+#include "isa/excluded_paths.h"
 #include "isa/text.h"
+#include "isa/threading.h"
 #include "sim/wave.h"
 
 namespace wavesim::sim {
@@ -24,68 +26,73 @@ constexpr int64_t kCarriedPerInstruction = 16;
 // sweeps down the program, so that all arms of a branch arrive before the code after them runs.
 class Search {
  public:
-  Search(const Model& model, const Workload& workload)
+  Search(const Model& model, const Workload& workload, const isa::ControlFlow& flow, int64_t budget)
       : program_(*workload.program),
-        flow_(program_),
+        flow_(flow),
+        budget_(budget),
         log_(model, program_),
         wave_(model, workload, log_),
-        stations_(flow_.blocks().size()) {
-    for (uint32_t rank = 0; rank < flow_.order().size(); ++rank) {
-      stations_[flow_.order()[rank]].rank = rank;
-    }
-  }
+        stations_(flow_.blocks().size()) {}
 
-  Exploration run(int64_t budget) {
-    Exploration result;
-    launch_waves();
-    while (!waiting_.empty()) {
-      const auto [sweep, rank] = waiting_.top();
-      waiting_.pop();
-      const BlockId block = flow_.order()[rank];
-      const isa::Block& code = flow_.blocks()[block];
-      if (result.issued + carried_ / kCarriedPerInstruction + (code.end - code.first) > budget) {
-        result.gap = {code.first, isa::cat("the simulator's budget of ", budget,
-                                           " instructions ran out before all paths were run")};
-        break;
-      }
-      result.issued += code.end - code.first;
-      run_from(block, sweep);
+  Exploration run() && {
+    for (size_t stage = 0; stage < flow_.stage_count() && !result_.gap; ++stage) {
+      launch_waves(flow_.stage(stage));
+      settle(flow_.stage(stage));
+      for (const BlockId block : flow_.stage(stage)) forget(stations_[block]);
     }
-    result.findings = log_.findings(histories_);
-    return result;
+    result_.findings = log_.findings(histories_);
+    return std::move(result_);
   }
 
  private:
   struct Station {
-    Snapshot seen;  // All that forks have brought here.
-    uint32_t rank = 0;
+    std::unique_ptr<Snapshot> seen;  // All that forks have brought here.
     bool is_reached = false;
     bool is_waiting = false;
   };
-  using Turn = std::pair<uint32_t, uint32_t>;  // Sweep and rank.
 
-  void launch_waves() {
-    for (BlockId block = 0; block < stations_.size(); ++block) {
+  void launch_waves(std::span<const BlockId> stage) {
+    for (const BlockId block : stage) {
       const isa::Block& code = flow_.blocks()[block];
       if (!code.is_root) continue;
       wave_.start(program_.routine_of(code.first).entry);
       wave_.save(fork_);
-      arrive(block, Edge(), 0);
+      arrive(block, Edge());
     }
   }
 
-  void run_from(BlockId block, uint32_t sweep) {
+  void settle(std::span<const BlockId> stage) {
+    const auto is_waiting = [this](BlockId block) { return stations_[block].is_waiting; };
+    while (std::ranges::any_of(stage, is_waiting)) {
+      for (const BlockId block : stage) {
+        if (!is_waiting(block)) continue;
+        if (!pay_for(flow_.blocks()[block])) return;
+        run_from(block);
+      }
+    }
+  }
+
+  bool pay_for(const isa::Block& code) {
+    if (result_.issued + carried_ / kCarriedPerInstruction + (code.end - code.first) > budget_) {
+      result_.gap = {code.first, isa::cat("the simulator's budget of ", budget_,
+                                          " instructions ran out before all paths were run")};
+      return false;
+    }
+    result_.issued += code.end - code.first;
+    return true;
+  }
+
+  void run_from(BlockId block) {
     Station& station = stations_[block];
     const isa::Block& code = flow_.blocks()[block];
     station.is_waiting = false;
-    wave_.restore(station.seen);
-    if (!is_meeting_place(block)) station.seen = {};
+    wave_.restore(*station.seen);
+    if (!is_meeting_place(block)) forget(station);
     for (isa::Index at = code.first; at < code.end; ++at) wave_.issue(at);
     wave_.save(fork_);
 
     for (const BlockId next : flow_.successors(block)) {
-      arrive(next, edge_between(code.last(), flow_.blocks()[next].first),
-             stations_[next].rank > station.rank ? sweep : sweep + 1);
+      arrive(next, edge_between(code.last(), flow_.blocks()[next].first));
     }
   }
 
@@ -106,25 +113,41 @@ class Search {
     return {to == from + 1 ? Edge::Kind::falls_through : Edge::Kind::branch, from, to};
   }
 
-  void arrive(BlockId block, const Edge& edge, uint32_t sweep) {
+  void arrive(BlockId block, const Edge& edge) {
     Station& station = stations_[block];
+    if (station.seen == nullptr) station.seen = blank_snapshot();
     carried_ += fork_.operations.size();
-    const bool brings_news = station.seen.absorb(fork_, edge, histories_);
-    if (station.is_waiting || (station.is_reached && !brings_news)) return;
+    const bool brings_news = station.seen->absorb(fork_, edge, histories_);
+    station.is_waiting |= brings_news || !station.is_reached;
     station.is_reached = true;
-    station.is_waiting = true;
-    waiting_.emplace(sweep, station.rank);
+  }
+
+  // Snapshots are used again, for the room that they have grown.
+  void forget(Station& station) {
+    if (station.seen != nullptr) spare_.push_back(std::move(station.seen));
+  }
+
+  std::unique_ptr<Snapshot> blank_snapshot() {
+    if (spare_.empty()) return std::make_unique<Snapshot>();
+    std::unique_ptr<Snapshot> snapshot = std::move(spare_.back());
+    spare_.pop_back();
+    snapshot->accesses.clear();
+    snapshot->operations.clear();
+    snapshot->modes = {};
+    return snapshot;
   }
 
   const isa::Program& program_;
-  isa::ControlFlow flow_;
+  const isa::ControlFlow& flow_;
+  const int64_t budget_;
+  Exploration result_;
   FaultLog log_;
   Histories histories_;
   Wave wave_;
   Snapshot fork_;
   int64_t carried_ = 0;  // Operations taken over edges.
   std::vector<Station> stations_;
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> waiting_;
+  std::vector<std::unique_ptr<Snapshot>> spare_;
 };
 
 }  // namespace
@@ -136,8 +159,15 @@ Explorer::~Explorer() = default;
 
 Exploration Explorer::explore(const isa::Program& program, const ExploreOptions& options) {
   const Workload workload = model_->prepare(program, options.scope);
-  return Search(*model_, workload)
-      .run(options.budget.value_or(kLeastBudget + kVisitsPerInstruction * program.size()));
+  const int64_t budget =
+      options.budget.value_or(kLeastBudget + kVisitsPerInstruction * program.size());
+  const isa::ControlFlow flow = isa::thread_returns(program);
+  Exploration result = Search(*model_, workload, flow, budget).run();
+  isa::soften_excluded_paths(program, flow, result.findings, [&](const isa::ControlFlow& threaded) {
+    Exploration possible = Search(*model_, workload, threaded, budget).run();
+    return possible.complete() ? std::optional(std::move(possible.findings)) : std::nullopt;
+  });
+  return result;
 }
 
 }  // namespace wavesim::sim

@@ -136,7 +136,7 @@ class Rewriter {
     // A return lands on what was inserted after its call, whichever side the draft puts that on.
     const auto landings = [&](const isa::Program& program) {
       std::vector<std::pair<Index, Index>> pairs;
-      for (auto [from, to] : program.jumps) {
+      for (auto [from, to, origin] : program.jumps) {
         while (to < wanted_.size() && draft_.is_inserted(to)) ++to;
         pairs.emplace_back(from, to);
       }

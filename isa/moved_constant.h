@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "isa/instruction.h"
+
+namespace wavesim::isa {
+
+// What straight-line `code` leaves in a register, if its last write there is a move of a constant.
+std::optional<int32_t> moved_constant(std::span<const Instruction> code, RegisterRange range);
+
+}  // namespace wavesim::isa
