@@ -14,18 +14,22 @@ using traces::replay::StepReader;
 class TracedPath : public timing::Path {
  public:
   TracedPath(const Trace& trace, size_t wave, bool recorded_waits)
-      : steps_(trace, wave), recorded_waits_(recorded_waits) {}
+      : steps_(trace, wave), next_(steps_.next()), recorded_waits_(recorded_waits) {}
 
   std::optional<timing::Stretch> next() override {
-    const std::optional<Step> step = steps_.next();
-    if (!step) return std::nullopt;
-    timing::Stretch stretch{step->at, step->at + 1};
-    if (recorded_waits_) stretch.recorded = step->cycles;
+    if (!next_) return std::nullopt;
+    timing::Stretch stretch{next_->at, next_->at};
+    if (recorded_waits_) stretch.recorded = next_->cycles;
+    do {
+      ++stretch.end;
+      next_ = steps_.next();
+    } while (!recorded_waits_ && next_ && next_->at == stretch.end);
     return stretch;
   }
 
  private:
   StepReader steps_;
+  std::optional<Step> next_;
   bool recorded_waits_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <set>
 
 #include "cli/finding_text.h"
@@ -36,6 +37,11 @@ constexpr std::array<std::string_view, timing::kStallCount> kStallPhrases = {
     "waiting for the scalar unit",
     "queueing for LDS",
     "queueing for vector memory"};
+
+template <typename Short>
+Short saturated(Cycle cycles) {
+  return static_cast<Short>(std::min<Cycle>(cycles, std::numeric_limits<Short>::max()));
+}
 
 std::string shortened_list(std::vector<std::string> names) {
   if (names.size() <= kListedNames) return isa::join(names, ", ");
@@ -83,9 +89,11 @@ void Summary::on_issue(const timing::Issue& issue) {
   Hotspot& hotspot = hotspots_[issue.at];
   const Cycle stalled =
       issue.unit != Unit::none ? issue.issue - issue.arrival : issue.stalls.total();
-  if (stalled > hotspot.longest)
-    hotspot = {hotspot.stalled, stalled, issue.awaited, issue.stalls.largest()};
-  hotspot.stalled += stalled;
+  if (stalled > hotspot.longest) {
+    hotspot = {hotspot.stalled, saturated<uint16_t>(stalled), issue.stalls.largest(),
+               issue.awaited};
+  }
+  hotspot.stalled = saturated<uint32_t>(hotspot.stalled + stalled);
 }
 
 Summary::Wave Summary::total() const {

@@ -39,11 +39,12 @@ class Summary : public timing::Listener {
   void print(std::ostream& out) const;
 
  private:
+  // There is one for each instruction. The times only rank them, so they are short and saturate.
   struct Hotspot {
-    timing::Cycle stalled = 0;
-    timing::Cycle longest = 0;  // The rest is about this one stall.
-    isa::Index awaited = isa::kNoIndex;
+    uint32_t stalled = 0;
+    uint16_t longest = 0;  // The rest is about this one stall.
     timing::Stall cause = timing::Stall::counter;
+    isa::Index awaited = isa::kNoIndex;
   };
 
   std::vector<timing::Cycle> batch_cycles() const;

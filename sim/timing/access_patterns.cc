@@ -52,7 +52,8 @@ void mark_shared(std::span<const Instruction> code, std::span<Operation> operati
 }
 
 // Two wide accesses through one address register that lie within a cache line would overlap if
-// their lanes were packed. So the lanes lie apart, in lines of their own.
+// their lanes were packed. So the lanes lie apart, in pieces no longer than that distance. Loads
+// merge the lanes of a piece, and stores do not.
 void mark_scattered(std::span<const Instruction> code, std::span<Operation> operations) {
   Latest users;
   for (Index at = 0; at < code.size(); ++at) {
@@ -67,20 +68,23 @@ void mark_scattered(std::span<const Instruction> code, std::span<Operation> oper
       continue;
     }
     const int64_t distance = std::abs(int64_t{code[at].immediate} - code[before].immediate);
-    if (distance > 0 && distance < kCacheLineBytes)
-      operations[before].scattered = operations[at].scattered = true;
+    if (distance == 0 || distance >= kCacheLineBytes) continue;
+    const int64_t pieces = operations[at].stores ? kMostPieces : operations[at].bytes / distance;
+    operations[before].pieces = operations[at].pieces = std::min<int64_t>(pieces, kMostPieces);
   }
 }
 
 }  // namespace
 
 void mark_access_patterns(std::span<const Instruction> code, std::span<Operation> operations) {
-  const auto uses = [&](Unit unit) {
-    return std::ranges::count(operations, unit, &Operation::unit) != 0;
-  };
-  if (!uses(Unit::vmem)) return;
-  mark_scattered(code, operations);
-  if (uses(Unit::matrix)) mark_shared(code, operations);
+  int wide_accesses = 0;
+  bool multiplies = false;
+  for (const Operation& operation : operations) {
+    wide_accesses += operation.unit == Unit::vmem && operation.wide ? 1 : 0;
+    multiplies |= operation.unit == Unit::matrix;
+  }
+  if (wide_accesses > 1) mark_scattered(code, operations);
+  if (multiplies) mark_shared(code, operations);
 }
 
 }  // namespace wavesim::sim::timing

@@ -7,7 +7,7 @@
 
 namespace wavesim::sim::timing {
 
-// Sets `shared` and `scattered` of each operation.
+// Sets `shared` and `pieces` of each operation of one routine.
 void mark_access_patterns(std::span<const isa::Instruction> code, std::span<Operation> operations);
 
 }  // namespace wavesim::sim::timing

@@ -52,6 +52,10 @@ class RoundRobin {
   uint32_t rank(int simd) const { return last_[simd]; }
   void grant(int simd) { last_[simd] = ++grants_; }
 
+  void restart_from(uint32_t first) {
+    for (size_t i = 0; i < last_.size(); ++i) last_[(first + i) % last_.size()] = ++grants_;
+  }
+
  private:
   std::vector<uint32_t> last_;
   uint32_t grants_ = 0;
@@ -79,6 +83,7 @@ class ComputeUnit {
         open_(open),
         listeners_(listeners),
         units_(plan, cached),
+        valu_order_(plan.figures[Figure::simds]),
         lds_order_(plan.figures[Figure::simds]),
         vmem_order_(plan.figures[Figure::simds]),
         residents_(launches.size()) {}
@@ -138,13 +143,19 @@ class ComputeUnit {
     resident.wave.reset();
   }
 
-  Turn turn_of(Age age) const {
+  // Null unless the SIMDs have to take turns at this unit.
+  RoundRobin* order_for(Unit unit, Cycle now) {
+    if (unit == Unit::valu) return units_.ramps_up(now) ? &valu_order_ : nullptr;
+    return unit == Unit::lds ? &lds_order_ : unit == Unit::vmem ? &vmem_order_ : nullptr;
+  }
+
+  Turn turn_of(Age age) {
     constexpr uint32_t kHighestPriority = 3;
     const Resident& resident = residents_[age];
     const Wave& wave = *resident.wave;
-    uint32_t simd_rank = std::numeric_limits<uint32_t>::max();
-    if (wave.operation().unit == Unit::lds) simd_rank = lds_order_.rank(resident.simd);
-    if (wave.operation().unit == Unit::vmem) simd_rank = vmem_order_.rank(resident.simd);
+    const RoundRobin* order = order_for(wave.operation().unit, wave.now());
+    const uint32_t simd_rank =
+        order != nullptr ? order->rank(resident.simd) : std::numeric_limits<uint32_t>::max();
     return {wave.now(), simd_rank, kHighestPriority - wave.priority(), age};
   }
 
@@ -156,8 +167,7 @@ class ComputeUnit {
       if (!passes_barrier(age)) return;
       if (units_.delay(wave, resident.simd)) continue;
       const Issue& issue = units_.execute(wave, resident.simd);
-      if (issue.unit == Unit::lds) lds_order_.grant(resident.simd);
-      if (issue.unit == Unit::vmem) vmem_order_.grant(resident.simd);
+      if (RoundRobin* order = order_for(issue.unit, issue.issue)) order->grant(resident.simd);
       for (Listener* listener : listeners_) listener->on_issue(issue);
       if (!wave.advance()) {
         const Cycle slot_free = wave.drained() + plan_.figures[Figure::launch_latency];
@@ -196,6 +206,10 @@ class ComputeUnit {
   }
 
   void release(Workgroup& group, Cycle now) {
+    // Chance decides which SIMD leads after a barrier, so each gets its share of the lead.
+    ++releases_;
+    lds_order_.restart_from(releases_);
+    vmem_order_.restart_from(releases_);
     ++group.barriers_passed;
     group.arrived = 0;
     group.last_release = now + plan_.figures[Figure::barrier_latency];
@@ -217,8 +231,10 @@ class ComputeUnit {
   const OpenPath& open_;
   std::span<Listener* const> listeners_;
   Units units_;
+  RoundRobin valu_order_;
   RoundRobin lds_order_;
   RoundRobin vmem_order_;
+  uint32_t releases_ = 0;
   std::vector<Resident> residents_;
   std::map<uint32_t, Workgroup> groups_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;

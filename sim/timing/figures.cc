@@ -25,7 +25,10 @@ constexpr std::array<Description, kFigureCount> kDescriptions = {{
 #undef FIGURE
 }};
 
-constexpr std::array<std::string_view, 5> kPipeNames = {"main", "second", "either", "both", "all"};
+constexpr std::array<std::string_view, 7> kPipeNames = {"main", "second", "either", "spare",
+                                                        "wide", "both",   "all"};
+// Older descriptions have it. The pipes of each cost now say which instructions issue in pairs.
+constexpr std::string_view kRetiredFigure = "pair_interval";
 constexpr std::string_view kOwnSource = "machine description";
 constexpr int kMostWaves = 64;
 constexpr int kMostCost = 1000;
@@ -49,6 +52,7 @@ void require_object(const Json& value, std::string_view what) {
 
 // Takes a bare number, or an object with `value` and `source`.
 void read_figure(const std::string& name, const Json& entry, Figures& figures) {
+  if (name == kRetiredFigure) return;
   const std::optional<Figure> figure = find_figure(name);
   if (!figure) throw InputError(cat("timing: no figure is called `", name, "`"));
   const bool counts_waves = figure == Figure::simds || figure == Figure::wave_slots;
@@ -58,8 +62,8 @@ void read_figure(const std::string& name, const Json& entry, Figures& figures) {
                            counts_waves ? kMostWaves : kMostValue),
               entry.contains("source") ? read_text(entry["source"], name + ".source")
                                        : std::string(kOwnSource));
-  if (!std::has_single_bit(static_cast<unsigned>(figures[*figure])) &&
-      figure == Figure::issue_period) {
+  if (figure == Figure::issue_period &&
+      !std::has_single_bit(static_cast<unsigned>(figures[*figure]))) {
     throw InputError("timing: `issue_period` must be a power of two");
   }
 }
@@ -77,7 +81,7 @@ isa::Selector read_selector(const Json& value) {
 Pipes read_pipes(const Json& value) {
   const auto* found = std::ranges::find(kPipeNames, read_text(value, "pipes"));
   if (found == kPipeNames.end()) {
-    throw InputError("timing: `pipes` must be main, second, either, both or all");
+    throw InputError("timing: `pipes` must be main, second, either, spare, wide, both or all");
   }
   return static_cast<Pipes>(found - kPipeNames.begin());
 }

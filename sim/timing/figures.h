@@ -31,7 +31,9 @@ std::optional<Figure> find_figure(std::string_view name);
 enum class Pipes : uint8_t {
   main,
   second,  // RDNA's transcendental unit.
-  either,  // Simple enough to issue beside another wave's instruction.
+  either,  // The second if it is free, which leaves the main one to another wave.
+  spare,   // The main one, or the second if another wave has taken that.
+  wide,    // The main one to issue, and then both.
   both,
   all,  // Both, and the matrix pipe.
 };

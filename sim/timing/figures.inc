@@ -20,25 +20,27 @@ FIGURE(valu_to_branch, 0, "the same, then a conditional branch")
 FIGURE(salu_to_memory, 0, "SALU instruction, then VMEM")
 FIGURE(salu_to_branch, 0, "SALU instruction, then a conditional branch")
 FIGURE(matrix_to_whole_valu, 0, "end of a matrix instruction, then one that needs every pipe")
-FIGURE(matrix_reads, 0, "time for which a long matrix instruction keeps the vector ports")
+FIGURE(matrix_reads, 0, "time for which a matrix instruction keeps the vector ports")
+FIGURE(matrix_wide_reads, 0, "that much longer each time that its operands double from two VGPRs")
 FIGURE(scoreboard, 0, "1 if an ALU instruction waits for its operands")
 FIGURE(pipe_stalls, 0, "1 if it waits in the VALU, so that other waves wait too")
 
 // The vector ALUs.
-FIGURE(pair_interval, 0, "least time between two turns in which a SIMD issues two VALU instructions")
-FIGURE(valu_sleep, 0, "time without VALU work after which a compute unit has to ramp up")
-FIGURE(valu_ramp, 0, "VALU instructions that its SIMDs then issue one at a time")
+FIGURE(valu_surge, 0, "a compute unit ramps up once eight VALU instructions issue within this time")
+FIGURE(valu_ramp, 0, "turns for which only one of its SIMDs then issues such an instruction")
+FIGURE(valu_sleep, 0, "time after a matrix instruction in which it need not ramp up")
 
 // Scalar memory.
 FIGURE(smem_hit_latency, 0, "scalar load from a line that the compute unit has read before")
 FIGURE(smem_latency, 0, "any other scalar load")
+FIGURE(smem_queue, 1, "scalar loads that a compute unit can have in flight")
 
 // LDS.
 FIGURE(lds_latency, 0, "from the start of an LDS instruction to its result, less its transfer")
 FIGURE(lds_read_bytes, 1, "bytes that LDS reads in a cycle")
 FIGURE(lds_write_bytes, 1, "bytes that LDS writes in a cycle")
 FIGURE(lds_queue, 1, "instructions that can wait for LDS")
-FIGURE(bus_cycles, 0, "time to send one VGPR to LDS or memory; two SIMDs share a bus")
+FIGURE(bus_cycles, 0, "time to send one VGPR to memory, or to LDS over the bus of two SIMDs")
 
 // Vector memory.
 FIGURE(vmem_latency, 0, "access to memory when nothing else is in flight")

@@ -12,8 +12,7 @@ constexpr int64_t kKilobyte = 1024;
 
 Cycle QueuedStage::serve(Cycle earliest, int cycles) {
   const Cycle start = std::max(earliest, free_);
-  starts_[oldest_] = start;
-  if (++oldest_ == starts_.size()) oldest_ = 0;
+  starts_.add(start);
   free_ = start + cycles;
   return free_;
 }
@@ -45,9 +44,9 @@ Cycle VectorMemory::make_room(int bytes, Cycle now) {
 }
 
 Answer VectorMemory::request(const Operation& operation, Cycle now) {
-  const int translation = operation.scattered
-                              ? figures_[Figure::vmem_scatter_cycles]
-                              : figures_[Figure::vmem_address_cycles] * (operation.wide ? 4 : 1);
+  const int translation =
+      std::max(figures_[Figure::vmem_address_cycles] * (operation.wide ? 4 : 1),
+               figures_[Figure::vmem_scatter_cycles] * operation.pieces / kMostPieces);
   const int page_walk = std::exchange(cold_, false) ? figures_[Figure::vmem_first_access] : 0;
   const Cycle sent =
       addresses_.serve(make_room(operation.bytes, now), translation + page_walk + operation.busy);
@@ -64,12 +63,15 @@ Answer VectorMemory::request(const Operation& operation, Cycle now) {
   return {last_answer_, std::max(translation, transfer)};
 }
 
+// The loads that wait for one line get their answers a turn apart.
 Cycle ScalarCache::request(const Operation& operation, Cycle now) {
-  Cycle& filled = filled_[operation.cache_line];
+  Cycle& answer = answered_[operation.cache_line];
   const Cycle hit =
       now + std::min(figures_[Figure::smem_hit_latency], figures_[Figure::smem_latency]);
-  if (filled < 0) filled = now + figures_[Figure::smem_latency];
-  return std::max(filled, hit);
+  answer = answer < 0 ? now + figures_[Figure::smem_latency]
+                      : std::max(answer + figures_[Figure::issue_period], hit);
+  in_flight_.add(answer);
+  return answer;
 }
 
 }  // namespace wavesim::sim::timing

@@ -10,20 +10,37 @@
 
 namespace wavesim::sim::timing {
 
+// The times of the last few events of a kind.
+class Recent {
+ public:
+  explicit Recent(int count) : times_(count, kLongAgo) {}
+
+  Cycle oldest() const { return times_[oldest_]; }
+  void add(Cycle time) {
+    times_[oldest_] = time;
+    if (++oldest_ == times_.size()) oldest_ = 0;
+  }
+
+ private:
+  static constexpr Cycle kLongAgo = -(Cycle{1} << 32);
+
+  std::vector<Cycle> times_;
+  size_t oldest_ = 0;
+};
+
 // A stage that takes one instruction at a time, behind a queue.
 class QueuedStage {
  public:
   explicit QueuedStage(int depth) : starts_(depth) {}
 
   // When the queue has room.
-  Cycle accepts_at() const { return starts_[oldest_]; }
+  Cycle accepts_at() const { return starts_.oldest(); }
 
   // Returns the time at which the stage is through with the instruction.
   Cycle serve(Cycle earliest, int cycles);
 
  private:
-  std::vector<Cycle> starts_;  // Of the latest instructions, as a ring.
-  size_t oldest_ = 0;
+  Recent starts_;
   Cycle free_ = 0;
 };
 
@@ -81,13 +98,18 @@ class VectorMemory {
 
 class ScalarCache {
  public:
-  explicit ScalarCache(const Plan& plan) : figures_(plan.figures), filled_(plan.cache_lines, -1) {}
+  explicit ScalarCache(const Plan& plan)
+      : figures_(plan.figures),
+        answered_(plan.cache_lines, -1),
+        in_flight_(figures_[Figure::smem_queue]) {}
 
+  Cycle accepts_at() const { return in_flight_.oldest(); }
   Cycle request(const Operation& operation, Cycle now);
 
  private:
   const Figures& figures_;
-  std::vector<Cycle> filled_;  // By line; -1 until it is first asked for.
+  std::vector<Cycle> answered_;  // By line, the last time; -1 until it is first asked for.
+  Recent in_flight_;
 };
 
 }  // namespace wavesim::sim::timing

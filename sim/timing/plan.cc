@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "sim/timing/access_patterns.h"
 
@@ -50,6 +51,17 @@ int count_registers(const Instruction& instruction, isa::Role role) {
   return count;
 }
 
+void note_scalar_operands(const Instruction& instruction, Operation& operation) {
+  for (const isa::Operand& operand : instruction.operands()) {
+    if (operand.range().is_vector() || operand.role == isa::Role::state) continue;
+    if (operand.is_write()) {
+      operation.writes_scalar = true;
+    } else {
+      operation.reads_scalar = true;
+    }
+  }
+}
+
 // The few instructions that no class singles out.
 struct Special {
   isa::Selector wide_loads{"op=*_dwordx3,*_dwordx4"};
@@ -83,16 +95,15 @@ class Planner {
   Planner(Family family, const Figures& figures)
       : family_(family), figures_(figures), memo_slots_(isa::opcode_count() + 1) {}
 
-  Operation plan(const Instruction& instruction) {
+  void plan(const Instruction& instruction, Operation& operation) {
     const Memo& memo = memo_for(instruction);
-    Operation operation = memo.operation;
+    operation = memo.operation;
     operation.size = instruction.size;
     operation.waits = !instruction.waits.empty();
     if (operation.unit == Unit::valu) {
-      operation.writes_scalar =
-          std::ranges::any_of(instruction.operands(), [](const isa::Operand& operand) {
-            return operand.is_write() && !operand.range().is_vector();
-          });
+      note_scalar_operands(instruction, operation);
+    } else if (operation.unit == Unit::matrix) {
+      operation.sent = count_registers(instruction, isa::Role::src0);
     } else if (operation.unit == Unit::lds || operation.unit == Unit::vmem) {
       size_transfer(instruction, memo.least_dwords, operation);
     } else if (operation.action == Action::scalar_memory) {
@@ -102,7 +113,6 @@ class Planner {
                                                     : kSleepCycles * (instruction.immediate & 0x7f);
       operation.issue = std::clamp<int>(cycles, operation.issue, kLongest);
     }
-    return operation;
   }
 
   uint32_t cache_lines() const { return cache_lines_.size(); }
@@ -190,22 +200,32 @@ class Planner {
 Plan::Plan(std::span<const Instruction> instructions, const isa::Target& target,
            const Figures& chip)
     : code(instructions), figures(chip), family(target.family()) {
-  Planner planner(family, figures);
-  operations.reserve(code.size());
-  uint32_t address = 0;
-  for (const Instruction& instruction : code) {
-    operations.emplace_back(planner.plan(instruction)).address = address;
-    address += instruction.size;
-  }
-  cache_lines = planner.cache_lines();
+  describe_instructions();
   mark_access_patterns(code, operations);
 }
 
 Plan::Plan(const isa::Program& program, const Figures& chip)
-    : Plan(program.code, program.target, chip) {
+    : code(program.code), figures(chip), family(program.target.family()) {
+  describe_instructions();
+  for (const isa::Routine& routine : program.routines) {
+    const size_t size = routine.end - routine.first;
+    mark_access_patterns(code.subspan(routine.first, size),
+                         std::span(operations).subspan(routine.first, size));
+  }
   const auto has_address = [](const isa::Place& place) { return place.address != isa::kNoAddress; };
   if (!std::ranges::all_of(program.places, has_address)) return;
   for (size_t i = 0; i < operations.size(); ++i) operations[i].address = program.places[i].address;
+}
+
+void Plan::describe_instructions() {
+  Planner planner(family, figures);
+  operations.resize(code.size());
+  uint32_t address = 0;
+  for (size_t i = 0; i < code.size(); ++i) {
+    planner.plan(code[i], operations[i]);
+    operations[i].address = std::exchange(address, address + code[i].size);
+  }
+  cache_lines = planner.cache_lines();
 }
 
 }  // namespace wavesim::sim::timing

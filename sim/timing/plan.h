@@ -24,6 +24,9 @@ enum class Action : uint8_t {
   end,
 };
 
+// The most pieces that a vector memory access can fall into: one for each lane.
+inline constexpr int kMostPieces = 64;
+
 struct Operation {
   uint32_t address = 0;
   uint32_t cache_line = 0;  // Of a scalar load: a number below Plan::cache_lines.
@@ -35,17 +38,18 @@ struct Operation {
   Action action = Action::execute;
   Pipes pipes = Pipes::main;
   uint8_t size = 4;
-  uint8_t sent = 0;  // VGPRs that go over the bus to LDS or memory.
+  uint8_t sent = 0;  // VGPRs that go to LDS or memory, or those of a matrix operand.
   isa::Counter counter = isa::Counter::load;
   bool counts : 1 = false;  // It raises `counter` until memory answers.
   bool stores : 1 = false;
-  bool wide : 1 = false;       // It moves more than a dword for each lane.
-  bool shared : 1 = false;     // It loads what other workgroups load too.
-  bool scattered : 1 = false;  // Its lanes lie in different cache lines.
+  bool wide : 1 = false;    // It moves more than a dword for each lane.
+  bool shared : 1 = false;  // It loads what other workgroups load too.
   bool waits : 1 = false;
   bool writes_scalar : 1 = false;
+  bool reads_scalar : 1 = false;  // As a source or a lane mask.
   bool conditional : 1 = false;
   bool always_jumps : 1 = false;
+  uint8_t pieces : 7 = 0;  // Into which its lanes fall, if the code shows that they lie apart.
 };
 
 // Refers to the code and the figures, which must outlive it.
@@ -59,6 +63,9 @@ struct Plan {
   isa::Family family;
   std::vector<Operation> operations;
   uint32_t cache_lines = 0;
+
+ private:
+  void describe_instructions();
 };
 
 }  // namespace wavesim::sim::timing

@@ -1,35 +1,50 @@
 #include "sim/timing/units.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace wavesim::sim::timing {
 
+inline void Ramp::note_valu(Cycle now) {
+  const auto surges = [&] { return now - issues_.oldest() < figures_[Figure::valu_surge]; };
+  const bool surged_before = surges();
+  issues_.add(now);
+  if (surges() && !surged_before && now >= std::max(end_, awake_until_)) {
+    end_ = now + Cycle{figures_[Figure::valu_ramp]} * figures_[Figure::issue_period];
+  }
+  if (is_on(now)) accepts_at_ = now + 1;
+}
+
 Units::Units(const Plan& plan, bool cached)
     : figures_(plan.figures),
       simds_(figures_[Figure::simds]),
-      pairs_((simds_.size() + 1) / 2),
+      lds_buses_((simds_.size() + 1) / 2),
+      ramp_(figures_),
       lds_(figures_),
       vmem_(figures_, cached),
       scalar_cache_(plan) {}
 
 bool Units::delay(Wave& wave, int simd) {
+  const Operation& operation = wave.operation();
   const Simd& parts = simds_[simd];
-  const Pair& pair = pairs_[simd / 2];
-  switch (wave.operation().unit) {
+  switch (operation.unit) {
     case Unit::valu: return delay_valu(wave, parts);
     case Unit::matrix:
       return wave.hold(parts.matrix, Stall::matrix) ||
              wave.hold(std::max(parts.main_alu, parts.second_alu), Stall::valu);
-    case Unit::scalar: return wave.hold(parts.scalar, Stall::scalar);
+    case Unit::scalar:
+      return wave.hold(parts.scalar, Stall::scalar) ||
+             (operation.action == Action::scalar_memory &&
+              wave.hold(scalar_cache_.accepts_at(), Stall::scalar));
     case Unit::branch: return wave.hold(parts.branch, Stall::scalar);
     case Unit::lds:
-      return wave.hold(parts.ports, Stall::matrix) ||
-             wave.hold(std::max(pair.lds_bus, lds_.accepts_at()), Stall::lds);
+      return wave.hold(parts.lds_port, Stall::matrix) ||
+             wave.hold(std::max(lds_buses_[simd / 2], lds_.accepts_at()), Stall::lds);
     case Unit::vmem:
       return wave.hold(parts.ports, Stall::matrix) ||
-             wave.hold(std::max({pair.vmem_bus, vmem_.accepts_at(wave.now()),
-                                 wave.operation().stores ? store_port_ : 0}),
+             wave.hold(std::max({vmem_bus_, vmem_.accepts_at(wave.now()),
+                                 operation.stores ? store_bus_ : 0}),
                        Stall::vmem);
     case Unit::none: break;
   }
@@ -37,13 +52,18 @@ bool Units::delay(Wave& wave, int simd) {
 }
 
 inline bool Units::delay_valu(Wave& wave, const Simd& simd) const {
-  if (wave.hold(simd.ports, Stall::matrix) || wave.hold(ramp_gate_, Stall::valu)) return true;
-  if (simd.last_valu == wave.now() && simd.next_pair > wave.now())
-    return wave.hold(wave.now() + 1, Stall::valu);
-  switch (wave.operation().pipes) {
-    case Pipes::main: return wave.hold(simd.main_alu, Stall::valu);
+  const Operation& operation = wave.operation();
+  if (wave.hold(simd.ports, Stall::matrix)) return true;
+  // Two instructions share a turn only if one at most has a scalar operand, and no MFMA runs.
+  const Cycle turn = std::max({ramp_.accepts_at(), operation.reads_scalar ? simd.scalar_operand : 0,
+                               simd.whole_valu > wave.now() ? simd.turn : 0});
+  if (wave.hold(turn, Stall::valu)) return true;
+  switch (operation.pipes) {
+    case Pipes::main:
+    case Pipes::wide: return wave.hold(simd.main_alu, Stall::valu);
     case Pipes::second: return wave.hold(simd.second_alu, Stall::valu);
-    case Pipes::either: return wave.hold(std::min(simd.main_alu, simd.second_alu), Stall::valu);
+    case Pipes::either:
+    case Pipes::spare: return wave.hold(std::min(simd.main_alu, simd.second_alu), Stall::valu);
     case Pipes::all:
       if (wave.hold(simd.whole_valu, Stall::matrix)) return true;
       break;
@@ -59,8 +79,8 @@ const Issue& Units::execute(Wave& wave, int simd) {
   switch (operation.unit) {
     case Unit::valu: return execute_valu(wave, parts);
     case Unit::matrix: return execute_matrix(wave, parts);
-    case Unit::lds: return execute_lds(wave, pairs_[simd / 2]);
-    case Unit::vmem: return execute_vmem(wave, pairs_[simd / 2]);
+    case Unit::lds: return execute_lds(wave, lds_buses_[simd / 2]);
+    case Unit::vmem: return execute_vmem(wave);
     case Unit::scalar:
       parts.scalar = wave.now() + operation.busy;
       if (operation.action == Action::scalar_memory) {
@@ -73,54 +93,53 @@ const Issue& Units::execute(Wave& wave, int simd) {
   return wave.issue(result, operation.busy);
 }
 
-// After a pause the hardware lets VALU work grow slowly, which a lone wave never notices.
-inline void Units::ramp_up(Cycle now) {
-  if (now > valu_awake_until_) ramp_left_ = figures_[Figure::valu_ramp];
-  valu_awake_until_ = now + figures_[Figure::valu_sleep];
-  if (ramp_left_ == 0) return;
-  --ramp_left_;
-  ramp_gate_ = now + 1;
-}
-
 inline const Issue& Units::execute_valu(Wave& wave, Simd& simd) {
-  ramp_up(wave.now());
-  if (std::exchange(simd.last_valu, wave.now()) == wave.now())
-    simd.next_pair = wave.now() + figures_[Figure::pair_interval];
-
   const Operation& operation = wave.operation();
-  const Cycle start = std::max(wave.now(), wave.operands_ready());
+  const Cycle now = wave.now();
+  if (std::exchange(simd.turn, now + 1) <= now) ramp_.note_valu(now);
+  if (operation.reads_scalar) simd.scalar_operand = now + 1;
+
+  const Cycle start = std::max(now, wave.operands_ready());
   const bool second_only = operation.pipes == Pipes::second ||
-                           (operation.pipes == Pipes::either && simd.second_alu <= wave.now());
+                           (operation.pipes == Pipes::either && simd.second_alu <= now) ||
+                           (operation.pipes == Pipes::spare && simd.main_alu > now);
   if (!second_only) simd.main_alu = start + operation.busy;
-  if (second_only || operation.pipes >= Pipes::both) simd.second_alu = start + operation.busy;
+  if (second_only || operation.pipes >= Pipes::wide) simd.second_alu = start + operation.busy;
   return wave.issue(start + operation.latency, operation.busy);
 }
 
 inline const Issue& Units::execute_matrix(Wave& wave, Simd& simd) {
   const Operation& operation = wave.operation();
-  valu_awake_until_ = wave.now() + figures_[Figure::valu_sleep];
+  ramp_.note_matrix(wave.now());
   const Cycle start = std::max(wave.now(), wave.operands_ready());
+  const auto read_by = [&](int doublings) {
+    return start +
+           std::min<int>(operation.busy, figures_[Figure::matrix_reads] +
+                                             doublings * figures_[Figure::matrix_wide_reads]);
+  };
+  const int doublings = static_cast<int>(std::bit_width(operation.sent / 4U));
+  simd.ports = read_by(doublings);
+  simd.lds_port = read_by(std::min(doublings, 1));
   simd.matrix = start + operation.busy;
   simd.whole_valu = simd.matrix + figures_[Figure::matrix_to_whole_valu];
-  simd.ports = start + std::min<int>(operation.busy, figures_[Figure::matrix_reads]);
   simd.main_alu = simd.second_alu = operation.pipes == Pipes::all ? simd.matrix : simd.ports;
   return wave.issue(start + operation.latency, operation.busy);
 }
 
 // The wave stays with an LDS instruction until its operands are over the bus.
-inline const Issue& Units::execute_lds(Wave& wave, Pair& pair) {
+inline const Issue& Units::execute_lds(Wave& wave, Cycle& bus) {
   const int sending = wave.operation().sent * figures_[Figure::bus_cycles];
-  pair.lds_bus = wave.now() + sending;
+  bus = wave.now() + sending;
   const Answer answer = lds_.request(wave.operation(), wave.now());
   return wave.issue(answer.at, answer.busy, sending);
 }
 
 // A store's data follows later, so its wave goes on at once.
-inline const Issue& Units::execute_vmem(Wave& wave, Pair& pair) {
+inline const Issue& Units::execute_vmem(Wave& wave) {
   const Operation& operation = wave.operation();
-  pair.vmem_bus = wave.now() + figures_[Figure::bus_cycles];
+  vmem_bus_ = wave.now() + figures_[Figure::bus_cycles];
   if (operation.stores) {
-    store_port_ = wave.now() + (operation.sent - 1) * figures_[Figure::bus_cycles];
+    store_bus_ = wave.now() + (operation.sent - 1) * figures_[Figure::bus_cycles];
   }
   const Answer answer = vmem_.request(operation, wave.now());
   return wave.issue(answer.at, answer.busy);

@@ -8,6 +8,29 @@
 
 namespace wavesim::sim::timing {
 
+// When VALU work surges, a compute unit lets only one SIMD at a time issue it for a while. A lone
+// wave never notices.
+class Ramp {
+ public:
+  explicit Ramp(const Figures& figures) : figures_(figures) {}
+
+  bool is_on(Cycle now) const { return now < end_; }
+  Cycle accepts_at() const { return accepts_at_; }
+
+  // Call it once for each turn in which a SIMD issues such an instruction.
+  void note_valu(Cycle now);
+  void note_matrix(Cycle now) { awake_until_ = now + figures_[Figure::valu_sleep]; }
+
+ private:
+  static constexpr int kSurgeInstructions = 8;
+
+  const Figures& figures_;
+  Recent issues_{kSurgeInstructions};
+  Cycle awake_until_ = 0;
+  Cycle end_ = 0;
+  Cycle accepts_at_ = 0;
+};
+
 class Units {
  public:
   // If `cached`, every vector memory access hits the second-level cache.
@@ -19,6 +42,8 @@ class Units {
   // Issues the wave's instruction, which nothing delays.
   const Issue& execute(Wave& wave, int simd);
 
+  bool ramps_up(Cycle now) const { return ramp_.is_on(now); }
+
  private:
   // When each part is free.
   struct Simd {
@@ -28,31 +53,24 @@ class Units {
     Cycle whole_valu = 0;
     Cycle scalar = 0;
     Cycle branch = 0;
-    Cycle last_valu = -1;  // The time of its issue.
-    Cycle next_pair = 0;
-    Cycle ports = 0;  // Of the vector registers, for a memory instruction.
-  };
-
-  // What two SIMDs share.
-  struct Pair {
-    Cycle lds_bus = 0;
-    Cycle vmem_bus = 0;
+    Cycle turn = 0;  // Taken by any VALU instruction; only some can issue beside it.
+    Cycle scalar_operand = 0;
+    Cycle ports = 0;  // Of the vector registers.
+    Cycle lds_port = 0;
   };
 
   bool delay_valu(Wave& wave, const Simd& simd) const;
-  void ramp_up(Cycle now);
   const Issue& execute_valu(Wave& wave, Simd& simd);
   const Issue& execute_matrix(Wave& wave, Simd& simd);
-  const Issue& execute_lds(Wave& wave, Pair& pair);
-  const Issue& execute_vmem(Wave& wave, Pair& pair);
+  const Issue& execute_lds(Wave& wave, Cycle& bus);
+  const Issue& execute_vmem(Wave& wave);
 
   const Figures& figures_;
   std::vector<Simd> simds_;
-  std::vector<Pair> pairs_;
-  Cycle store_port_ = 0;
-  Cycle valu_awake_until_ = -1;
-  int ramp_left_ = 0;
-  Cycle ramp_gate_ = 0;
+  std::vector<Cycle> lds_buses_;  // One for two SIMDs.
+  Cycle vmem_bus_ = 0;
+  Cycle store_bus_ = 0;
+  Ramp ramp_;
   Lds lds_;
   VectorMemory vmem_;
   ScalarCache scalar_cache_;

@@ -120,23 +120,26 @@ bool Wave::advance() {
   event_.awaited = isa::kNoIndex;
   clear_stalls();
 
-  const bool jumped =
-      previous != nullptr && previous->unit == Unit::branch &&
-      (previous->always_jumps || operation_->address != previous->address + previous->size);
-  if (jumped) hold(previous_issue + figures_[Figure::taken_branch], Stall::branch);
-  fetch(jumped ? nullptr : previous);
+  bool in_line = previous != nullptr && operation_->address == previous->address + previous->size;
+  if (previous != nullptr && previous->unit == Unit::branch) {
+    in_line &= !previous->always_jumps;
+    if (!in_line) hold(previous_issue + figures_[Figure::taken_branch], Stall::branch);
+    // Even if it falls through, the fetch ahead starts again.
+    raise(next_fetch_arrives_, previous_issue + figures_[Figure::fetch_latency]);
+  }
+  fetch(in_line);
   wait_for_alu();
   if (operation_->waits || operation_->counts) wait_for_counters();
   return true;
 }
 
 // The wave holds the fetch that it executes and the next one, and asks for a third as soon as it is
-// through with the first. `previous` is null where both were thrown away.
-inline void Wave::fetch(const Operation* previous) {
+// through with the first. Both are thrown away unless the instruction is `in_line` with the last.
+inline void Wave::fetch(bool in_line) {
   const uint32_t bytes = figures_[Figure::fetch_bytes];
   const int latency = figures_[Figure::fetch_latency];
   const uint32_t address = operation_->address;
-  if (previous == nullptr || address != previous->address + previous->size) {
+  if (!in_line) {
     fetched_end_ = address - address % bytes + bytes;
     next_fetch_arrives_ = now() + latency - period_;
   }

@@ -96,7 +96,7 @@ class Wave {
     causes_ |= 1U << static_cast<unsigned>(cause);
   }
   void clear_stalls();
-  void fetch(const Operation* previous);
+  void fetch(bool in_line);
   void wait_for_alu();
   void wait_for_scoreboard();
   void wait_for_counters();

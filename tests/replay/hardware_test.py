@@ -24,7 +24,7 @@ class HardwareTest(RunTest):
                 self.run_text(int(trace.name == UNGUARDED), trace, "--target", target_of(trace))
 
     def test_cycles_are_near_the_recorded_ones(self) -> None:
-        in_sum, per_wave = [], []
+        in_sum, per_wave, working_per_wave = [], [], []
         for trace in filter(is_rocprof, self.traces):
             recorded = measure_and_erase(trace, self.folder / "erased")
             report = self.run_json(0, "erased", "--target", target_of(trace))
@@ -34,5 +34,9 @@ class HardwareTest(RunTest):
             in_sum.append(abs(working / sum(wave.working for wave in recorded.values()) - 1))
             per_wave.append(statistics.fmean(
                 abs(wave["cycles"] / recorded[wave["name"]].all - 1) for wave in waves))
+            working_per_wave.append(statistics.fmean(
+                abs((wave["cycles"] - wave["stalls"]["counter"] - wave["stalls"]["barrier"])
+                    / recorded[wave["name"]].working - 1) for wave in waves))
+        self.assertLess(statistics.fmean(working_per_wave), 0.11)
         self.assertLess(statistics.fmean(in_sum), 0.09)
         self.assertLess(statistics.fmean(per_wave), 0.15)

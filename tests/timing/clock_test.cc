@@ -60,7 +60,9 @@ TEST(Clock, IssuesAsHardwareDoes) {
       {"gfx950", "ds_write_b128 v0, v[4:7]\ns_mov_b32 s0, 0", 20},
       {"gfx950", "ds_read_b128 v[4:7], v0\ns_waitcnt lgkmcnt(0)\ns_mov_b32 s0, 0", 52},
       {"gfx942", repeat(kMfma, 2), 16},
-      {"gfx950", kMfma + "\nv_mov_b32 v9, 0", 8},
+      {"gfx950", kMfma + "\nv_mov_b32 v9, 0", 4},
+      {"gfx950", "v_mfma_f32_16x16x32_bf16 v[0:3], v[4:7], v[8:11], v[0:3]\nv_mov_b32 v20, 0", 8},
+      {"gfx950", repeat("s_nop 0", 6) + "s_cbranch_scc0 end\ns_nop 0\ns_mov_b32 s0, 0\nend:", 44},
       {"gfx950",
        repeat("v_mfma_scale_f32_16x16x128_f8f6f4 v[0:3], v[8:15], v[16:23], v[0:3], v4, v5", 2),
        36},
@@ -104,6 +106,46 @@ TEST(Clock, PriorityOutranksAge) {
   EXPECT_LT(equal[0].back().done, equal[1][1].issue);
   auto overtaken = run("gfx942", "s_setprio 3\n" + work + "s_setprio 0\n" + work, launches);
   EXPECT_LT(overtaken[1][100].issue, overtaken[0][103].issue);
+}
+
+TEST(Clock, OnlySomeInstructionsOfTwoWavesShareATurn) {
+  const auto pairs = [](const std::string& target, const std::string& older,
+                        const std::string& younger) {
+    auto waves = run(target, younger + "\n" + older, {{}, {.wave = 1, .slot = 1, .start = 4}});
+    return waves[0][1].issue == waves[1][0].issue;
+  };
+  const std::string multiply = "v_mul_f32 v0, v1, v2";
+  const std::string convert = "v_cvt_f32_u32 v0, v1";
+  const std::string exclusive_or = "v_xor_b32 v0, v1, v2";
+  const std::string wide = "v_lshlrev_b64 v[0:1], 2, v[2:3]";
+  EXPECT_TRUE(pairs("gfx950", multiply, convert));
+  EXPECT_TRUE(pairs("gfx950", convert, exclusive_or));
+  EXPECT_TRUE(pairs("gfx950", multiply, wide));
+  EXPECT_FALSE(pairs("gfx950", wide, multiply));
+  EXPECT_FALSE(pairs("gfx950", exclusive_or, convert));
+  EXPECT_FALSE(pairs("gfx950", "v_mul_f32 v0, s1, v2", "v_mul_f32 v0, s2, v2"));
+  EXPECT_FALSE(pairs("gfx942", multiply, multiply));
+}
+
+TEST(Clock, ASurgeOfValuWorkSlowsAllSimdsAlike) {
+  const std::string work = repeat("v_mul_f32 v0, v0, v0", 100);
+  const std::vector<Launch> launches = {{}, {.wave = 1, .simd = 1}};
+  const Cycle alone = run("gfx950", work)[0].back().done;
+  auto waves = run("gfx950", work, launches);
+  EXPECT_EQ(alone, 400);
+  EXPECT_NEAR(waves[0].back().done, alone + 56, 4);
+  EXPECT_NEAR(waves[1].back().done, alone + 56, 4);
+  EXPECT_EQ(run("gfx942", work, launches)[1].back().done, alone);
+}
+
+TEST(Clock, LanesThatLieApartTakeLonger) {
+  const auto answer = [](int distance) {
+    const std::string load = "global_load_dwordx4 v[4:7], v0, s[0:1]";
+    return run("gfx950", cat(load, '\n', load, " offset:", distance))[0][0].result;
+  };
+  EXPECT_EQ(answer(16) - answer(1024), 48);
+  EXPECT_EQ(answer(32) - answer(1024), 16);
+  EXPECT_EQ(answer(64), answer(1024));
 }
 
 TEST(Clock, ABarrierHoldsOnlyItsWorkgroup) {

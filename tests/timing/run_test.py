@@ -97,6 +97,25 @@ class MachineTest(RunTest):
         self.assertIn("`issue_period` must be",
                       self.run_text(2, "code.s", "--target=gfx942", "--machine=machine.json"))
 
+    def test_a_description_with_a_retired_figure_still_opens(self) -> None:
+        machine = json.loads(self.run_text(0, "--dump-machine", "--target=gfx942"))
+        figures = machine["timing"]["figures"]
+        figures["pair_interval"] = {"value": 12}
+        for name in ("matrix_wide_reads", "valu_surge", "smem_queue"):
+            del figures[name]
+        self.write("machine.json", json.dumps(machine))
+        self.assertEqual(self.simulate(LOAD, "--machine=machine.json")["cycles"],
+                         self.simulate(LOAD)["cycles"])
+
+    def test_a_kernel_takes_as_long_whatever_else_is_in_its_file(self) -> None:
+        def kernel(name: str, code: str) -> str:
+            return f".globl {name}\n.type {name},@function\n{name}:\n{code}"
+
+        staging = kernel("a", LOAD.replace("v_mov_b32 v2, v1", "ds_write_b32 v0, v1"))
+        matrix = kernel("b", "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0\ns_endpgm\n")
+        self.assertEqual(self.simulate(staging + matrix)["waves"][0]["cycles"],
+                         self.simulate(staging)["cycles"])
+
 
 class ViewTest(RunTest):
     def test_the_timeline_marks_the_hazard(self) -> None:

@@ -35,16 +35,17 @@ struct FreeFigure {
 // Every search starts from the middle of each list, not from the built-in figures, which have seen
 // all the traces.
 const std::vector<FreeFigure> kFreeFigures = {
-    {Figure::vmem_load_cycles, {32, 40, 48, 56, 64, 72, 80, 96, 112}},
-    {Figure::vmem_store_cycles, {32, 48, 64, 96, 128}},
-    {Figure::vmem_latency, {300, 500, 700, 900, 1100, 1400, 1700}},
+    {Figure::vmem_load_cycles, {32, 40, 48, 56, 64, 72, 80}},
+    {Figure::vmem_store_cycles, {40, 56, 72, 88, 104}},
+    {Figure::vmem_latency, {500, 700, 900, 1100, 1300}},
     {Figure::vmem_first_access, {0, 200, 400, 600, 800}},
-    {Figure::vmem_queue, {4, 8, 12, 16, 20}},
-    {Figure::l2_latency, {100, 200, 300, 400, 500, 600, 700}},
+    {Figure::vmem_queue, {12, 14, 16, 18, 20}},
+    {Figure::l2_latency, {100, 200, 300, 400, 500}},
     {Figure::l2_share, {0, 32, 64, 96, 128}},
     {Figure::smem_latency, {400, 550, 700, 850, 1000}},
-    {Figure::lds_queue, {4, 8, 16}},
-    {Figure::valu_ramp, {0, 16, 32, 48, 64}},
+    {Figure::lds_queue, {8, 12, 16}},
+    {Figure::valu_surge, {28, 36, 44, 52, 60}},
+    {Figure::valu_sleep, {50, 100, 200, 400, 800}},
 };
 
 // For each free figure, which of its choices.
@@ -72,11 +73,9 @@ struct Errors {
   Error working;  // Outside counter waits and barriers.
   Error all;
 
-  // All cycles count for less, as they depend on what is in the caches. Without the sums, a fit
-  // would err low wherever waves differ much.
-  double loss() const {
-    return working.per_wave + working.in_sum + 0.4 * (all.per_wave + all.in_sum);
-  }
+  // Without the sum, a fit would err low wherever waves differ much. All cycles count for least,
+  // as they depend on what is in the caches.
+  double loss() const { return working.per_wave + 0.25 * working.in_sum + 0.1 * all.per_wave; }
 };
 
 struct Tally : timing::Listener {
@@ -92,14 +91,34 @@ struct Tally : timing::Listener {
   }
 };
 
+// The fit replays each trace hundreds of times, so its paths are read once.
+cli::Workload with_paths_in_memory(cli::Workload workload) {
+  std::vector<std::vector<timing::Stretch>> paths(workload.waves.size());
+  for (timing::WaveId wave = 0; wave < paths.size(); ++wave) {
+    for (const auto path = workload.open(wave); const auto stretch = path->next();) {
+      paths[wave].push_back(*stretch);
+    }
+  }
+  workload.open = [paths](timing::WaveId wave) {
+    return std::make_unique<timing::FixedPath>(paths[wave]);
+  };
+  return workload;
+}
+
+// A trace, and its errors with each setting that any fold has tried.
 class Sample {
  public:
   Sample(std::string folder, cli::Trace trace)
       : folder_(std::move(folder)),
         trace_(std::move(trace)),
-        workload_(cli::workload_of(trace_)),
-        recording_(cli::recording_of(trace_)),
-        figures_(timing::built_in_figures(trace_.program.target)) {}
+        workload_(with_paths_in_memory(cli::workload_of(trace_))),
+        figures_(timing::built_in_figures(trace_.program.target)),
+        plan_(trace_.program, figures_) {
+    for (const cli::Recording::Wave& wave : cli::recording_of(trace_).waves) {
+      recorded_.all.push_back(wave.cycles);
+      recorded_.working.push_back(wave.cycles - wave.counter - wave.barrier);
+    }
+  }
 
   const std::string& folder() const { return folder_; }
 
@@ -114,23 +133,17 @@ class Sample {
     for (size_t i = 0; i < setting.size(); ++i) {
       figures_.set(kFreeFigures[i].figure, kFreeFigures[i].choices[setting[i]], "");
     }
-    const size_t waves = workload_.waves.size();
-    Tally tally(waves);
-    workload_.simulate(timing::Plan(trace_.program, figures_),
-                       std::array<timing::Listener*, 1>{&tally});
-    Tally recorded(0);
-    for (const cli::Recording::Wave& wave : recording_.waves) {
-      recorded.all.push_back(wave.cycles);
-      recorded.working.push_back(wave.cycles - wave.counter - wave.barrier);
-    }
-    return {{tally.working, recorded.working}, {tally.all, recorded.all}};
+    Tally tally(workload_.waves.size());
+    workload_.simulate(plan_, std::array<timing::Listener*, 1>{&tally});
+    return {{tally.working, recorded_.working}, {tally.all, recorded_.all}};
   }
 
   std::string folder_;
   cli::Trace trace_;
   cli::Workload workload_;
-  cli::Recording recording_;
   timing::Figures figures_;
+  timing::Plan plan_;  // No free figure is built into it.
+  Tally recorded_{0};
   std::map<Setting, Errors> errors_;
 };
 

@@ -1,6 +1,7 @@
 """Prints how far the cycles of `wavesim run` and of llvm-mca are from hardware recordings."""
 
 import argparse
+import collections
 import functools
 import json
 import os
@@ -30,6 +31,15 @@ def per_wave(pairs: Iterable[tuple[int, int]]) -> float:
     return statistics.fmean(abs(guess - truth) / truth for guess, truth in pairs)
 
 
+def best_constant(recorded: dict[str, Cycles], streams: dict[str, str]) -> float:
+    """The least error on working cycles if all waves with the same path get one figure."""
+    by_path = collections.defaultdict(list)
+    for name, cycles in recorded.items():
+        by_path[streams[name]].append(cycles.working)
+    return sum(len(truths) * min(per_wave((guess, truth) for truth in truths) for guess in truths)
+               for truths in by_path.values()) / len(recorded)
+
+
 def cycles_of(total: int, stalls: dict[str, Any]) -> Cycles:
     return Cycles(total, total - stalls["counter"] - stalls["barrier"])
 
@@ -47,7 +57,7 @@ def mca_cycles(stream: str, target: str) -> int | None:
 
 
 def score(trace: Path, scratch: Path) -> tuple[int, Errors]:
-    """The number of waves, and the errors of wavesim and then of llvm-mca."""
+    """The number of waves, and the errors of wavesim, of llvm-mca and of the best constant."""
     target, saved = target_of(trace), scratch / "saved.trace"
     replayed = scratch / "erased" / trace.name if is_rocprof(trace) else trace
     recorded = measure_and_erase(trace, replayed) if is_rocprof(trace) else {}
@@ -59,14 +69,15 @@ def score(trace: Path, scratch: Path) -> tuple[int, Errors]:
     pairs = [(cycles_of(w["cycles"], w["stalls"]), recorded[w["name"]]) for w in waves]
     working = [(guess.working, truth.working) for guess, truth in pairs]
 
-    by_mca = [(mca_cycles(stream, target), recorded[name].all)
-              for name, stream in streams_of(saved.read_text()).items()]
+    streams = streams_of(saved.read_text())
+    by_mca = [(mca_cycles(stream, target), recorded[name].all) for name, stream in streams.items()]
     answered = [(guess, truth) for guess, truth in by_mca if guess is not None]
     return len(waves), (
         per_wave(working),
         per_wave([(sum(guess for guess, _ in working), sum(truth for _, truth in working))]),
         per_wave((guess.all, truth.all) for guess, truth in pairs),
         per_wave(answered) if len(answered) == len(by_mca) else None,
+        best_constant(recorded, streams),
     )
 
 
@@ -80,7 +91,7 @@ def means(rows: Sequence[Errors]) -> Errors:
 
 
 def print_scores(title: str, traces: Sequence[Path], scratch: Path) -> None:
-    print_heading(title, "Trace", "Waves", *COLUMNS, "llvm-mca, all")
+    print_heading(title, "Trace", "Waves", *COLUMNS, "llvm-mca, all", "Best constant, working")
     rows = []
     for trace in traces:
         waves, errors = score(trace, scratch)
