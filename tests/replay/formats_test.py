@@ -149,6 +149,13 @@ class LogTest(RunTest):
         self.assertEqual([loop["trips"] for loop in report["loops"]], [3])
         self.assertEqual(report["stalls"]["branch"], 32)
 
+    def test_any_line_ending(self) -> None:
+        log = gem5_log(["v_mov_b32 v0, 0", "s_endpgm"])
+        for ending in ("\n", "\r\n", "\r"):
+            path = self.write("log", log.replace("\n", ending))
+            report = self.run_json(0, path, "--target=gfx900", "--listing")
+            self.assertEqual([line["line"] for line in report["listing"]], [2, 4])
+
     def test_an_s_nop_of_unknown_length_leaves_a_warning(self) -> None:
         code = ["v_readfirstlane_b32 v4, v0", "s_nop", "buffer_load_dword v1, v0, s[4:7], s128",
                 "s_endpgm"]

@@ -38,16 +38,17 @@ Source::int_type Source::underflow() {
 std::optional<std::string_view> Source::next_line() {
   if (sgetc() == traits_type::eof()) return std::nullopt;
   ++line_;
+  const auto ends_line = [](char letter) { return letter == '\n' || letter == '\r'; };
   text_.clear();
   while (sgetc() != traits_type::eof()) {
     const std::string_view ahead = head();
-    const size_t end = ahead.find('\n');
-    text_ += ahead.substr(0, end);
-    gbump(static_cast<int>(std::min(end, ahead.size() - 1) + 1));
-    if (end != std::string_view::npos) break;
+    const std::string_view part(ahead.begin(), std::ranges::find_if(ahead, ends_line));
+    text_ += part;
+    gbump(static_cast<int>(part.size()));
+    if (part.size() < ahead.size()) break;
     if (text_.size() > kLongestLine) fail("the line is longer than the limit of 16 MB");
   }
-  if (text_.ends_with('\r')) text_.pop_back();
+  if (sbumpc() == '\r' && sgetc() == '\n') sbumpc();
   return text_;
 }
 
