@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <set>
 
 #include "cli/finding_text.h"
@@ -19,6 +18,7 @@ using timing::Unit;
 constexpr size_t kListedWaves = 16;
 constexpr size_t kListedNames = 6;
 constexpr size_t kNameWidth = 24;
+constexpr size_t kHotspotWindow = 16384;  // A longer loop does not fit the instruction cache.
 constexpr double kSaturated = 0.7;
 
 constexpr std::array<std::string_view, timing::kUnitCount> kUnitPhrases = {
@@ -37,11 +37,6 @@ constexpr std::array<std::string_view, timing::kStallCount> kStallPhrases = {
     "waiting for the scalar unit",
     "queueing for LDS",
     "queueing for vector memory"};
-
-template <typename Short>
-Short saturated(Cycle cycles) {
-  return static_cast<Short>(std::min<Cycle>(cycles, std::numeric_limits<Short>::max()));
-}
 
 std::string shortened_list(std::vector<std::string> names) {
   if (names.size() <= kListedNames) return isa::join(names, ", ");
@@ -76,7 +71,19 @@ std::string describe(const isa::Program& program, const Itinerary& itinerary) {
 }
 
 Summary::Summary(const Subject& subject)
-    : subject_(subject), waves_(subject.workload.waves.size()), hotspots_(subject.program.size()) {}
+    : subject_(subject),
+      waves_(subject.workload.waves.size()),
+      hotspots_(std::min<size_t>(subject.program.size(), kHotspotWindow)) {}
+
+Summary::Hotspot& Summary::hotspot_at(isa::Index at) {
+  Hotspot& hotspot = hotspots_[at % kHotspotWindow];
+  if (hotspot.at != at) {
+    Hotspot& worst = dropped_[static_cast<size_t>(hotspot.cause)];
+    if (hotspot.outranks(worst)) worst = hotspot;
+    hotspot = {at};
+  }
+  return hotspot;
+}
 
 void Summary::on_issue(const timing::Issue& issue) {
   Wave& wave = waves_[issue.wave];
@@ -86,14 +93,13 @@ void Summary::on_issue(const timing::Issue& issue) {
   if (issue.issue == issue.arrival && issue.unit != Unit::none) return;
 
   wave.stalls += issue.stalls;
-  Hotspot& hotspot = hotspots_[issue.at];
+  Hotspot& hotspot = hotspot_at(issue.at);
   const Cycle stalled =
       issue.unit != Unit::none ? issue.issue - issue.arrival : issue.stalls.total();
   if (stalled > hotspot.longest) {
-    hotspot = {hotspot.stalled, saturated<uint16_t>(stalled), issue.stalls.largest(),
-               issue.awaited};
+    hotspot = {issue.at, hotspot.stalled, stalled, issue.awaited, issue.stalls.largest()};
   }
-  hotspot.stalled = saturated<uint32_t>(hotspot.stalled + stalled);
+  hotspot.stalled += stalled;
 }
 
 Summary::Wave Summary::total() const {
@@ -143,14 +149,14 @@ std::array<double, timing::kUnitCount> Summary::unit_use() const {
 }
 
 std::string Summary::worst_place(Stall cause) const {
-  const auto worst = std::ranges::max_element(hotspots_, {}, [cause](const Hotspot& hotspot) {
-    return hotspot.cause == cause ? hotspot.stalled : 0;
-  });
-  if (worst->cause != cause || worst->stalled == 0) return "";
+  Hotspot worst = dropped_[static_cast<size_t>(cause)];
+  for (const Hotspot& hotspot : hotspots_) {
+    if (hotspot.cause == cause && hotspot.outranks(worst)) worst = hotspot;
+  }
+  if (worst.stalled == 0) return "";
   const isa::Program& program = subject_.program;
-  return cat(
-      ", most at line ", line_of(program, worst - hotspots_.begin()),
-      worst->awaited != isa::kNoIndex ? " for line " + line_of(program, worst->awaited) : "");
+  return cat(", most at line ", line_of(program, worst.at),
+             worst.awaited != isa::kNoIndex ? " for line " + line_of(program, worst.awaited) : "");
 }
 
 std::string Summary::headline() const {

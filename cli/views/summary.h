@@ -39,14 +39,19 @@ class Summary : public timing::Listener {
   void print(std::ostream& out) const;
 
  private:
-  // There is one for each instruction. The times only rank them, so they are short and saturate.
   struct Hotspot {
-    uint32_t stalled = 0;
-    uint16_t longest = 0;  // The rest is about this one stall.
-    timing::Stall cause = timing::Stall::counter;
+    isa::Index at = isa::kNoIndex;
+    timing::Cycle stalled = 0;
+    timing::Cycle longest = 0;  // The rest is about this one stall.
     isa::Index awaited = isa::kNoIndex;
+    timing::Stall cause = timing::Stall::counter;
+
+    bool outranks(const Hotspot& other) const {
+      return stalled != other.stalled ? stalled > other.stalled : at < other.at;
+    }
   };
 
+  Hotspot& hotspot_at(isa::Index at);
   std::vector<timing::Cycle> batch_cycles() const;
   std::string worst_place(timing::Stall cause) const;
   void print_paths(std::ostream& out) const;
@@ -56,7 +61,9 @@ class Summary : public timing::Listener {
 
   const Subject& subject_;
   std::vector<Wave> waves_;
-  std::vector<Hotspot> hotspots_;  // By instruction.
+  // A window of the code, by instruction, and for each cause the worst that has dropped out of it.
+  std::vector<Hotspot> hotspots_;
+  std::array<Hotspot, timing::kStallCount> dropped_;
   std::array<timing::Cycle, timing::kUnitCount + 1> busy_{};
 };
 

@@ -180,8 +180,8 @@ class Planner {
     operation.wide = dwords > 1;
   }
 
-  // With no values to go by, the base register stands for the address.
-  uint32_t cache_line_of(const Instruction& instruction) {
+  // With no values to go by, the base register stands for the address. The numbers wrap round.
+  uint16_t cache_line_of(const Instruction& instruction) {
     const uint32_t offset = instruction.has_constant ? instruction.constant : instruction.immediate;
     const uint64_t base = instruction.operand(isa::Role::resource).first;
     return cache_lines_.try_emplace(base << 32U | offset / kCacheLineBytes, cache_lines_.size())
@@ -192,7 +192,7 @@ class Planner {
   const Figures& figures_;
   std::vector<uint32_t> memo_slots_;  // By opcode, into memos_; 0 for none.
   std::vector<Memo> memos_{1};
-  std::unordered_map<uint64_t, uint32_t> cache_lines_;
+  std::unordered_map<uint64_t, uint16_t> cache_lines_;
 };
 
 }  // namespace

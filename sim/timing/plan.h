@@ -27,19 +27,20 @@ enum class Action : uint8_t {
 // The most pieces that a vector memory access can fall into: one for each lane.
 inline constexpr int kMostPieces = 64;
 
+// There is one for each instruction, so it is packed.
 struct Operation {
   uint32_t address = 0;
-  uint32_t cache_line = 0;  // Of a scalar load: a number below Plan::cache_lines.
+  uint16_t cache_line = 0;  // Of a scalar load: a number below Plan::cache_lines.
   uint16_t issue = 0;
   uint16_t busy = 0;
   uint16_t latency = 0;
   uint16_t bytes = 0;  // That it moves, over all lanes.
-  Unit unit = Unit::none;
-  Action action = Action::execute;
-  Pipes pipes = Pipes::main;
+  Unit unit : 4 = Unit::none;
+  Action action : 4 = Action::execute;
+  Pipes pipes : 4 = Pipes::main;
+  isa::Counter counter : 4 = isa::Counter::load;
   uint8_t size = 4;
-  uint8_t sent = 0;  // VGPRs that go to LDS or memory, or those of a matrix operand.
-  isa::Counter counter = isa::Counter::load;
+  uint8_t sent = 0;         // VGPRs that go to LDS or memory, or those of a matrix operand.
   bool counts : 1 = false;  // It raises `counter` until memory answers.
   bool stores : 1 = false;
   bool wide : 1 = false;    // It moves more than a dword for each lane.
@@ -51,6 +52,8 @@ struct Operation {
   bool always_jumps : 1 = false;
   uint8_t pieces : 7 = 0;  // Into which its lanes fall, if the code shows that they lie apart.
 };
+
+static_assert(sizeof(Operation) == 20);
 
 // Refers to the code and the figures, which must outlive it.
 struct Plan {

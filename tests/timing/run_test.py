@@ -141,6 +141,10 @@ class ViewTest(RunTest):
         self.assertEqual(report["listing"][1]["waits_for"]["line"], 1)
         self.assertEqual(sum(line["cycles"] for line in report["listing"]), report["cycles"])
 
+    def test_the_bottleneck_is_found_at_the_top_of_long_code(self) -> None:
+        code = LOAD.replace("s_endpgm\n", "s_waitcnt vmcnt(0)\n" * 20_000)
+        self.assertIn("most at line 2 for line 1", self.simulate(code)["bottleneck"])
+
     def test_perfetto_slices_fill_each_wave(self) -> None:
         report = self.simulate(LOAD, "--waves=1", "--perfetto=out.json")
         events = json.loads((self.folder / "out.json").read_text())["traceEvents"]
