@@ -4,7 +4,7 @@
 
 #include "isa/error.h"
 #include "isa/syntax.h"
-#include "traces/lines.h"
+#include "isa/text.h"
 
 namespace wavesim::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "isa/text.h"
-#include "traces/survey.h"
+#include "traces/stated_target.h"
 
 namespace wavesim::traces {
 namespace {

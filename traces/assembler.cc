@@ -11,7 +11,7 @@
 #include "traces/lines.h"
 #include "traces/marked_source.h"
 #include "traces/raw_words.h"
-#include "traces/survey.h"
+#include "traces/stated_target.h"
 #include "traces/text_reader.h"
 #include "traces/tool.h"
 

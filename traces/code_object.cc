@@ -8,6 +8,7 @@
 
 #include "isa/text.h"
 #include "traces/lines.h"
+#include "traces/stated_target.h"
 #include "traces/tool.h"
 
 namespace wavesim::traces {

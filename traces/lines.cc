@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 #include <functional>
 
 #include "isa/text.h"
@@ -11,6 +12,7 @@ namespace wavesim::traces {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 using CharacterSet = std::array<bool, 256>;
 
@@ -57,7 +59,7 @@ size_t name_length(std::string_view code) {
 
 LineReader::LineReader(std::string_view text, bool in_comment)
     : rest_(text), in_comment_(in_comment) {
-  if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
+  if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
   const size_t feed = rest_.find('\n');
   if (feed == kNowhere) {
     if (rest_.find('\r') != kNowhere) line_end_ = "\r";
@@ -124,6 +126,18 @@ void LineReader::blank_block_comments(Line& line) {
   if (line.code != code) {
     line.code = code;
     line.origin = blanked_.data();
+  }
+}
+
+void for_lines_with(std::string_view text, std::string_view needle,
+                    const std::function<void(std::string_view)>& visit) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  while (const void* found = memmem(text.data(), text.size(), needle.data(), needle.size())) {
+    const size_t at = static_cast<const char*>(found) - text.data();
+    const size_t start = text.find_last_of("\r\n", at) + 1;
+    const size_t end = std::min(text.find_first_of("\r\n", at), text.size());
+    visit(isa::trim(text.substr(start, end - start)));
+    text.remove_prefix(end);
   }
 }
 

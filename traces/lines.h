@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,6 +54,14 @@ class LineReader {
   // Where each character that may open a comment or a string next occurs. Most lines have none.
   std::array<const char*, 3> next_signs_{};
 };
+
+// Calls `visit` with each trimmed line that holds `needle`, much faster than lines can be read.
+void for_lines_with(std::string_view text, std::string_view needle,
+                    const std::function<void(std::string_view)>& visit);
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 // Removes a leading "name:" from `code`, and returns the name.
 std::optional<std::string_view> take_label(std::string_view& code);

@@ -14,6 +14,7 @@
 #include "traces/file_bytes.h"
 #include "traces/limits.h"
 #include "traces/routines.h"
+#include "traces/stated_target.h"
 #include "traces/survey.h"
 #include "traces/text_reader.h"
 

@@ -11,6 +11,7 @@
 #include "traces/directives.h"
 #include "traces/lines.h"
 #include "traces/listing_lines.h"
+#include "traces/stated_target.h"
 
 namespace wavesim::traces {
 namespace {
