@@ -53,7 +53,9 @@ void add_dot_products(Catalogue& rules) {
       .distance(error,   kBoth,   kCdna2On, kDot, {"valu !mfma", "writes"},               3).opcodes(Opcodes::different)
       .distance(warning, kLlvm,   kCdna2On, kDot, {"vmem | ds", "writes"},                3)
       .distance(warning, kLlvm,   kCdna2On, kDot, {"dot", "old"},                         3).opcodes(Opcodes::same)
-      .distance(warning, kManual, kCdna2On, kDot, {"mfma", "reads writes"},               3);
+      .distance(warning, kManual, kCdna2On, kDot, {"mfma", "reads writes"},               3)
+      // The jump itself is one of the wait states.
+      .distance(warning, kInferred, kCdna2On, kDot, {"leaves"}, 2);
 }
 
 void add_errata(Catalogue& rules) {

@@ -12,6 +12,7 @@ using enum isa::HazardKind;
 using isa::Counter;
 
 constexpr std::string_view kBeforeGfx12 = "gfx6..gfx11";
+constexpr std::string_view kWithGds = "gfx6..gfx908 gfx10..gfx11";
 constexpr Selection kAnyUse = {"any", "reads writes"};
 constexpr Selection kAnyWrite = {"any", "writes"};
 
@@ -65,8 +66,9 @@ void add_other_results(Catalogue& rules) {
       .example("gfx900", "ds_read_b32 v0, v2; v_add_f32 v1, v0, v0")
       .in_flight(error,   kAll,  "gfx6..gfx9", kLdsLoad,          kAnyUse,          Counter::ds, kLds).may_overwrite(kLds)
       .in_flight(error,   kAll,  "gfx10..",    kLdsLoad,          kAnyUse,          Counter::ds, "ds !gds | flat").may_overwrite(kLds)
-      .in_flight(warning, kLlvm, "all",        kLdsLoad,          {kLds, "writes"}, Counter::ds, "ds !gds | flat")
-      .in_flight(error,   kAll,  kBeforeGfx12, {"gds", "writes"}, kAnyUse,          Counter::ds, "gds");
+      .in_flight(warning, kLlvm, "gfx6..gfx9", kLdsLoad,          {kLds, "writes"}, Counter::ds, kLds)
+      .in_flight(warning, kLlvm, "gfx10..",    kLdsLoad,          {kLds, "writes"}, Counter::ds, "ds !gds | flat")
+      .in_flight(error,   kAll,  kWithGds,     {"gds", "writes"}, kAnyUse,          Counter::ds, "gds");
 
   constexpr Selection kScalarResult = {"smem | sendmsg", "writes"};
   rules.hazard("smem-result", raw, "a scalar load may still be in flight, and scalar loads return in any order")
@@ -77,7 +79,8 @@ void add_other_results(Catalogue& rules) {
 
   rules.hazard("lds-parameter-result", raw, "an LDS parameter load may still be in flight")
       .example("gfx1100", "lds_param_load v0, attr0.x; v_add_f32 v1, v0, v0")
-      .in_flight(error, kAll, "gfx11..", {"ldsdir", "writes"}, kAnyUse, Counter::exp, "ldsdir").may_overwrite("ldsdir");
+      .in_flight(error,   kAll,  "gfx11..", {"ldsdir", "writes"}, kAnyUse,              Counter::exp, "ldsdir").may_overwrite("ldsdir")
+      .in_flight(warning, kLlvm, "gfx11..", {"ldsdir", "writes"}, {"ldsdir", "writes"}, Counter::exp, "ldsdir");
 
   // Beside a scalar load, a count of later LDS operations is still a proof, as ACO holds.
   rules.hazard("mixed-counter", order, "with several kinds of operation on one counter, only a wait for 0 is trusted")
@@ -100,7 +103,7 @@ void add_sources(Catalogue& rules) {
 }
 
 void add_shared_memory(Catalogue& rules) {
-  constexpr Selection kLdsAccess = {"ds load !gds | ds store !gds | ds atomic !gds"};
+  constexpr Selection kLdsAccess = {"ds load !gds | ds store !gds | ds atomic !gds | from_lds"};
   rules.hazard("lds-dma", raw, "LDS is accessed while a load into it may still be in flight")
       .example("gfx942", "global_load_lds_dword v[0:1], off; ds_read_b32 v2, v3")
       .in_flight(warning, kLlvm | kManual, "gfx6..gfx8", {"to_lds"}, kLdsAccess, Counter::load, kGfx6Queue).if_lds_aliases()
@@ -122,10 +125,12 @@ void add_calls(Catalogue& rules) {
   constexpr Selection kReturn = {"jump leaves"};
   rules.hazard("load-at-return", raw, "a load may still be in flight when the caller reads its result")
       .example("gfx900", "global_load_dword v0, v[2:3], off; s_setpc_b64 s[30:31]")
-      .in_flight(warning, kCompilers, "gfx6..gfx9",   {"vmem returns"},              kReturn, Counter::load, kGfx6Queue)
+      .in_flight(warning, kCompilers, "gfx6..gfx8",   {"vmem returns"},              kReturn, Counter::load, kGfx6Queue)
+      .in_flight(warning, kCompilers, "gfx9",         {"vmem returns"},              kReturn, Counter::load, kGfx9Queue)
       .in_flight(warning, kCompilers, "gfx10..gfx11", {"vmem returns"},              kReturn, Counter::load, kGfx10Queue)
       .in_flight(warning, kCompilers, "gfx12",        {"vmem returns !sample !bvh"}, kReturn, Counter::load, kGfx12Queue)
       .in_flight(warning, kCompilers, "gfx12",        {"sample"},                    kReturn, Counter::sample, "sample")
+      .in_flight(warning, kCompilers, "gfx12",        {"bvh"},                       kReturn, Counter::bvh, "bvh")
       .in_flight(warning, kCompilers, "all",          {"ds returns"},                kReturn, Counter::ds, "ds")
       .in_flight(warning, kCompilers, kBeforeGfx12,   {"smem returns"},              kReturn, Counter::ds)
       .in_flight(warning, kCompilers, "gfx12",        {"smem returns"},              kReturn, Counter::km);
@@ -154,7 +159,8 @@ void add_side_effects(Catalogue& rules) {
   rules.hazard("gws-wait", order, "a global wave sync must be waited for at once")
       .example("gfx900", "ds_gws_barrier v0 gds; s_mov_b32 s0, 0")
       .among_counter_rules()
-      .pattern(warning, kLlvm, kBeforeGfx12, {{"gws"}, {"!lgkmcnt<=0"}}, "s_waitcnt lgkmcnt(0)").cleared_by("any");
+      .pattern(error,   kLlvm | kManual, kBeforeGfx12, {{"gws op=ds_gws_*"},  {"!lgkmcnt<=0"}}, "s_waitcnt lgkmcnt(0)").cleared_by("any")
+      .pattern(warning, kLlvm,           kWithGds,     {{"gws !op=ds_gws_*"}, {"!lgkmcnt<=0"}}, "s_waitcnt lgkmcnt(0)").cleared_by("any");
 
   rules.hazard("scalar-store-writeback", order, "a scalar store stays in its cache unless the wave writes it back before it ends")
       .example("gfx900", "s_store_dword s4, s[0:1], 0; s_endpgm")

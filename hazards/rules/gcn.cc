@@ -82,7 +82,7 @@ void add_vector_results(Catalogue& rules) {
       .distance(error,   kLlvm | kManual,         "gfx942..gfx950", kStore,       kValu,               2)
       .distance(omit,    kAco,                    "gfx942..gfx950", kStore,       kValu,               1)
       .distance(warning, kAco,                    "gfx6",           kStore,       kValu,               1)
-      .distance(error,   kAco | kManual,          "gfx7..gfx90a",   kImageStore,  kValu,               1)
+      .distance(error,   kAco | kManual,          "gfx7..gfx8",     kImageStore,  kValu,               1)
       .distance(warning, kManual,                 "gfx9",           kStore,       {"!valu", "writes"}, 1)
       // Measured on gfx950, against both LLVM 22 and the manual.
       .distance(error,   kLaterLlvm | kBugReport, "gfx950",         kOffsetStore, kValu,               1)
@@ -123,11 +123,11 @@ void add_m0(Catalogue& rules) {
 
   rules.hazard("salu-m0-index", raw, "an LDS address or register index is taken from M0 before a SALU has written it")
       .example("gfx942", "s_mov_b32 m0, 0; global_load_lds_dword v[0:1], off")
-      .distance(error, kAll,            "gfx9", kSaluWritesM0, {"s_movrel | interp | addtid | to_lds !buffer | from_lds", "reads"}, 1)
-      .distance(error, kLlvm | kManual, "gfx9", kSaluWritesM0, {"lds_operand", "reads"},                                            1)
+      .distance(error,   kAll,               "gfx9",           kSaluWritesM0, {"s_movrel | interp | addtid | to_lds !buffer | from_lds", "reads"}, 1)
+      .distance(error,   kLlvm | kManual,    "gfx900..gfx908", kSaluWritesM0, {"lds_operand", "reads"},                                            1)
       // Reported as a fault on gfx90a. The later manuals leave it out, as do AMD's kernels for those chips.
-      .distance(error,   kLlvm | kBugReport, "gfx900..gfx90a", kSaluWritesM0, {"to_lds buffer", "reads"}, 1)
-      .distance(warning, kLlvm,              "gfx942..gfx950", kSaluWritesM0, {"to_lds buffer", "reads"}, 1);
+      .distance(error,   kLlvm | kBugReport, "gfx900..gfx90a", kSaluWritesM0, {"to_lds buffer", "reads"},                                          1)
+      .distance(warning, kLlvm,              "gfx942..gfx950", kSaluWritesM0, {"to_lds buffer", "reads"},                                          1);
 }
 
 void add_clauses(Catalogue& rules) {

@@ -36,13 +36,12 @@ void add_overwritten_sources(Catalogue& rules) {
 
   constexpr Selection kValuWritesExec = {"valu", "writes exec"};
   constexpr std::string_view kSaluDone = "s_waitcnt_depctr depctr_sa_sdst(0)";
-  constexpr std::string_view kExecRead = "valu has=writes,scalar | sa_sdst<=0";
   rules.hazard("exec-overwritten-by-cmpx", war, "a VALU overwrites EXEC before another unit has read it")
       .example("gfx1010", "s_mov_b32 s0, exec_lo; v_cmpx_eq_u32 v0, v1")
       .pattern(error, kCompilers, "gfx10.1", {{"salu | smem", "reads exec"}, kValuWritesExec}, kSaluDone)
-          .cleared_by(kExecRead)
-      .pattern(warning, kLlvm, "gfx10.1", {{"sopp | vmem | ds | exp", "reads exec"}, kValuWritesExec}, kSaluDone)
-          .cleared_by(kExecRead);
+          .cleared_by("valu has=writes,scalar | sa_sdst<=0")
+      .pattern(warning, kLlvm, "gfx10.1", {{"!valu", "reads exec"}, kValuWritesExec}, kSaluDone)
+          .cleared_by("valu !readlane !readfirstlane has=writes,scalar | sa_sdst<=0");
 }
 
 void add_lds_and_vmem(Hazard& hazard, Stance stance, Sources sources, std::string_view vmem, std::string_view branch) {
@@ -70,7 +69,8 @@ void add_sequences(Catalogue& rules) {
 
   rules.hazard("smem-store-load", raw, "a scalar load may pass a scalar store to the same address")
       .example("gfx1010", "s_store_dword s4, s[0:1], 0; s_load_dword s5, s[0:1], 0")
-      .pattern(warning, kInferred, "gfx10", {{"smem store", "resource"}, {"smem load", "resource"}}, "s_waitcnt lgkmcnt(0)")
+      .among_counter_rules()
+      .pattern(warning, kInferred, "gfx10.1", {{"smem store", "resource"}, {"smem load", "resource"}}, "s_waitcnt lgkmcnt(0)")
           .cleared_by("lgkmcnt<=0");
 }
 

@@ -94,7 +94,7 @@ void add_scalar_writes(Catalogue& rules) {
       return hazard.pattern(stance, sources, "gfx12", {kValuReads, write, last}, writer.remedy)
           .cleared_by(writer.waited).between_steps(2)
           .cleared_by(settled).between_steps(2)
-          .cleared_by("op=ds_nop", 8).between_steps(1, 2)
+          .cleared_by("op=ds_nop wave64", 8).between_steps(1, 2)
           .cleared_by("op=ds_nop !wave64", 4).between_steps(1, 2);
     };
     row(error, kAco, read, writer.settled_for_aco);

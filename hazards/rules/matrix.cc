@@ -136,7 +136,8 @@ void add_accumulators(Catalogue& rules) {
       .distance(error,   kBoth,   "gfx90a", kReadsC, kValuWrites,                 kP - 1)
       .distance(warning, kManual, "gfx90a", kReadsC, kValuWrites,                 Passes{8, 16} + 3)
       .distance(error,   kBoth,   kCdna3On, kReadsC, kValuWrites,                 kP942 - 1)
-      .distance(warning, kLlvm,   kCdna2On, kReadsC, {"vmem | ds", "writes"},     kP942 - 1);
+      .distance(warning, kLlvm,   "gfx90a", kReadsC, {"vmem | ds", "writes"},     kP - 1)
+      .distance(warning, kLlvm,   kCdna3On, kReadsC, {"vmem | ds", "writes"},     kP942 - 1);
 }
 
 void add_inputs(Catalogue& rules) {
