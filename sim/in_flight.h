@@ -2,6 +2,7 @@
 // pool theirs without any path being lost or invented.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -68,6 +69,17 @@ struct Operation {
   History history;
 
   bool covers(const Operation& other) const;
+
+  // A doubted proof ends it on the lenient machine alone. Returns whether it is over.
+  bool prove(Doubt of_proof) {
+    if (doubt == 0) doubt = of_proof;
+    return of_proof == 0;
+  }
+
+  void lose_order(Doubt of_disorder) {
+    order = std::max(order, of_disorder == 0 ? Order::lost : Order::doubted);
+    if (of_disorder != 0) order_doubt = of_disorder;
+  }
 };
 
 // Adds `operation` to a list in order of rank, unless the list covers it.

@@ -40,7 +40,6 @@ struct Figure {
 struct Match {
   std::string instructions;
   std::string operands;
-
   bool overwrites_source = false;  // One such operand must overwrite what the instruction reads.
 
   auto operator<=>(const Match&) const = default;

@@ -13,7 +13,6 @@ template <typename Field>
 void fields_of(Match& match, Field& field) {
   field("instructions", match.instructions);
   field("operands", match.operands);
-
   field("overwrites_source", match.overwrites_source);
 }
 

@@ -94,6 +94,8 @@ int Pipeline::race(const Access& earlier, isa::Index at, const Touch& later, isa
 void Pipeline::leave(isa::Index at) {
   catch_up();
   for (const Access& access : accesses_) {
+    // Calling conventions hand results over in vector registers.
+    if (!access.touch.registers.is_vector()) continue;
     // The jump itself is one wait state.
     const int due = wiring_.horizon(access.touch.port, access.touch.passes, Reading::lenient) - 1;
     if (due >= kLeastDueOutside && access.age < due &&

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/exposure.h"
+
 namespace wavesim::sim {
 namespace {
 
@@ -10,75 +12,14 @@ using isa::Class;
 using isa::RegisterRange;
 
 constexpr int kMostFollowers = 250;
-constexpr std::array<RegisterRange, 2> kGeneralRegisters = {
-    {{isa::reg::kSgpr0, isa::reg::kM0}, {isa::reg::kVgpr0, isa::reg::kCount - isa::reg::kVgpr0}}};
+constexpr std::array<RegisterRange, 3> kGeneralRegisters = {
+    {{isa::reg::kSgpr0, isa::reg::kVcc},
+     {isa::reg::kVcc, 2},
+     {isa::reg::kVgpr0, isa::reg::kCount - isa::reg::kVgpr0}}};
 
 RegisterRange aligned_pairs(RegisterRange range) {
   const int first = range.first & ~1;
   return {static_cast<uint16_t>(first), static_cast<uint16_t>((range.end() + 1 - first) & ~1)};
-}
-
-bool share_bits(const Operation::Key& key, const isa::Operand& operand) {
-  return key.registers.overlaps(operand.range()) &&
-         (key.half == isa::Half::both || operand.half == isa::Half::both ||
-          key.half == operand.half);
-}
-
-bool reaches(const Exposure& exposure, const Operation::Key& key, const isa::Operand& operand) {
-  if (exposure.apart) return !key.registers.overlaps(operand.range());
-  if (exposure.closes) return share_bits(key, operand) || key.partner.overlaps(operand.range());
-  return share_bits(key, operand) && (key.writes || operand.is_write());
-}
-
-bool reads_partner(const isa::Instruction& instruction, RegisterRange partner,
-                   const isa::Operand* besides) {
-  return std::ranges::any_of(instruction.operands(), [&](const isa::Operand& operand) {
-    return operand.is_read() && operand.range().overlaps(partner) &&
-           (besides == nullptr || operand.range() != besides->range());
-  });
-}
-
-// What `operation` holds on either side of `closed` goes on by itself.
-void keep_the_rest(const Operation& operation, RegisterRange closed, std::vector<Operation>& rest) {
-  const RegisterRange held = operation.key.registers;
-  if (!held.overlaps(closed)) return;
-  const auto keep = [&](int first, int end) {
-    if (first >= end) return;
-    rest.emplace_back(operation).key.registers = {static_cast<uint16_t>(first),
-                                                  static_cast<uint16_t>(end - first)};
-  };
-  keep(held.first, closed.first);
-  keep(closed.end(), held.end());
-}
-
-// A doubted proof ends the operation on the lenient machine alone. Returns whether it is over.
-bool prove(Operation& operation, Doubt doubt) {
-  if (operation.doubt == 0) operation.doubt = doubt;
-  return doubt == 0;
-}
-
-void lose_order(Operation& operation, Doubt doubt) {
-  operation.order = std::max(operation.order, doubt == 0 ? Order::lost : Order::doubted);
-  if (doubt != 0) operation.order_doubt = doubt;
-}
-
-// `operand` is what takes `operation` on to stage `next`. With none, it moves on as it is.
-Operation next_stage(const Operation& operation, const Exposure& exposure, HoldId next,
-                     const isa::Operand* operand, isa::Index at) {
-  Operation stage = operation;
-  if (operand != nullptr) {
-    stage = {.doubt = operation.doubt, .producer = at};
-    stage.key.writes = operand->is_write();
-    stage.history.calls = operation.history.calls;
-    stage.key.registers = operand->range();
-    if (exposure.apart) {
-      stage.key.partner = operation.key.registers;
-    } else {
-      stage.key.registers = stage.key.registers.intersection(operation.key.registers);
-    }
-  }
-  stage.key.hold = next;
-  return stage;
 }
 
 }  // namespace
@@ -149,9 +90,9 @@ void Queues::wait(HoldId hold, const Issue& issue) {
       }
       if (limit > operation.followers[i]) return false;
       if (limit == 0 || operation.order == Order::kept) {
-        return prove(operation, mechanism.proofs[i].doubt);
+        return operation.prove(mechanism.proofs[i].doubt);
       }
-      return operation.order == Order::doubted && prove(operation, operation.order_doubt);
+      return operation.order == Order::doubted && operation.prove(operation.order_doubt);
     });
   }
 }
@@ -215,13 +156,13 @@ bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* ope
   if (row.closes) {
     if (step.doubt == 0 && operand != nullptr)
       keep_the_rest(operation, operand->range(), next_stages_);
-    return prove(operation, step.doubt);
+    return operation.prove(step.doubt);
   }
   if (!row.opens.empty()) {
     Operation& stage =
         next_stages_.emplace_back(next_stage(operation, row, step.next, operand, issue.at));
-    prove(stage, step.doubt);
-    prove(stage, model_.mechanism(step.next).opener.doubt);
+    stage.prove(step.doubt);
+    stage.prove(model_.mechanism(step.next).opener.doubt);
     return false;
   }
   if (!key.partner.empty() &&
@@ -255,7 +196,7 @@ void Queues::follow(HoldId hold, const Issue& issue) {
     retire_if(hold, [&](Operation& operation) {
       uint8_t& followers = operation.followers[i];
       followers = std::min(followers + issue.instruction.wait_states, most);
-      return followers == proof.depth && prove(operation, proof.doubt);
+      return followers == proof.depth && operation.prove(proof.doubt);
     });
   });
 }
@@ -265,7 +206,7 @@ void Queues::disorder(HoldId hold, const Issue& issue) {
   for (size_t i = 0; i < mechanism.disorders.size(); ++i) {
     const Mechanism::Step& step = mechanism.disorders[i];
     if (!issue.profile.traits.has(step.pattern.trait)) continue;
-    for (Operation& operation : queues_[hold]) lose_order(operation, step.doubt);
+    for (Operation& operation : queues_[hold]) operation.lose_order(step.doubt);
     if (mechanism.row->unordered_by[i].lingers) {
       (step.doubt == 0 ? modes_.order_lost : modes_.order_doubted) |= set_of(hold);
     }
@@ -283,8 +224,8 @@ void Queues::open(HoldId hold, const isa::Operand* operand, const Issue& issue) 
   } else if (issue.instruction.is(Class::setreg)) {
     operation.key.hardware_register = issue.instruction.hardware_register();
   }
-  if ((modes_.order_doubted & set_of(hold)) != 0) lose_order(operation, mechanism.lingering_doubt);
-  if ((modes_.order_lost & set_of(hold)) != 0) lose_order(operation, 0);
+  if ((modes_.order_doubted & set_of(hold)) != 0) operation.lose_order(mechanism.lingering_doubt);
+  if ((modes_.order_lost & set_of(hold)) != 0) operation.lose_order(0);
   add(operation);
 }
 

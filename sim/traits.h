@@ -35,7 +35,6 @@ class TraitTable {
   struct Question {
     isa::Selector instructions;
     isa::OperandSelector operands;
-
     bool overwrites_source = false;
     bool is_by_class = false;  // Of `instructions`.
   };
