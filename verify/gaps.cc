@@ -32,19 +32,28 @@ isa::Classes counted_kind_of(const isa::Instruction& instruction) {
 }  // namespace
 
 Gaps::Gaps(Bench& bench, const std::vector<Specimen>& specimens) : bench_(bench) {
-  const isa::Family family = bench.target().family();
   std::vector<isa::Classes> kinds = {{}};
   for (const Specimen& specimen : specimens) {
     const isa::Instruction& instruction = specimen.decoded;
-    if ((specimen.is_basic && !instruction.is(Class::jump)) || instruction.is(Class::v_nop)) {
-      remedies_.push_back({.name = specimen.name, .steps = copies(specimen, kLongestRun)});
-    }
+    if (specimen.use != Use::plain && !instruction.is_any({Class::jump, Class::call}))
+      add_runs(specimen);
     const isa::Classes kind = counted_kind_of(instruction);
     if (std::ranges::find(kinds, kind) != kinds.end() || instruction.is(Class::gws)) continue;
     kinds.push_back(kind);
     followers_.push_back(&specimen);
   }
+  add_waits();
+}
 
+void Gaps::add_runs(const Specimen& specimen) {
+  const Lines run = copies(specimen, kLongestRun);
+  remedies_.push_back({.name = specimen.name, .steps = run});
+  early_remedies_.push_back(
+      {.name = cat(specimen.name, ", before the producer"), .steps = run, .is_early = true});
+}
+
+void Gaps::add_waits() {
+  const isa::Family family = bench_.target().family();
   isa::Waits all;
   for (size_t i = 0; i < isa::kCounterCount; ++i) {
     const auto counter = static_cast<isa::Counter>(i);
@@ -53,9 +62,15 @@ Gaps::Gaps(Bench& bench, const std::vector<Specimen>& specimens) : bench_(bench)
         {.name = cat(isa::name_of(counter, family), "(0)"), .steps = wait(counter, 0)});
     if (isa::is_memory_counter(counter)) all.set(counter, 0);
   }
-  Gap& drain = remedies_.emplace_back("all memory counters at 0");
-  for (const std::string& text : isa::spell_waits(all, family))
-    drain.steps.push_back(bench.line(text));
+  remedies_.push_back({.name = "all memory counters at 0", .steps = wait(all)});
+  for (const isa::Counter counter : isa::kMemoryCounters) {
+    if (!all.has(counter)) continue;
+    isa::Waits others = all;
+    others.set(counter, isa::Waits::kNone);
+    remedies_.push_back(
+        {.name = cat("all memory counters at 0 but ", isa::name_of(counter, family)),
+         .steps = wait(others)});
+  }
 }
 
 const std::vector<Gap>& Gaps::counts(const Specimen& producer, isa::Counter counter) {
@@ -112,7 +127,15 @@ Lines Gaps::copies(const Specimen& specimen, int count, int skip) {
 Lines Gaps::wait(isa::Counter counter, int limit) {
   isa::Waits waits;
   waits.set(counter, limit);
-  return {bench_.line(isa::spell_waits(waits, bench_.target().family()).front())};
+  return wait(waits);
+}
+
+Lines Gaps::wait(const isa::Waits& waits) {
+  Lines lines;
+  for (const std::string& text : isa::spell_waits(waits, bench_.target().family())) {
+    lines.push_back(bench_.line(text));
+  }
+  return lines;
 }
 
 }  // namespace wavesim::verify

@@ -31,17 +31,24 @@ class Gaps {
   // For a hazard that no distance cures: a run of each basic instruction, and each wait.
   const std::vector<Gap>& remedies() const { return remedies_; }
 
+  // For one that began before the producer: the same runs, put there.
+  const std::vector<Gap>& early_remedies() const { return early_remedies_; }
+
   // For a hazard that a counter cures: what stands behind `producer` in line, and what mixes in.
   const std::vector<Gap>& counts(const Specimen& producer, isa::Counter counter);
 
  private:
+  void add_runs(const Specimen& specimen);
+  void add_waits();
   Lines copies(const Specimen& specimen, int count, int skip = 0);
   Lines wait(isa::Counter counter, int limit);
+  Lines wait(const isa::Waits& waits);
 
   Bench& bench_;
   std::vector<const Specimen*> followers_;
   Gap wait_states_{.name = "wait states"};
   std::vector<Gap> remedies_;
+  std::vector<Gap> early_remedies_;
   std::map<std::pair<const Specimen*, isa::Counter>, std::vector<Gap>> counts_;
 };
 

@@ -1,6 +1,8 @@
 #include "verify/llc.h"
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 #include <set>
 #include <span>
 
@@ -22,6 +24,10 @@ bool can_ask(const Cell& cell) {
          !cell.probe.consumer->instruction.is(isa::Class::ldsdir);
 }
 
+bool is_expert(const Cell* cell) {
+  return cell->probe.head.front()->instruction.is(isa::Class::expert_on);
+}
+
 std::string_view opcode_in(std::string_view row) {
   if (const size_t equals = row.find(" = "); equals != std::string_view::npos) {
     row.remove_prefix(equals + 3);
@@ -29,26 +35,34 @@ std::string_view opcode_in(std::string_view row) {
   return row.substr(0, row.find(' '));
 }
 
-// What stands between the producer and the consumer in llc's output for one function.
-int padding_in(Rows body, const Cell& cell, const Lines& lines, const MirTranslator& translator) {
+// What stands between the producer and the consumer in llc's output for one function. None
+// if that is a wait for memory, which is due for other reasons and cures much.
+std::optional<int> padding_in(Rows body, const Cell& cell, const Lines& lines,
+                              const MirTranslator& translator) {
   const size_t producer = cell.probe.producer;
   const size_t consumer = cell.probe.head.size();
   size_t next = 0;
   int wait_states = 0;
+  bool has_other_remedy = false;
   for (const std::string_view row : body) {
     const std::string_view opcode = opcode_in(row);
     if (opcode == translator.opcode_of(*lines[next])) {
       if (next++ == consumer) break;
     } else if (next > producer && opcode == "S_NOP") {
       wait_states += 1 + std::stoi(std::string(row.substr(opcode.size())));
+    } else if (next > producer && opcode.starts_with("S_WAIT_")) {
+      return std::nullopt;
     } else if (next > producer && (opcode.starts_with("S_") || opcode.starts_with("V_"))) {
-      return kNever;
+      has_other_remedy = true;
     }
   }
-  return wait_states;
+  return has_other_remedy ? kNever : wait_states;
 }
 
+// All of `batch` are in expert mode, or none is.
 void ask_batch(std::span<Cell*> batch, Bench& bench, const MirTranslator& translator) {
+  const bool expert = is_expert(batch.front());
+  const std::string_view attribute = expert ? R"( "amdgpu-expert-scheduling-mode"="true")" : "";
   std::string declarations = "--- |\n";
   std::string functions;
   std::vector<Cell*> asked;
@@ -57,13 +71,14 @@ void ask_batch(std::span<Cell*> batch, Bench& bench, const MirTranslator& transl
     const auto function = translator.function(name, bench.lay_out(cell->probe, 0));
     if (!function) continue;
     const bool is_callable = cell->probe.entry == isa::Entry::function;
-    declarations +=
-        cat("  define ", is_callable ? "" : "amdgpu_ps ", "void @", name, "() { ret void }\n");
+    declarations += cat("  define ", is_callable ? "" : "amdgpu_ps ", "void @", name, "()",
+                        attribute, " { ret void }\n");
     functions += *function;
     asked.push_back(cell);
   }
   if (asked.empty()) return;
-  const traces::ToolRun run = translator.run_hazard_passes(declarations + "...\n" + functions);
+  const traces::ToolRun run =
+      translator.run_hazard_passes(declarations + "...\n" + functions, expert);
   if (!run.succeeded) throw isa::InputError(cat("llc failed on the probes: ", run.first_error()));
 
   const std::vector<std::string_view> rows = isa::split(run.output, '\n');
@@ -105,9 +120,14 @@ LlcAudit ask_llc(Matrix& matrix, const traces::LoadOptions& options) {
   if (cells.empty()) return audit;
 
   const MirTranslator translator(lines, matrix.target(), tools);
-  for (size_t first = 0; first < cells.size(); first += kCellsPerRun) {
-    ask_batch(std::span(cells).subspan(first, std::min(kCellsPerRun, cells.size() - first)),
-              matrix.bench(), translator);
+  const auto experts = std::stable_partition(cells.begin(), cells.end(), std::not_fn(is_expert));
+  for (std::span<Cell*> rest :
+       {std::span(cells.begin(), experts), std::span(experts, cells.end())}) {
+    while (!rest.empty()) {
+      const size_t count = std::min(kCellsPerRun, rest.size());
+      ask_batch(rest.first(count), matrix.bench(), translator);
+      rest = rest.subspan(count);
+    }
   }
   for (const Cell* cell : cells) {
     if (!cell->llc) continue;

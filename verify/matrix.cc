@@ -6,42 +6,30 @@
 #include <tuple>
 
 #include "isa/text.h"
+#include "verify/settings.h"
 
 namespace wavesim::verify {
 namespace {
 
 using isa::Class;
 
-// Some hazards take three instructions or more. A setting puts the others around a pair, in the
-// notation of specimens.inc; `lead` shares its scalar registers with the pair.
-struct Setting {
-  std::string_view name;
-  std::string_view targets = "all";
-  std::string_view lead;
-  std::string_view between;
-  isa::Entry entry = isa::Entry::kernel;
-  bool basic_only = true;
-};
-
-constexpr auto kSettings = std::to_array<Setting>({
-    {.basic_only = false},
-    {.name = "after a mask read", .lead = "v_cndmask_b32_e64 v4, v5, v6, {mask}"},
-    {.name = "after a VCC read", .lead = "v_cndmask_b32_e32 v4, v5, v6, {vcc}"},
-    {.name = "after a change of EXEC", .lead = "v_mov_b32 v0, 0; s_mov_{b} {exec}, -1"},
-    {.name = "across a branch", .between = "s_cbranch_scc1 0"},
-    {.name = "across s_getpc", .between = "s_getpc_b64 s[4:5]"},
-    {.name = "across an AGPR move",
-     .targets = "gfx908..gfx950",
-     .between = "v_accvgpr_read_b32 v4, a4"},
-    {.name = "across an f64 MFMA",
-     .targets = "gfx90a..gfx950",
-     .between = "v_mfma_f64_4x4x4f64 v[4:5], v[6:7], v[6:7], v[4:5]"},
-    {.name = "in a function", .entry = isa::Entry::function},
-    {.name = "in expert mode", .targets = "gfx12", .lead = kExpertModeOn, .basic_only = false},
-});
-
 constexpr isa::Scope kSpacing = {.counters = false};
 constexpr isa::Scope kCounters = {.spacing = false};
+
+// Two reads of one register cannot clash, but a store and a later access at its address can.
+bool may_clash(const Specimen& producer, const Blank& earlier, const Blank& later) {
+  if (earlier.file != later.file) return false;
+  return earlier.writes || later.writes ||
+         (producer.decoded.is(Class::store) && earlier.role == later.role &&
+          earlier.role == isa::Role::resource);
+}
+
+bool writes_file(const Lines& lines, isa::RegisterFile file) {
+  return std::ranges::any_of(lines, [file](const Line* line) {
+    const isa::RegisterRange result = line->instruction.operand(isa::Role::dst);
+    return !result.empty() && isa::file_of(result.first) == file;
+  });
+}
 
 class Survey {
  public:
@@ -55,37 +43,41 @@ class Survey {
         scope_(scope) {}
 
   std::vector<Cell> run(const std::vector<Specimen>& specimens) {
-    std::vector<const Specimen*> sound;
     for (const Specimen& specimen : specimens) {
-      if (is_sound_alone(specimen)) sound.push_back(&specimen);
+      if (!cells_.emplace_back(alone(specimen)).is_idle()) faulty_.insert(&specimen);
     }
     for (const Setting& setting : kSettings) {
-      if (bench_.target().is_in(isa::parse_chip_set(setting.targets))) survey(setting, sound);
+      if (bench_.target().is_in(isa::parse_chip_set(setting.targets))) survey(setting, specimens);
     }
     return std::move(cells_);
   }
 
  private:
-  // An instruction that is at fault by itself would show in every pair that holds it.
-  bool is_sound_alone(const Specimen& specimen) {
+  Cell alone(const Specimen& specimen) {
     Cell cell{.consumer = &specimen};
-    cell.probe = {.head = {bench_.line("s_nop 0")},
+    cell.probe = {.head = lead_,
                   .consumer = line_of(specimen, packed(specimen, kConsumerOrigin)),
                   .gap = &gaps_.wait_states(),
                   .scope = scope_};
+    cell.probe.head.push_back(bench_.line("s_nop 0"));
     examine(cell);
-    cells_.push_back(cell);
-    return cell.is_idle();
+    return cell;
   }
 
-  void survey(const Setting& setting, const std::vector<const Specimen*>& specimens) {
+  void survey(const Setting& setting, const std::vector<Specimen>& specimens) {
+    setting_ = &setting;
     lead_ = lines_of(setting.lead);
     between_ = lines_of(setting.between);
-    for (const Specimen* producer : specimens) {
-      if (setting.basic_only && !producer->is_basic) continue;
+
+    // An instruction that is at fault by itself would show in every pair that holds it.
+    std::vector<const Specimen*> sound;
+    for (const Specimen& specimen : specimens) {
+      if (!faulty_.contains(&specimen) || alone(specimen).is_idle()) sound.push_back(&specimen);
+    }
+    for (const Specimen* producer : sound) {
       if (producer->decoded.is_any({Class::end, Class::jump, Class::rfe})) continue;
-      for (const Specimen* consumer : specimens) {
-        if (setting.basic_only && !consumer->is_basic) continue;
+      for (const Specimen* consumer : sound) {
+        if (!takes(*producer, *consumer)) continue;
         survey_pair({.producer = producer,
                      .consumer = consumer,
                      .setting = setting.name,
@@ -94,17 +86,30 @@ class Survey {
     }
   }
 
+  bool takes(const Specimen& producer, const Specimen& consumer) const {
+    switch (setting_->breadth) {
+      case Breadth::basic:
+        return (producer.is_basic() && consumer.is_basic()) || faulty_.contains(&producer) ||
+               faulty_.contains(&consumer);
+      case Breadth::sharing: return producer.is_basic();
+      case Breadth::all: return true;
+    }
+    return false;
+  }
+
   void survey_pair(const Cell& pair) {
+    const bool only_shared = setting_->breadth == Breadth::sharing;
     const Binding first = packed(*pair.producer, kProducerOrigin);
     const Binding second = packed(*pair.consumer, kConsumerOrigin);
-    survey_binding(pair, first, second);
+    if (!only_shared) survey_binding(pair, first, second);
     for (size_t i = 0; i < first.size(); ++i) {
+      const Blank& earlier = pair.producer->blanks[i];
+      if (only_shared && !writes_file(between_, earlier.file)) continue;
+      const int shared =
+          earlier.file == isa::RegisterFile::sgpr ? kSharedOrigin.scalar : kSharedOrigin.vector;
       for (size_t j = 0; j < second.size(); ++j) {
-        const Blank& earlier = pair.producer->blanks[i];
         const Blank& later = pair.consumer->blanks[j];
-        if (earlier.file != later.file || (!earlier.writes && !later.writes)) continue;
-        const int shared =
-            earlier.file == isa::RegisterFile::sgpr ? kSharedOrigin.scalar : kSharedOrigin.vector;
+        if (!may_clash(*pair.producer, earlier, later)) continue;
         Cell cell = pair;
         cell.producer_role = earlier.writes ? isa::Role::dst : earlier.role;
         cell.consumer_role = later.role;
@@ -140,20 +145,33 @@ class Survey {
     }
   }
 
-  // What ends a hazard does not depend on its consumer, so one consumer stands for the others.
+  // What ends a hazard depends little on its consumer, so one consumer stands for all that draw the
+  // same findings.
   void try_remedies(const Cell& hazard) {
-    if (!tried_.emplace(hazard.producer, hazard.table.rules, hazard.simulator.rules).second) return;
-    const auto try_gaps = [&](const std::vector<Gap>& gaps) {
-      for (const Gap& gap : gaps) {
-        Cell& cell = cells_.emplace_back(hazard);
-        cell.probe.gap = &gap;
-        examine(cell);
-      }
+    const auto is_new = [&](std::string_view setting) {
+      return tried_
+          .emplace(hazard.producer, setting, hazard.table.rules, hazard.simulator.rules,
+                   hazard.table.without_errors, hazard.simulator.without_errors)
+          .second;
     };
-    try_gaps(gaps_.remedies());
+    if (!lead_.empty() && hazard.probe.scope.spacing && is_new(hazard.setting)) {
+      try_gaps(hazard, gaps_.early_remedies());
+    }
+    if (!is_new("")) return;
+    try_gaps(hazard, gaps_.remedies());
     std::set<isa::Counter> counters(hazard.table.counters.begin(), hazard.table.counters.end());
     counters.insert(hazard.simulator.counters.begin(), hazard.simulator.counters.end());
-    for (const isa::Counter counter : counters) try_gaps(gaps_.counts(*hazard.producer, counter));
+    for (const isa::Counter counter : counters) {
+      try_gaps(hazard, gaps_.counts(*hazard.producer, counter));
+    }
+  }
+
+  void try_gaps(const Cell& hazard, const std::vector<Gap>& gaps) {
+    for (const Gap& gap : gaps) {
+      Cell& cell = cells_.emplace_back(hazard);
+      cell.probe.gap = &gap;
+      examine(cell);
+    }
   }
 
   void examine(Cell& cell) {
@@ -174,7 +192,7 @@ class Survey {
   }
 
   const Line* line_of(const Specimen& specimen, const Binding& binding) {
-    return bench_.line(specimen.text(binding));
+    return bench_.line(specimen.text(binding), specimen.for_llvm);
   }
   static Binding packed(const Specimen& specimen, Origin origin) {
     return specimen.pack(origin.vector, origin.scalar);
@@ -192,9 +210,11 @@ class Survey {
   const sim::Machine& machine_;
   sim::Explorer explorer_;
   isa::Scope scope_;
+  std::set<const Specimen*> faulty_;  // Alone, and with no setting.
+  const Setting* setting_ = nullptr;
   Lines lead_;
   Lines between_;
-  std::set<std::tuple<const Specimen*, Rules, Rules>> tried_;
+  std::set<std::tuple<const Specimen*, std::string_view, Rules, Rules, int, int>> tried_;
   std::vector<Cell> cells_;
 };
 

@@ -34,18 +34,23 @@ std::string without_chip(std::string_view name) {
 
 std::vector<std::string> names_to_try(std::string_view opcode, const isa::Instruction& instruction,
                                       const isa::Target& target) {
-  static constexpr std::array<std::array<std::string_view, 2>, 5> kOldNames = {{
+  static constexpr std::array<std::array<std::string_view, 2>, 6> kMirNames = {{
       {"LOAD_B32", "LOAD_DWORD"},
       {"LOAD_B64", "LOAD_DWORDX2"},
       {"V_ADD_CO_CI", "V_ADDC"},
       {"V_ADDC_CO", "V_ADDC"},
       {"LANE_B32_e64", "LANE_B32"},
+      {"V_LSHLREV_B64_e32", "V_LSHLREV_B64_pseudo_e32"},
   }};
   std::string name = without_chip(opcode);
-  for (const auto& [now, before] : kOldNames) {
-    if (const size_t at = name.find(now); at != kNowhere) name.replace(at, now.size(), before);
+  for (const auto& [in_assembler, in_mir] : kMirNames) {
+    const size_t at = name.find(in_assembler);
+    if (at != kNowhere) name.replace(at, in_assembler.size(), in_mir);
   }
   if (instruction.is(Class::image)) return {std::string(opcode)};
+  if (const size_t tie = name.find("twoaddr"); tie != kNowhere) {
+    return {name, std::string(name).replace(tie, 3, "three")};
+  }
   if (instruction.is(Class::mfma) && opcode.ends_with("_vcd"))
     return {name + "_e64", name + "_vgprcd_e64"};
   if (instruction.is(Class::cmpx) && target.is_rdna()) {
@@ -88,6 +93,17 @@ std::string operand_of(std::string_view listed, const isa::Instruction& instruct
   return std::string(listed.substr(listed.find(':') + 1));
 }
 
+// Where the assembler's operands are not those of the machine IR.
+void adapt(std::vector<std::string>& operands, const isa::Instruction& instruction,
+           const isa::Target& target) {
+  const bool has_one_more = (instruction.is(Class::dpp) && target.is_rdna()) ||
+                            instruction.classes.has_all({Class::buffer, Class::atomic});
+  if (has_one_more) operands.pop_back();
+  if (instruction.is(Class::vmem) && !instruction.operand(isa::Role::old).empty()) {
+    operands.back() = operands.front();
+  }
+}
+
 }  // namespace
 
 MirTranslator::MirTranslator(const Lines& lines, const isa::Target& target,
@@ -105,7 +121,8 @@ void MirTranslator::parse(const Lines& lines) {
   for (const Line* line : lines) text += cat("line", text.size(), ":\n", line->text, '\n');
   std::vector<std::string> arguments = traces::assembler_arguments(target_);
   arguments.emplace_back("-show-inst");
-  const std::string listing = tools_.output_of("llvm-mc", arguments, text);
+  // A line that this release refuses is left out, as if llc had refused it.
+  const std::string listing = tools_.run("llvm-mc", arguments, text).output;
 
   size_t seen = 0;
   for (const std::string_view row : isa::split(listing, '\n')) {
@@ -124,6 +141,9 @@ void MirTranslator::parse(const Lines& lines) {
                !operand.empty()) {
       parsed_[line].operands.push_back(operand_of(operand, line->instruction));
     }
+  }
+  for (auto& [line, parsed] : parsed_) {
+    if (!parsed.operands.empty()) adapt(parsed.operands, line->instruction, target_);
   }
 }
 
@@ -185,7 +205,8 @@ std::string MirTranslator::spell(const Line& line, int next_block) const {
   }
   if (line.instruction.is(Class::branch)) operands = cat(", %bb.", next_block);
   const std::string all = operands + opcode.implied;
-  return cat(opcode.names.back(), all.empty() ? all : all.substr(1));
+  return cat(opcode.names.back(), all.empty() ? all : all.substr(1),
+             line.instruction.is(Class::image) ? " :: (load (s32))" : "");
 }
 
 std::optional<std::string> MirTranslator::function(std::string_view name,
@@ -203,16 +224,20 @@ std::optional<std::string> MirTranslator::function(std::string_view name,
   return text + "...\n";
 }
 
-traces::ToolRun MirTranslator::run_hazard_passes(std::string_view functions) const {
+traces::ToolRun MirTranslator::run_hazard_passes(std::string_view functions, bool expert) const {
   const std::string xnack = !target_.chip->has_xnack ? ""
                             : target_.may_replay()   ? ",+xnack"
                                                      : ",-xnack";
-  return tools_.run("llc",
-                    {"-mtriple=amdgcn-amd-amdpal", cat("-mcpu=", target_.chip->name),
-                     cat("-mattr=+wavefrontsize", target_.wave_size, xnack), "-x=mir",
-                     "-run-pass=post-RA-hazard-rec,amdgpu-wait-sgpr-hazards",
-                     "--disable-symbolication", "-simplify-mir", "-o=-"},
-                    functions);
+  std::vector<std::string> arguments = {"-mtriple=amdgcn-amd-amdpal",
+                                        cat("-mcpu=", target_.chip->name),
+                                        cat("-mattr=+wavefrontsize", target_.wave_size, xnack),
+                                        "-x=mir",
+                                        cat("-run-pass=", expert ? "si-insert-waitcnts," : "",
+                                            "post-RA-hazard-rec,amdgpu-wait-sgpr-hazards"),
+                                        "--disable-symbolication",
+                                        "-simplify-mir",
+                                        "-o=-"};
+  return tools_.run("llc", std::move(arguments), functions);
 }
 
 }  // namespace wavesim::verify

@@ -26,7 +26,8 @@ class MirTranslator {
   // Of a line that function() takes.
   const std::string& opcode_of(const Line& line) const;
 
-  traces::ToolRun run_hazard_passes(std::string_view functions) const;
+  // The waits of expert mode come from the pass for memory counters, which `expert` adds.
+  traces::ToolRun run_hazard_passes(std::string_view functions, bool expert = false) const;
 
  private:
   struct Opcode {

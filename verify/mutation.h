@@ -2,7 +2,9 @@
 // change.
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hazards/table.h"
@@ -11,17 +13,27 @@
 
 namespace wavesim::verify {
 
+// What became of a mutant. All but the first change no cell.
+enum class Fate : uint8_t {
+  noticed,
+  hidden,        // It changes a cell once some other rows are taken away.
+  at_zero,       // The figure asks for no wait as it is, and moved the other way it changes a cell.
+  inapplicable,  // The row cannot act on this chip, or in this mode.
+  unexplained,   // The row does nothing, or no probe reaches it.
+};
+
+std::string_view name_of(Fate fate);
+
 struct Mutant {
   std::string row;
   std::string change;  // "deleted", "`last` 7 to 6"
-  bool noticed = false;
-
-  // If not noticed: the other rows that ask as much in the cells where this one speaks.
+  Fate fate = Fate::unexplained;
   std::vector<std::string> hidden_by;
+  std::string reason;  // Why it is inapplicable.
 };
 
 // `matrix` must have been made from these rules, or this machine.
-std::vector<Mutant> mutate_table(Matrix& matrix, const std::vector<hazards::Rule>& rules);
-std::vector<Mutant> mutate_machine(Matrix& matrix, const sim::Machine& machine);
+std::vector<Mutant> mutate_table(Matrix& matrix, std::vector<hazards::Rule> rules);
+std::vector<Mutant> mutate_machine(Matrix& matrix, sim::Machine machine);
 
 }  // namespace wavesim::verify

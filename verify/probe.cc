@@ -1,9 +1,9 @@
 #include "verify/probe.h"
 
 #include <span>
-#include <utility>
 
 #include "isa/routine_context.h"
+#include "isa/text.h"
 #include "isa/waits.h"
 
 namespace wavesim::verify {
@@ -17,24 +17,30 @@ Bench::Bench(const isa::Target& target) : decoder_(target), end_(line("s_endpgm"
   }
 }
 
-const Line* Bench::line(std::string_view text) {
-  if (const auto known = by_text_.find(text); known != by_text_.end()) return known->second;
-  const Line& line = lines_.emplace_back(std::string(text), decoder_.decode(text));
-  by_text_.emplace(line.text, &line);
-  return &line;
+const Line* Bench::line(const std::string& text, std::string_view for_llvm) {
+  auto known = lines_.find(text);
+  if (known == lines_.end()) {
+    const Line line{for_llvm.empty() ? text : isa::cat(for_llvm, " ; ", text),
+                    decoder_.decode(text)};
+    known = lines_.emplace(text, line).first;
+  }
+  return &known->second;
 }
 
 const Lines& Bench::lay_out(const Probe& probe, int width) {
-  const auto append = [this](std::span<const Line* const> lines) {
+  using Span = std::span<const Line* const>;
+  const auto append = [this](Span lines) {
     layout_.insert(layout_.end(), lines.begin(), lines.end());
   };
   const Gap& gap = *probe.gap;
+  const Span steps = gap.steps.empty() ? Span(nops_[width]) : Span(gap.steps).first(width);
   layout_.clear();
   append(gap.lead);
-  append(probe.head);
+  append(Span(probe.head).first(probe.producer));
+  if (gap.is_early) append(steps);
+  append(Span(probe.head).subspan(probe.producer));
   append(gap.before);
-  append(gap.steps.empty() ? std::span(std::as_const(nops_[width]))
-                           : std::span(gap.steps).first(width));
+  if (!gap.is_early) append(steps);
   append(gap.after);
   layout_.push_back(probe.consumer);
   if (probe.consumer != end_) layout_.push_back(end_);

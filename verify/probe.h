@@ -1,7 +1,6 @@
 // Small programs with a gap that can be widened, and the bench that turns them into code.
 #pragma once
 
-#include <deque>
 #include <limits>
 #include <string>
 #include <string_view>
@@ -16,7 +15,7 @@ namespace wavesim::verify {
 
 // An instruction that a Bench has decoded.
 struct Line {
-  std::string text;
+  std::string text;  // As llvm-mc takes it.
   isa::Instruction instruction;
 };
 using Lines = std::vector<const Line*>;
@@ -28,6 +27,7 @@ struct Gap {
   Lines before;
   Lines steps;  // The widest gap, a line for each step. None: a step is a wait state.
   Lines after;
+  bool is_early = false;  // The steps go just before the producer instead.
 
   int widest() const { return steps.empty() ? kWidest : static_cast<int>(steps.size()); }
 
@@ -59,7 +59,7 @@ class Bench {
   const isa::Target& target() const { return program_.target; }
 
   // A branch must go to the next instruction. Throws InputError.
-  const Line* line(std::string_view text);
+  const Line* line(const std::string& text, std::string_view for_llvm = "");
 
   // The probe with a gap of `width` steps. Valid until the next call.
   const Lines& lay_out(const Probe& probe, int width);
@@ -67,8 +67,7 @@ class Bench {
 
  private:
   isa::Decoder decoder_;
-  std::deque<Line> lines_;
-  std::unordered_map<std::string_view, const Line*> by_text_;
+  std::unordered_map<std::string, Line> lines_;
   std::vector<Lines> nops_;  // For each number of wait states.
   const Line* end_;
   Lines layout_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <random>
 
+#include "isa/selector.h"
 #include "isa/text.h"
 #include "isa/waits.h"
 
@@ -11,7 +12,6 @@ namespace wavesim::verify {
 namespace {
 
 using isa::cat;
-using isa::Class;
 
 constexpr int kKindsPerProgram = 9;
 constexpr int kRegisterPool = 6;
@@ -31,15 +31,12 @@ class Dice {
 };
 
 bool fits_in_a_kernel(const Specimen& specimen) {
-  const isa::Instruction& instruction = specimen.decoded;
-  const bool is_uncurable = instruction.is(Class::packed_cross) ||
-                            instruction.classes.has_all({Class::mad64, Class::overlaps_source}) ||
-
-                            (instruction.is(Class::shift64) && specimen.blanks.empty()) ||
-                            instruction.classes.has_all({Class::flat, Class::has_offset}) ||
-                            specimen.name == "prefetch";
-  return !is_uncurable && !instruction.is_any({Class::branch, Class::jump, Class::call, Class::end,
-                                               Class::rfe, Class::getpc, Class::relative});
+  static const isa::Selector uncurable(
+      "packed_cross | mad64 overlaps_source | shift64 has=src0 | flat has_offset | "
+      "clause | op=s_inst_prefetch");
+  static const isa::Selector control("branch | jump | call | end | rfe | getpc | relative");
+  return !uncurable.matches(specimen.decoded) && !control.matches(specimen.decoded) &&
+         specimen.for_llvm.empty();
 }
 
 std::string random_instruction(const Specimen& specimen, Dice& dice) {
@@ -79,7 +76,7 @@ std::string ProgramGenerator::generate(uint64_t seed, int length) const {
   std::vector<const Specimen*> kinds;
   while (kinds.size() < kKindsPerProgram) {
     const Specimen& specimen = dice.pick(specimens_);
-    if (specimen.is_basic || kinds.size() % 3 != 0) kinds.push_back(&specimen);
+    if (specimen.is_basic() || kinds.size() % 3 != 0) kinds.push_back(&specimen);
   }
 
   std::vector<std::string> lines;

@@ -23,14 +23,19 @@ struct Row {
   std::string_view name;
   std::string_view targets;
   std::string_view pattern;
-  bool is_basic = false;
+  Use use = Use::plain;
+  std::string_view for_llvm;
 };
 
 constexpr Row kRows[] = {
 #define SPECIMEN(name, targets, pattern) {name, targets, pattern},
-#define BASIC(name, targets, pattern) {name, targets, pattern, true},
+#define FILLER(name, targets, pattern) {name, targets, pattern, Use::filler},
+#define BASIC(name, targets, pattern) {name, targets, pattern, Use::basic},
+#define BEYOND_LLVM(name, targets, text, for_llvm) {name, targets, text, Use::plain, for_llvm},
 #include "verify/specimens.inc"
+#undef BEYOND_LLVM
 #undef BASIC
+#undef FILLER
 #undef SPECIMEN
 };
 
@@ -164,7 +169,8 @@ std::vector<Specimen> specimens_of(const isa::Target& target) {
     if (!target.is_in(isa::parse_chip_set(row.targets))) continue;
     specimens.push_back(
         read_specimen(std::string(row.name), row.pattern, target.wave_size, decoder));
-    specimens.back().is_basic = row.is_basic;
+    specimens.back().use = row.use;
+    specimens.back().for_llvm = row.for_llvm;
   }
   add_matrix_specimens(target, decoder, specimens);
   return specimens;

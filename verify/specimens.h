@@ -1,6 +1,7 @@
 // An instruction for each class that a target has, with registers yet to be chosen.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,12 +27,22 @@ struct Blank {
 // The number of each blank's first register within its file.
 using Binding = std::vector<int>;
 
+// What a specimen is used for, beside pairs.
+enum class Use : uint8_t {
+  plain,
+  filler,  // Runs of it are tried as a gap.
+  basic,   // So too, and it is one of the few that stand for their unit in longer probes.
+};
+
 struct Specimen {
   std::string name;
-  bool is_basic = false;  // One of the few that stand for their unit in longer probes.
+  Use use = Use::plain;
   std::vector<Blank> blanks;
   std::vector<std::string> pieces;  // The text before, between and after the blanks.
+  std::string_view for_llvm;        // Set if llvm-mc refuses the text.
   isa::Instruction decoded;         // With some binding in which no blanks overlap.
+
+  bool is_basic() const { return use == Use::basic; }
 
   // Lays the blanks end to end, from these register numbers on.
   Binding pack(int first_vector, int first_scalar) const;

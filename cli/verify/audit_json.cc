@@ -36,6 +36,9 @@ Json json_of(const Audit& audit, const Cell& cell) {
   if (!cell.probe.scope.spacing) json["only"] = "counters";
   json["gap"] = cell.probe.gap->name;
   json["table"] = json_width(cell.table.without_findings);
+  if (cell.table.without_errors != cell.table.without_findings) {
+    json["table_errors"] = json_width(cell.table.without_errors);
+  }
   json["simulator"] = json_width(cell.simulator.without_errors);
   json["strictest"] = json_width(cell.simulator.without_findings);
   if (cell.llc) json["llc"] = json_width(*cell.llc);
@@ -56,8 +59,10 @@ Json json_of(const std::vector<verify::Mutant>& mutants) {
   for (const verify::Mutant& mutant : mutants) {
     json.push_back({{"row", mutant.row},
                     {"change", mutant.change},
-                    {"noticed", mutant.noticed},
+                    {"noticed", mutant.fate == verify::Fate::noticed},
+                    {"fate", name_of(mutant.fate)},
                     {"hidden_by", mutant.hidden_by}});
+    if (!mutant.reason.empty()) json.back()["reason"] = mutant.reason;
   }
   return json;
 }

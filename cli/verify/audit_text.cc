@@ -15,6 +15,7 @@ namespace {
 
 using isa::cat;
 using verify::Cell;
+using verify::Fate;
 using verify::Verdict;
 
 std::string width_of(int width) { return width == verify::kNever ? "another remedy" : cat(width); }
@@ -68,16 +69,29 @@ std::string text_of(const Audit& audit, const verify::RandomSearch& search) {
              search.unsafe, " unsafe after fix\n");
 }
 
+std::string excuse_of(const verify::Mutant& mutant) {
+  switch (mutant.fate) {
+    case Fate::hidden: return cat("hidden by ", isa::join(mutant.hidden_by, ", "));
+    case Fate::at_zero: return "it asks for no wait as it is; moved the other way, it is noticed";
+    case Fate::inapplicable: return cat("not applicable: ", mutant.reason);
+    default: return "unexplained: it does nothing, or no probe reaches it";
+  }
+}
+
 std::string text_of(std::string_view subject, const std::vector<verify::Mutant>& mutants) {
   if (mutants.empty()) return "";
-  std::string text =
-      cat(subject, " mutants: ", std::ranges::count(mutants, true, &verify::Mutant::noticed),
-          " of ", mutants.size(), " change the matrix\n");
+  const auto count = [&](Fate fate) {
+    return std::ranges::count(mutants, fate, &verify::Mutant::fate);
+  };
+  std::string text = cat(subject, " mutants: ", count(Fate::noticed), " of ", mutants.size(),
+                         " change the matrix");
+  for (const Fate fate : {Fate::hidden, Fate::at_zero, Fate::inapplicable, Fate::unexplained}) {
+    if (count(fate) != 0) text += cat(", ", count(fate), ' ', name_of(fate));
+  }
+  text += '\n';
   for (const verify::Mutant& mutant : mutants) {
-    if (mutant.noticed) continue;
-    text += cat("  unnoticed: ", mutant.row, ", ", mutant.change);
-    if (!mutant.hidden_by.empty()) text += cat("; hidden by ", isa::join(mutant.hidden_by, ", "));
-    text += '\n';
+    if (mutant.fate == Fate::noticed) continue;
+    text += cat("  ", mutant.row, ", ", mutant.change, ": ", excuse_of(mutant), '\n');
   }
   return text;
 }

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
@@ -96,25 +97,44 @@ TEST(VerifyTable, ShowsAShortRowInCellsProbesAndRandomPrograms) {
             1);
 }
 
-TEST(VerifyTable, NoticesEachSpoiltDistance) {
-  const isa::Target target = isa::parse_target("gfx600");
-  hazards::Table table = hazards::load_table("llvm");
-  table.rules = hazards::rules_for(table, target);
-  std::erase_if(table.rules, [](const hazards::Rule& rule) {
-    return !std::holds_alternative<hazards::Distance>(rule.body);
-  });
-  sim::Machine machine = sim::built_in_machine(target);
-  machine.queues.clear();
-  machine.errata.clear();
-  Matrix matrix(target, hazards::Rulebook(table, target), machine, {.counters = false});
-
-  const std::vector<Mutant> mutants = mutate_table(matrix, table.rules);
-  EXPECT_GT(mutants.size(), 8U);
-  for (const Mutant& mutant : mutants)
-    EXPECT_TRUE(mutant.noticed) << mutant.row << ' ' << mutant.change;
-  for (const Mutant& mutant : mutate_machine(matrix, machine)) {
-    EXPECT_TRUE(mutant.noticed || mutant.change == "deleted") << mutant.row << ' ' << mutant.change;
+TEST(Mutants, EachChangesTheMatrixOrIsAccountedFor) {
+  const isa::Target target = isa::parse_target("gfx900");
+  const hazards::Table table = hazards::load_table("default");
+  const sim::Machine machine = sim::built_in_machine(target);
+  Matrix matrix(target, hazards::Rulebook(table, target), machine);
+  for (const std::vector<Mutant>& mutants :
+       {mutate_table(matrix, hazards::rules_for(table, target)), mutate_machine(matrix, machine)}) {
+    EXPECT_GT(std::ranges::count(mutants, Fate::noticed, &Mutant::fate), 70);
+    for (const Mutant& mutant : mutants) {
+      EXPECT_NE(mutant.fate, Fate::unexplained) << mutant.row << ' ' << mutant.change;
+    }
   }
+}
+
+TEST(Mutants, ASurvivorIsToldWhy) {
+  const auto row = [](const char* id, const char* consumer, int wait_states) {
+    return hazards::Rule{
+        .id = id, .targets = "all", .body = hazards::Distance{{"trans"}, {consumer}, wait_states}};
+  };
+  const hazards::Table table{.rules = {row("lax", "div_fmas", 1), row("strict", "div_fmas", 2),
+                                       row("aside", "readlane", 1), row("foreign", "mfma", 1),
+                                       row("unprobed", "op=s_sleep", 1)}};
+  const isa::Target target = isa::parse_target("gfx600");
+  Matrix matrix(target, hazards::Rulebook(table, target), sim::built_in_machine(target),
+                {.counters = false});
+  std::vector<std::string> fates;
+  for (const Mutant& mutant : mutate_table(matrix, table.rules)) {
+    fates.push_back(
+        cat(name_of(mutant.fate), ':', isa::join(mutant.hidden_by, ","), mutant.reason));
+  }
+  const std::vector<std::string> expected = {
+      "hidden:strict (row 2)",
+      "noticed:",
+      "noticed:",
+      "noticed:",
+      "inapplicable:no instruction of gfx600 in wave64 is `mfma`",
+      "unexplained:"};
+  EXPECT_EQ(fates, expected);
 }
 
 TEST(VerifyTable, TakesBackTheMachineThatItPrints) {

@@ -66,8 +66,11 @@ TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {
 
 TEST_P(Engines, LlvmAssemblesTheSpecimensAndARandomProgram) {
   std::string text = ProgramGenerator(target).generate(1, 200);
-  for (const Specimen& specimen : specimens_of(target))
-    text += specimen.text(specimen.pack(8, 8)) + '\n';
+  for (const Specimen& specimen : specimens_of(target)) {
+    text += specimen.for_llvm.empty() ? specimen.text(specimen.pack(8, 8))
+                                      : std::string(specimen.for_llvm);
+    text += '\n';
+  }
   const std::string name = "specimens";
   const traces::LoadOptions options;
   traces::ToolRun run;

@@ -1,0 +1,215 @@
+// The rows and figures of a table and of a machine, laid open for the mutator.
+#include "verify/mutation.h"
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+#include <set>
+
+#include "isa/text.h"
+#include "verify/mutator.h"
+
+namespace wavesim::verify {
+namespace {
+
+using isa::cat;
+using Row = Anatomy::Row;
+
+// A count of 1 cannot be lowered, and a distance of 1 that is lowered is a row deleted.
+void add_count(Row& row, std::string_view field, int& count, const std::string& counted = "") {
+  if (count > 1) row.figures.push_back({std::string(field), &count, -1, counted});
+}
+
+std::string union_of(const std::set<std::string>& selectors) {
+  return isa::join({selectors.begin(), selectors.end()}, " | ");
+}
+
+// Fills in what one type of table row needs, and its figures.
+struct RuleDissector {
+  void operator()(hazards::Distance& body) const {
+    row.needs = {body.producer.instruction, body.via, body.consumer.instruction};
+    add_count(row, "wait_states", body.wait_states);
+  }
+
+  void operator()(hazards::Pattern& body) const {
+    for (const hazards::Side& step : body.steps) row.needs.push_back(step.instruction);
+    if (body.presumed != hazards::Presumed::never) row.needs.front().clear();
+    if (body.due_at_exit) row.needs.back().clear();
+    for (hazards::Clearing& clearing : body.cleared_by) {
+      add_count(row, "count", clearing.count, clearing.instruction);
+    }
+  }
+
+  void operator()(const hazards::InFlight& body) const {
+    row.needs = {body.producer.instruction, body.consumer.instruction};
+  }
+
+  void operator()(const hazards::MixedCounter& body) const {
+    row.needs = {body.instruction};
+    for (size_t i = 0; i < rules.size(); ++i) {
+      if (std::holds_alternative<hazards::InFlight>(rules[i].body)) row.kin.push_back(i);
+    }
+  }
+
+  void operator()(const hazards::Clause& body) const {
+    row.needs = {body.members};
+    row.needs_replay = body.needs_xnack;
+  }
+
+  Row& row;
+  const std::vector<hazards::Rule>& rules;
+};
+
+// Numbers a machine's rows through all its sections: ports, paths, interlocks, queues, errata.
+class MachineDissector {
+ public:
+  explicit MachineDissector(sim::Machine& machine) : machine_(machine) {
+    for (sim::Port& port : machine.ports) add(port);
+    for (sim::Link& link : machine.paths) add(link);
+    for (sim::Link& link : machine.interlocks) add(link);
+    for (auto* section : {&machine.queues, &machine.errata}) {
+      for (sim::Hold& hold : *section) holds_.push_back(&hold);
+    }
+    for (sim::Hold* hold : holds_) add(*hold);
+  }
+
+  const std::vector<Row>& rows() const { return rows_; }
+
+  sim::Machine with_only(const Anatomy::RowSet& rows) const {
+    sim::Machine machine = machine_;
+    auto is_kept = rows.begin();
+    const auto thin_out = [&]<typename Part>(std::vector<Part>& section) {
+      // What is left of a row does nothing, but other rows can still name it.
+      for (Part& part : section) {
+        if (!*is_kept++) part = Part{.name = part.name};
+      }
+    };
+    thin_out(machine.ports);
+    thin_out(machine.paths);
+    thin_out(machine.interlocks);
+    thin_out(machine.queues);
+    thin_out(machine.errata);
+    return machine;
+  }
+
+ private:
+  void add(sim::Port& port) {
+    Row& row = add_wiring(port.name, {port.match.instructions});
+    add_times(row, "first", port.first, +1);
+    add_times(row, "last", port.last, -1);
+  }
+
+  void add(sim::Link& link) {
+    Row& row = add_wiring(link.name, {users_of(link.from), users_of(link.to)});
+    add_times(row, "time", link.time, -1);
+  }
+
+  void add(sim::Hold& hold) {
+    Row row{hold.name, hold.name, {}, hold.when == sim::Hold::When::replay};
+    std::set<std::string> exposed;
+    for (const sim::Exposure& exposure : hold.exposes) {
+      exposed.insert(exposure.match.instructions);
+    }
+    const std::vector<bool> stages = stages_with(hold);
+    const size_t first_hold =
+        machine_.ports.size() + machine_.paths.size() + machine_.interlocks.size();
+    for (size_t i = 0; i < stages.size(); ++i) {
+      if (stages[i]) row.kin.push_back(first_hold + i);
+    }
+    row.needs = {union_of(exposed), openers_of(stages)};
+    for (sim::Proof& proof : hold.done) {
+      add_count(row, "after", proof.after, proof.followers.instructions);
+    }
+    rows_.push_back(std::move(row));
+  }
+
+  Row& add_wiring(const std::string& name, std::vector<std::string> needs) {
+    Row& row = rows_.emplace_back(name, name, std::move(needs));
+    row.kin.resize(machine_.ports.size());
+    std::iota(row.kin.begin(), row.kin.end(), 0);
+    return row;
+  }
+
+  static void add_times(Row& row, std::string_view field, sim::Figure& figure, int step) {
+    if (figure.lenient) row.figures.push_back({std::string(field), &figure.lenient->slots, step});
+    if (figure.stricter) {
+      row.figures.push_back({cat("strict_", field), &figure.stricter->slots, step});
+    }
+  }
+
+  std::string users_of(std::string_view ports) const {
+    std::set<std::string> users;
+    for (const sim::Port& port : machine_.ports) {
+      if (sim::names_port(ports, port.name)) users.insert(port.match.instructions);
+    }
+    return union_of(users);
+  }
+
+  // The hold itself, and all that open it or that it opens, at any remove.
+  std::vector<bool> stages_with(const sim::Hold& hold) const {
+    const auto opens = [](const sim::Hold& one, const sim::Hold& other) {
+      return std::ranges::count(one.exposes, other.name, &sim::Exposure::opens) != 0;
+    };
+    std::vector<bool> stages(holds_.size());
+    for (std::vector<const sim::Hold*> left = {&hold}; !left.empty();) {
+      const sim::Hold& one = *left.back();
+      left.pop_back();
+      for (size_t i = 0; i < holds_.size(); ++i) {
+        const sim::Hold& other = *holds_[i];
+        if (stages[i] || !(&other == &one || opens(one, other) || opens(other, one))) continue;
+        stages[i] = true;
+        left.push_back(&other);
+      }
+    }
+    return stages;
+  }
+
+  // Empty if code outside the program can open one of them.
+  std::string openers_of(const std::vector<bool>& stages) const {
+    std::set<std::string> openers;
+    for (size_t i = 0; i < stages.size(); ++i) {
+      const sim::Hold& hold = *holds_[i];
+      if (stages[i] && (hold.open_at_entry || hold.open_after_call)) return "";
+      if (stages[i] && !hold.match.instructions.empty()) openers.insert(hold.match.instructions);
+    }
+    return union_of(openers);
+  }
+
+  const sim::Machine& machine_;
+  std::vector<sim::Hold*> holds_;
+  std::vector<Row> rows_;
+};
+
+}  // namespace
+
+std::vector<Mutant> mutate_table(Matrix& matrix, std::vector<hazards::Rule> rules) {
+  Anatomy anatomy{.answer = &Cell::table};
+  for (hazards::Rule& rule : rules) {
+    Row& row =
+        anatomy.rows.emplace_back(cat(rule.id, " (row ", anatomy.rows.size() + 1, ')'), rule.id);
+    std::visit(RuleDissector{row, rules}, rule.body);
+  }
+  anatomy.compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Examiner {
+    hazards::Table table;
+    for (size_t i = 0; i < rules.size(); ++i) {
+      if (rows[i]) table.rules.push_back(rules[i]);
+    }
+    return [&matrix, rulebook = hazards::Rulebook(table, matrix.target())](const Probe& probe) {
+      return ask_table(matrix.bench(), probe, rulebook);
+    };
+  };
+  return mutate(matrix, anatomy);
+}
+
+std::vector<Mutant> mutate_machine(Matrix& matrix, sim::Machine machine) {
+  const MachineDissector dissector(machine);
+  const auto compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Examiner {
+    const auto explorer = std::make_shared<sim::Explorer>(dissector.with_only(rows));
+    return [&matrix, explorer](const Probe& probe) {
+      return ask_simulator(matrix.bench(), probe, *explorer);
+    };
+  };
+  return mutate(matrix, {dissector.rows(), compile, &Cell::simulator});
+}
+
+}  // namespace wavesim::verify
