@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
 
 #include "isa/instruction.h"
 #include "sim/in_flight.h"
@@ -19,7 +18,7 @@ inline bool share_bits(const Operation::Key& key, const isa::Operand& operand) {
 
 inline bool reaches(const Exposure& exposure, const Operation::Key& key,
                     const isa::Operand& operand) {
-  if (exposure.apart) return !key.registers.overlaps(operand.range());
+  if (exposure.apart) return true;
   if (exposure.closes) return share_bits(key, operand) || key.partner.overlaps(operand.range());
   return share_bits(key, operand) && (key.writes || operand.is_write());
 }
@@ -32,18 +31,14 @@ inline bool reads_partner(const isa::Instruction& instruction, isa::RegisterRang
   });
 }
 
-// What `operation` holds on either side of `closed` goes on by itself.
-inline void keep_the_rest(const Operation& operation, isa::RegisterRange closed,
-                          std::vector<Operation>& rest) {
-  const isa::RegisterRange held = operation.key.registers;
-  if (!held.overlaps(closed)) return;
-  const auto keep = [&](int first, int end) {
-    if (first >= end) return;
-    rest.emplace_back(operation).key.registers = {static_cast<uint16_t>(first),
-                                                  static_cast<uint16_t>(end - first)};
+// Calls `visit` on each stretch of `held` that lies outside `taken`.
+template <typename Visit>
+void for_each_beside(isa::RegisterRange held, isa::RegisterRange taken, const Visit& visit) {
+  const auto stretch = [&](int first, int end) {
+    if (first < end) visit({static_cast<uint16_t>(first), static_cast<uint16_t>(end - first)});
   };
-  keep(held.first, closed.first);
-  keep(closed.end(), held.end());
+  stretch(held.first, std::min<int>(held.end(), taken.first));
+  stretch(std::max<int>(held.first, taken.end()), held.end());
 }
 
 // `operand` is what takes `operation` on to stage `next`. With none, it moves on as it is.
@@ -54,12 +49,8 @@ inline Operation next_stage(const Operation& operation, const Exposure& exposure
     stage = {.doubt = operation.doubt, .producer = at};
     stage.key.writes = operand->is_write();
     stage.history.calls = operation.history.calls;
-    stage.key.registers = operand->range();
-    if (exposure.apart) {
-      stage.key.partner = operation.key.registers;
-    } else {
-      stage.key.registers = stage.key.registers.intersection(operation.key.registers);
-    }
+    stage.key.registers =
+        exposure.apart ? operand->range() : operand->range().intersection(operation.key.registers);
   }
   stage.key.hold = next;
   return stage;

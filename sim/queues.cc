@@ -154,15 +154,20 @@ bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* ope
   const Exposure& row = mechanism.row->exposes[exposure];
   const Operation::Key& key = operation.key;
   if (row.closes) {
-    if (step.doubt == 0 && operand != nullptr)
-      keep_the_rest(operation, operand->range(), next_stages_);
+    if (step.doubt == 0 && operand != nullptr) keep_the_rest(operation, operand->range());
     return operation.prove(step.doubt);
   }
   if (!row.opens.empty()) {
-    Operation& stage =
-        next_stages_.emplace_back(next_stage(operation, row, step.next, operand, issue.at));
+    Operation stage = next_stage(operation, row, step.next, operand, issue.at);
     stage.prove(step.doubt);
     stage.prove(model_.mechanism(step.next).opener.doubt);
+    if (row.apart && operand != nullptr) {
+      for_each_beside(key.registers, operand->range(), [&](RegisterRange partner) {
+        next_stages_.emplace_back(stage).key.partner = partner;
+      });
+    } else {
+      next_stages_.push_back(stage);
+    }
     return false;
   }
   if (!key.partner.empty() &&
@@ -186,6 +191,14 @@ bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* ope
   if (!operation.warned) log_.add({issue.at, isa::Severity::warning, intrusion});
   operation.warned = true;
   return false;
+}
+
+// What `operation` holds on either side of `closed` goes on by itself.
+void Queues::keep_the_rest(const Operation& operation, RegisterRange closed) {
+  if (!operation.key.registers.overlaps(closed)) return;
+  for_each_beside(operation.key.registers, closed, [&](RegisterRange rest) {
+    next_stages_.emplace_back(operation).key.registers = rest;
+  });
 }
 
 void Queues::follow(HoldId hold, const Issue& issue) {

@@ -38,6 +38,7 @@ class Queues {
   HoldSet holders_of(isa::RegisterRange registers, HoldSet among);
   void expose(HoldId hold, const Issue& issue);
   bool meet(Operation& operation, size_t exposure, const isa::Operand* operand, const Issue& issue);
+  void keep_the_rest(const Operation& operation, isa::RegisterRange closed);
   void follow(HoldId hold, const Issue& issue);
   void disorder(HoldId hold, const Issue& issue);
   void open(HoldId hold, const isa::Operand* operand, const Issue& issue);

@@ -97,7 +97,7 @@ TEST(BugReports, TheMarkedLineIsFlaggedAndTheCureIsClean) {
   }
 }
 
-// Where llc pads too little by its own tables, or by a measurement.
+// Where llc pads too little by its own tables, by a measurement, or by all other sources.
 const std::set<std::string, std::less<>> kUnderPadded = {
     "corners/diamond_two_arms",
     "corners/distance19",
@@ -105,6 +105,8 @@ const std::set<std::string, std::less<>> kUnderPadded = {
     "corners/nearer_mfma_hides_older",
     "corners/long_smem_clause",
     "pairs/store_soffset_valu.gap0",
+    "pairs/vskip_valu.gap0",
+    "pairs/vskip_valu.gap1",
     "inserted-wait-states/vmem_gt_8dw_store~legal"};
 
 class LlcCases {
