@@ -90,12 +90,14 @@ void Summary::on_issue(const timing::Issue& issue) {
   if (wave.instructions++ == 0) wave.start = issue.arrival;
   wave.cycles += issue.cycles();
   busy_[static_cast<size_t>(issue.unit)] += issue.busy;
-  if (issue.issue == issue.arrival && issue.unit != Unit::none) return;
+  if (issue.causes == 0) return;
 
-  wave.stalls += issue.stalls;
+  Cycle stalled = 0;
+  issue.for_each_cause([&](Stall cause) {
+    wave.stalls.of(cause) += issue.stalls.of(cause);
+    stalled += issue.stalls.of(cause);
+  });
   Hotspot& hotspot = hotspot_at(issue.at);
-  const Cycle stalled =
-      issue.unit != Unit::none ? issue.issue - issue.arrival : issue.stalls.total();
   if (stalled > hotspot.longest) {
     hotspot = {issue.at, hotspot.stalled, stalled, issue.awaited, issue.stalls.largest()};
   }

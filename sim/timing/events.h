@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -71,6 +72,14 @@ struct Issue {
   // The memory instruction whose answer ended a counter wait.
   isa::Index awaited = isa::kNoIndex;
   Stalls stalls{};
+  uint32_t causes = 0;  // A bit for each stall that it has. Most have none.
+
+  template <typename Visit>
+  void for_each_cause(Visit visit) const {
+    for (uint32_t rest = causes; rest != 0; rest &= rest - 1) {
+      visit(static_cast<Stall>(std::countr_zero(rest)));
+    }
+  }
 
   Cycle cycles() const { return done - arrival; }
 };

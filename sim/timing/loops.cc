@@ -23,9 +23,11 @@ Loops::Loops(const isa::Program& program)
     : program_(program),
       flow_(program),
       ids_(flow_.blocks().size()),
+      endings_(ids_.size()),
       ranks_(ids_.size()),
       loop_of_(ids_.size(), kNoLoop) {
   std::iota(ids_.begin(), ids_.end(), 0);
+  for (const BlockId block : ids_) endings_[block] = find_ending(block);
   const std::vector<BlockId> by_rank = rank_blocks();
   find_loops(by_rank);
   number_loops();
@@ -38,17 +40,29 @@ bool Loops::contains(LoopId loop, BlockId block) const {
   return number >= loops_[loop].number && number < loops_[loop].end_number;
 }
 
+Ending Loops::find_ending(BlockId block) const {
+  const isa::Block& extent = flow_.blocks()[block];
+  const isa::Instruction& last = program_.code[extent.last()];
+  if (last.is(Class::call)) return Ending::call;
+  if (last.is(Class::jump)) {
+    const auto follows_call = [this](BlockId successor) {
+      const isa::Index first = flow_.blocks()[successor].first;
+      return first > 0 && program_.code[first - 1].is(Class::call);
+    };
+    return std::ranges::all_of(flow_.successors(block), follows_call) ? Ending::returns
+                                                                      : Ending::plain;
+  }
+  const bool may_end = last.is(Class::conditional) &&
+                       (extent.end == program_.size() || last.target == program_.size());
+  return may_end ? Ending::may_end_code : Ending::plain;
+}
+
 std::span<const BlockId> Loops::successors(BlockId block) const {
-  const isa::Instruction& last = program_.code[flow_.blocks()[block].last()];
-  if (last.is(Class::call))
-    return std::span(ids_).subspan(block + 1, block + 1 < ids_.size() ? 1 : 0);
-  const std::span<const BlockId> next = flow_.successors(block);
-  const auto follows_call = [this](BlockId successor) {
-    const isa::Index first = flow_.blocks()[successor].first;
-    return first > 0 && program_.code[first - 1].is(Class::call);
-  };
-  const bool returns = last.is(Class::jump) && std::ranges::all_of(next, follows_call);
-  return returns ? next.first(0) : next;
+  switch (endings_[block]) {
+    case Ending::call: return std::span(ids_).subspan(block + 1, block + 1 < ids_.size() ? 1 : 0);
+    case Ending::returns: return {};
+    default: return flow_.successors(block);
+  }
 }
 
 // Reverse postorder, with fall-through blocks as early as they can be.
@@ -128,10 +142,7 @@ void Loops::number_loops() {
 void Loops::find_exits(const std::vector<BlockId>& by_rank) {
   for (const BlockId block : by_rank) {
     const std::span<const BlockId> next = successors(block);
-    const isa::Block& extent = flow_.blocks()[block];
-    const isa::Instruction& last = program_.code[extent.last()];
-    const bool ends_code = last.is(Class::conditional) &&
-                           (extent.end == program_.size() || last.target == program_.size());
+    const bool ends_code = endings_[block] == Ending::may_end_code;
     for (LoopId id = loop_of_[block]; id != kNoLoop; id = loops_[id].parent) {
       const auto is_inside = [&](BlockId successor) { return contains(id, successor); };
       if (!ends_code && std::ranges::all_of(next, is_inside)) break;

@@ -26,6 +26,14 @@ struct Loop {
   uint32_t end_number = 1;
 };
 
+// How a block ends. Walks ask this often, and the instructions lie far apart in memory.
+enum class Ending : uint8_t {
+  plain,
+  may_end_code,  // A conditional branch, of which one way runs off the end of the code.
+  call,
+  returns,
+};
+
 // Refers to the program, which must outlive it.
 class Loops {
  public:
@@ -39,6 +47,8 @@ class Loops {
   LoopId loop_of(isa::BlockId block) const { return loop_of_[block]; }
   bool contains(LoopId loop, isa::BlockId block) const;
 
+  Ending ending(isa::BlockId block) const { return endings_[block]; }
+
   // Where control goes within the routine: past a call, and nowhere from a return.
   std::span<const isa::BlockId> successors(isa::BlockId block) const;
 
@@ -46,6 +56,7 @@ class Loops {
   uint32_t rank(isa::BlockId block) const { return ranks_[block]; }
 
  private:
+  Ending find_ending(isa::BlockId block) const;
   std::vector<isa::BlockId> rank_blocks();
   void find_loops(const std::vector<isa::BlockId>& by_rank);
   void number_loops();
@@ -54,6 +65,7 @@ class Loops {
   const isa::Program& program_;
   isa::ControlFlow flow_;
   std::vector<isa::BlockId> ids_;  // ids_[i] is i, for spans of one block.
+  std::vector<Ending> endings_;
   std::vector<uint32_t> ranks_;
   std::vector<LoopId> loop_of_;
   std::vector<Loop> loops_;

@@ -56,13 +56,14 @@ std::optional<Stretch> Route::next() {
 std::optional<BlockId> Route::successor(BlockId block) {
   const isa::ControlFlow& flow = loops_.flow();
   const isa::Instruction& last = loops_.program().code[flow.blocks()[block].last()];
-  if (last.is(Class::call) && !last.is(Class::leaves) && !flow.successors(block).empty() &&
+  const Ending ending = loops_.ending(block);
+  if (ending == Ending::call && !last.is(Class::leaves) && !flow.successors(block).empty() &&
       std::ranges::find(calls_, block, &Call::from) == calls_.end()) {
     calls_.push_back({block, visits_.size()});
     return flow.successors(block).front();
   }
   std::span<const BlockId> next = loops_.successors(block);
-  if (next.empty() && last.is(Class::jump) && !calls_.empty()) {
+  if (ending == Ending::returns && !calls_.empty()) {
     next = loops_.successors(calls_.back().from);
     visits_.resize(calls_.back().outer_visits);
     calls_.pop_back();
@@ -70,9 +71,7 @@ std::optional<BlockId> Route::successor(BlockId block) {
   if (next.empty()) return std::nullopt;
   if (next.size() > 1) return choose(block, next.front(), next.back());
 
-  // The other way out of a branch may be the end of the code.
-  const bool may_end = last.target == loops_.program().size() || block + 1 == flow.blocks().size();
-  if (last.is(Class::conditional) && may_end) {
+  if (ending == Ending::may_end_code) {
     const bool taken =
         last.target == loops_.program().size() && steering_.take.contains(last.target);
     if (taken || (in_loop() && appeal(visits_.back(), next.front()) == 0)) return std::nullopt;

@@ -7,6 +7,7 @@
 namespace wavesim::sim::timing {
 
 inline void Ramp::note_valu(Cycle now) {
+  if (figures_[Figure::valu_ramp] == 0) return;
   const auto surges = [&] { return now - issues_.oldest() < figures_[Figure::valu_surge]; };
   const bool surged_before = surges();
   issues_.add(now);

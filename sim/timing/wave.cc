@@ -1,6 +1,5 @@
 #include "sim/timing/wave.h"
 
-#include <bit>
 #include <utility>
 
 namespace wavesim::sim::timing {
@@ -102,9 +101,9 @@ Wave::Wave(const Plan& plan, WaveId id, std::unique_ptr<Path> path, Cycle start)
   if (figures_[Figure::scoreboard] != 0) scoreboard_ = std::make_unique<Scoreboard>();
 }
 
-// Most instructions have none, and this is several times faster than clearing them all.
 inline void Wave::clear_stalls() {
-  for (; causes_ != 0; causes_ &= causes_ - 1) event_.stalls[std::countr_zero(causes_)] = 0;
+  event_.for_each_cause([this](Stall cause) { event_.stalls.of(cause) = 0; });
+  event_.causes = 0;
 }
 
 bool Wave::advance() {

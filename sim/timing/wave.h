@@ -93,7 +93,7 @@ class Wave {
   Cycle next_turn(Cycle time) const { return (time + period_ - 1) & -Cycle{period_}; }
   void charge(Stall cause, Cycle cycles) {
     event_.stalls.of(cause) += cycles;
-    causes_ |= 1U << static_cast<unsigned>(cause);
+    event_.causes |= 1U << static_cast<unsigned>(cause);
   }
   void clear_stalls();
   void fetch(bool in_line);
@@ -110,7 +110,6 @@ class Wave {
   Stretch stretch_;
   const Operation* operation_ = nullptr;
   Issue event_;
-  uint32_t causes_ = 0;  // A bit for each stall that the event has.
   int priority_ = 0;
 
   uint32_t fetched_end_ = 0;  // The end of the fetch that is being executed.
