@@ -26,9 +26,12 @@ struct Trial {
     if (!program.gaps.empty()) return std::nullopt;
     const CrossCheck result = cross_check(program, rulebook, explorer, scope);
     if (was_padded != nullptr) *was_padded = !result.padding.empty();
-    const std::vector<isa::Finding> unsafe = result.unsafe();
-    if (unsafe.empty()) return std::nullopt;
-    return Counterexample{.padded = result.padded.program(), .finding = unsafe.front()};
+    // Padding can cure all that these programs hold, so an error counts even if the table sees it.
+    const auto left = std::ranges::find_if(result.after, [](const Sighting& sighting) {
+      return sighting.simulator && sighting.simulator->severity == isa::Severity::error;
+    });
+    if (left == result.after.end()) return std::nullopt;
+    return Counterexample{.padded = result.padded.program(), .finding = *left->simulator};
   }
 
   // The last line ends the wave, and stays.

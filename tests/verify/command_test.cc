@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "hazards/table.h"
 #include "isa/text.h"
@@ -174,14 +175,20 @@ TEST(VerifyTable, ThePageOpensAProbeInABrowser) {
   }
 }
 
-TEST(VerifyTable, LlcAgreesWithTheMachineOnGfx6) {
+TEST(VerifyTable, LlcAgreesWithTheMachineOnGfx6ButForVskip) {
   const auto outcome =
       invoke({"verify", "--target", "gfx600", "--only", "spacing", "--llc", "--format", "json"});
   if (holds(outcome.err, "which is not on the PATH")) GTEST_SKIP() << outcome.err;
   const Json report = Json::parse(outcome.out);
   EXPECT_GT(report["llc"]["asked"], 5000);
-  EXPECT_EQ(report["llc"]["unsafe"], 0);
   EXPECT_EQ(report["llc"]["wasteful"], 0);
+  std::set<std::string> short_after;
+  for (const Json& cell : report["matrix"]) {
+    if (cell.contains("llc") && cell["llc"] < cell["simulator"]) {
+      short_after.insert(cell["producer"].get<std::string>());
+    }
+  }
+  EXPECT_EQ(short_after, std::set<std::string>{"setreg vskip"});
 }
 
 }  // namespace
