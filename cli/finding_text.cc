@@ -133,10 +133,8 @@ void print_gap(std::ostream& out, const Unread& unread, bool colour) {
 std::string printable(std::string_view text) {
   std::string out(text);
   for (char& letter : out) {
-    if (letter == '\t') letter = ' ';
-    if (letter == '\x7f' || (static_cast<unsigned char>(letter) < ' ' && letter != '\n')) {
-      letter = '?';
-    }
+    if (static_cast<unsigned char>(letter) >= ' ' && letter != '\x7f') continue;
+    if (letter != '\n') letter = letter == '\t' ? ' ' : '?';
   }
   return out;
 }

@@ -31,12 +31,13 @@ std::optional<int64_t> address_in(const Subject& subject, isa::RegisterRange bas
 
 Alias lds_alias(const Subject& subject, Index load, Index access) {
   static const isa::Selector has_two_offsets("op=ds_*2_b*,ds_*2st64_*,ds_*_2addr_*");
+  // M0 is set just above its load, so this is the shorter search.
+  const std::optional<int64_t> written = address_in(subject, {isa::reg::kM0, 1}, load);
   const isa::Instruction& accessor = subject.instruction(access);
+  if (!written || has_two_offsets.matches(accessor)) return Alias::unknown;
   const std::optional<int64_t> touched =
       address_in(subject, accessor.operand(isa::Role::address), access);
-  if (!touched || has_two_offsets.matches(accessor)) return Alias::unknown;
-  const std::optional<int64_t> written = address_in(subject, {isa::reg::kM0, 1}, load);
-  if (!written) return Alias::unknown;
+  if (!touched) return Alias::unknown;
   const int64_t distance = *touched - *written;
   if (distance >= 0 && distance < kLeastLoadBytes) return Alias::yes;
   return distance >= kMostLoadBytes || distance <= -kWidestAccessBytes ? Alias::no : Alias::unknown;

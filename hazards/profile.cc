@@ -7,13 +7,26 @@ namespace {
 
 using isa::Instruction;
 
+bool is_about_results(const DistanceRow& row, const Instruction& producer) {
+  return !row.producer.operand.empty() && !row.consumer.operand.empty() &&
+         std::ranges::none_of(producer.operands(), [&](const isa::Operand& operand) {
+           return operand.is_read() && row.producer.operand.matches(operand);
+         });
+}
+
 void profile_spacing(const CompiledRules& rules, const Instruction& instruction, Profile& profile) {
   for (size_t i = 0; i < rules.distances.size(); ++i) {
     const DistanceRow& row = rules.distances[i];
     if (row.consumer.matches(instruction)) profile.ends_distance.add(i);
     if (!row.producer.matches(instruction)) continue;
-    (row.is_plain() ? profile.starts_plain_distance : profile.starts_guarded_distance).add(i);
-    if (row.is_plain()) profile.reach = std::max(profile.reach, row.wait_states);
+    if (!row.is_plain()) {
+      profile.starts_guarded_distance.add(i);
+      continue;
+    }
+    (is_about_results(row, instruction) ? profile.starts_result_distance
+                                        : profile.starts_plain_distance)
+        .add(i);
+    profile.reach = std::max(profile.reach, row.wait_states);
   }
   for (size_t i = 0; i < rules.clauses.size(); ++i) {
     if (rules.clauses[i].members.matches(instruction)) profile.joins_clause.add(i);

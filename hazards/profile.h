@@ -53,7 +53,8 @@ struct Profile {
     bool is_out_of_order = false;
   };
 
-  RowSet starts_plain_distance;
+  RowSet starts_result_distance;   // Plain rows that only a user of its results can break.
+  RowSet starts_plain_distance;    // The other plain rows.
   RowSet starts_guarded_distance;  // Rows that are not plain.
   RowSet ends_distance;
   int reach = 0;  // The longest plain distance that it starts.

@@ -30,6 +30,16 @@ bool ranges_relate(Relation relation, isa::RegisterRange a, isa::RegisterRange b
   return a.overlaps(b) && (relation != Relation::partial || a != b);
 }
 
+bool touches_result(const Instruction& producer, const Instruction& consumer) {
+  for (const Operand& made : producer.operands()) {
+    if (!made.is_write()) continue;
+    for (const Operand& used : consumer.operands()) {
+      if (made.range().overlaps(used.range())) return true;
+    }
+  }
+  return false;
+}
+
 class SpacingAnalysis {
  public:
   struct Token {
@@ -104,7 +114,12 @@ class SpacingAnalysis {
       if (token.distance < row.wait_states) check_pair(row, token, at, violations);
     };
     if (token.row == Token::kPlainRows) {
-      subject_.profile(token.producer).starts_plain_distance.for_each_shared_with(ends, check_row);
+      const Profile& producer = subject_.profile(token.producer);
+      producer.starts_plain_distance.for_each_shared_with(ends, check_row);
+      if (producer.starts_result_distance.intersects(ends) &&
+          touches_result(subject_.instruction(token.producer), subject_.instruction(at))) {
+        producer.starts_result_distance.for_each_shared_with(ends, check_row);
+      }
     } else if (!token.awaits_via && ends.has(token.row)) {
       check_row(token.row);
     }

@@ -65,16 +65,20 @@ bool ControlFlow::covers(Index at) const {
 }
 
 void ControlFlow::split_blocks(const Program& program) {
-  std::vector<Index> starts = {program.size()};
-  for (const Routine& routine : program.routines) starts.push_back(routine.first);
-  for (const Jump& jump : program.jumps) starts.push_back(jump.to);
+  std::vector<Index> starts;
+  std::vector<Index> targets;
   for (Index at = 0; const Instruction& instruction : program.code) {
     ++at;
     if (!instruction.is_any(kEndsBlock)) continue;
     starts.push_back(at);
-    if (instruction.target != kNoIndex) starts.push_back(instruction.target);
+    if (instruction.target != kNoIndex) targets.push_back(instruction.target);
   }
-  std::ranges::sort(starts);
+  starts.push_back(program.size());
+  for (const Routine& routine : program.routines) targets.push_back(routine.first);
+  for (const Jump& jump : program.jumps) targets.push_back(jump.to);
+  std::ranges::sort(targets);
+  const auto middle = starts.insert(starts.end(), targets.begin(), targets.end());
+  std::inplace_merge(starts.begin(), middle, starts.end());
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   blocks_.reserve(starts.size() - 1);
   for (size_t i = 1; i < starts.size(); ++i) blocks_.push_back({starts[i - 1], starts[i]});
