@@ -31,6 +31,11 @@ std::string producer_note(const Diagnostic& diagnostic) {
 std::string short_wait_note(const Diagnostic& diagnostic) {
   const isa::Finding& finding = diagnostic.finding;
   if (!finding.counter) return "this wait falls short";
+  // What was issued after this wait has loosened the one that is due.
+  if (finding.actual <= finding.required) {
+    return cat("this waits for ", wait_of(diagnostic, finding.actual),
+               ", which is too loose this early: fewer operations have followed the producer");
+  }
   return cat("this waits for ", wait_of(diagnostic, finding.actual), ", but ",
              wait_of(diagnostic, finding.required), " is due");
 }

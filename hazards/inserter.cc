@@ -108,7 +108,8 @@ class Planner {
     if (original.find('[') != std::string_view::npos) return;  // Its symbols are not known here.
     set_field("wait_vdst", Counter::va_vdst);
     set_field("wait_va_vdst", Counter::va_vdst);
-    set_field("wait_vm_vsrc", Counter::vm_vsrc);
+    // This field is a flag: its 1 waits for nothing.
+    if (due[Counter::vm_vsrc] == 0) set_field("wait_vm_vsrc", Counter::vm_vsrc);
     if (text != original) edits_.push_back({Edit::Kind::replace, at, text});
   }
 

@@ -118,6 +118,11 @@ const Chip& require_chip(std::string_view name) {
   if (name.starts_with("gfx125") || name.starts_with("gfx12-5") || name.starts_with("gfx13")) {
     throw InputError(cat(name, " is not supported: wavesim has no hazard rules for it"));
   }
+  if (name == "gfx940" || name == "gfx941") {
+    throw InputError(cat(name,
+                         " is not supported, as LLVM 22 no longer has it; it shares its "
+                         "instructions with gfx942, so name that chip instead"));
+  }
   throw InputError(cat("unknown target '", name,
                        "'; name a chip from gfx600 to gfx1201, such as gfx90a or gfx942:xnack-"));
 }

@@ -37,7 +37,13 @@ struct Facts {
 
 template <typename Fact>
 void learn(const Fact& fact, std::vector<Fact>& facts) {
-  facts.insert(std::ranges::lower_bound(facts, fact), fact);
+  const auto place = std::ranges::lower_bound(facts, fact);
+  if (place == facts.end() || *place != fact) facts.insert(place, fact);
+}
+
+template <typename Fact>
+std::span<const Fact> facts_about(uint16_t sgpr, const std::vector<Fact>& facts) {
+  return std::ranges::equal_range(facts, sgpr, {}, &Fact::sgpr);
 }
 
 template <typename Fact>
@@ -47,10 +53,18 @@ void keep_only(const Sgprs& sgprs, std::vector<Fact>& facts) {
 
 bool has_origin(const Jump& jump) { return jump.origin != kNoIndex; }
 
+// A register whose value at a block's end is computed from another's at its start.
+struct Carry {
+  uint16_t sgpr = 0;
+  uint16_t source = 0;
+
+  auto operator<=>(const Carry&) const = default;
+};
+
 // What one block does to facts, and what it asks of them.
 struct Summary {
   Sgprs written;
-  Sgprs replaced;              // Written, other than by adding a distance to a pointer.
+  std::vector<Carry> carried;  // By moves, and by adding a distance.
   std::vector<Pointer> taken;  // What it leaves the PC in.
   std::optional<Comparison> condition;
   std::optional<uint16_t> jump_pointer;
@@ -68,9 +82,10 @@ class Threader {
       : program_(program),
         flow_(flow),
         summaries_(flow.blocks().size()),
+        subject_(subject),
         budget_(kSpareInstructions + program.size()) {
-    for (const BlockId block : blocks) find_question(block, subject);
     for (const BlockId block : blocks) {
+      find_question(block);
       const Block& code = flow.blocks()[block];
       for (Index at = code.first; at < code.end; ++at) note_writes(at, summaries_[block]);
     }
@@ -98,38 +113,54 @@ class Threader {
     return std::ranges::equal_range(program_.jumps, at, {}, &Jump::from);
   }
 
-  void find_question(BlockId id, Subject subject) {
+  void find_question(BlockId id) {
     const Block& block = flow_.blocks()[id];
     const auto code = std::span(program_.code).subspan(block.first, block.end - block.first);
-    if (subject == Subject::comparisons) {
+    if (subject_ == Subject::comparisons) {
       if (code.back().target != block.end) summaries_[id].condition = condition_of(code);
     } else if (code.back().is(Class::jump) &&
                std::ranges::any_of(jumps_from(block.last()), has_origin)) {
       summaries_[id].jump_pointer = code.back().operand(Role::src0).first;
-      jump_pointers_.set(*summaries_[id].jump_pointer);
     }
   }
 
   void note_writes(Index at, Summary& summary) const {
-    static const Selector adds("salu op=s_add_*,s_sub_*");
     const Instruction& instruction = program_.code[at];
     if (instruction.is_any({Class::unknown, Class::relative, Class::leaves})) {
-      summary.replaced = summary.written.set();
+      summary.written.set();
+      summary.carried.clear();
       summary.taken.clear();
       return;
     }
     for (const Operand& operand : instruction.operands()) {
       if (!operand.is_write() || operand.first >= reg::kM0) continue;
-      const RegisterRange range = operand.range();
-      const Sgprs sgprs = Sgprs((uint64_t{1} << range.count) - 1) << range.first;
+      const Summary result =
+          subject_ == Subject::returns ? result_of(at, operand.first, summary) : Summary();
+      const Sgprs sgprs = Sgprs((uint64_t{1} << operand.count) - 1) << operand.first;
       summary.written |= sgprs;
-      if (jump_pointers_[range.first] && adds.matches(instruction) && instruction.reads(range)) {
-        continue;
-      }
-      summary.replaced |= sgprs;
+      keep_only(~sgprs, summary.carried);
       keep_only(~sgprs, summary.taken);
-      if (instruction.is_any({Class::getpc, Class::call})) learn({range.first, at}, summary.taken);
+      for (const Carry& carry : result.carried) learn(carry, summary.carried);
+      for (const Pointer& pointer : result.taken) learn(pointer, summary.taken);
     }
+  }
+
+  // Where the value that instruction `at` puts in `sgpr` comes from.
+  Summary result_of(Index at, uint16_t sgpr, const Summary& before) const {
+    static const Selector carries("salu op=s_mov_b32,s_mov_b64,s_add_*,s_sub_*");
+    const Instruction& instruction = program_.code[at];
+    Summary result;
+    if (instruction.is_any({Class::getpc, Class::call})) result.taken.push_back({sgpr, at});
+    if (!carries.matches(instruction)) return result;
+    for (const Operand& source : instruction.operands()) {
+      if (source.is_write() || source.first >= reg::kM0) continue;
+      if (!before.written[source.first]) result.carried.push_back({sgpr, source.first});
+      for (const Carry& carry : facts_about(source.first, before.carried))
+        result.carried.push_back({sgpr, carry.source});
+      for (const Pointer& pointer : facts_about(source.first, before.taken))
+        result.taken.push_back({sgpr, pointer.origin});
+    }
+    return result;
   }
 
   // Liveness. Paths that differ only in what nothing will ask share their copies again.
@@ -142,7 +173,10 @@ class Threader {
       for (const BlockId next : flow_.successors(block)) asked |= summaries_[next].asked;
       if (summary.condition) asked.set(summary.condition->sgpr);
       if (summary.jump_pointer) asked.set(*summary.jump_pointer);
-      asked &= ~summary.replaced;
+      const Sgprs asked_at_end = std::exchange(asked, asked & ~summary.written);
+      for (const Carry& carry : summary.carried) {
+        if (asked_at_end[carry.sgpr]) asked.set(carry.source);
+      }
       // A routine starts with no facts, whoever calls it.
       if (asked == summary.asked || flow_.blocks()[block].entry != nullptr) continue;
       summary.asked = asked;
@@ -174,7 +208,11 @@ class Threader {
     const Summary& summary = summaries_[block];
     Facts facts = copy.first.second;
     keep_only(~summary.written, facts.comparisons);
-    keep_only(~summary.replaced, facts.pointers);
+    keep_only(~summary.written, facts.pointers);
+    for (const Carry& carry : summary.carried) {
+      for (const Pointer& pointer : facts_about(carry.source, copy.first.second.pointers))
+        learn({carry.sgpr, pointer.origin}, facts.pointers);
+    }
     for (const Pointer& pointer : summary.taken) learn(pointer, facts.pointers);
 
     for (const BlockId next : successors_given(facts, block)) {
@@ -194,11 +232,11 @@ class Threader {
 
   std::vector<BlockId> successors_given(const Facts& facts, BlockId block) const {
     std::vector<BlockId> successors;
-    const auto pointer = std::ranges::find(
-        facts.pointers, summaries_[block].jump_pointer.value_or(reg::kCount), &Pointer::sgpr);
-    if (pointer != facts.pointers.end()) {
+    const std::span<const Pointer> pointers =
+        facts_about(summaries_[block].jump_pointer.value_or(reg::kCount), facts.pointers);
+    if (pointers.size() == 1) {
       for (const Jump& jump : jumps_from(flow_.blocks()[block].last())) {
-        if (has_origin(jump) && jump.origin != pointer->origin) continue;
+        if (has_origin(jump) && jump.origin != pointers[0].origin) continue;
         if (jump.to < program_.size()) successors.push_back(flow_.block_of(jump.to));
       }
     }
@@ -210,7 +248,7 @@ class Threader {
   const Program& program_;
   const ControlFlow& flow_;
   std::vector<Summary> summaries_;
-  Sgprs jump_pointers_;
+  Subject subject_;
   int64_t budget_;  // In instructions.
   bool found_contradiction_ = false;
 

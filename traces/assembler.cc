@@ -9,6 +9,7 @@
 #include "traces/code_object.h"
 #include "traces/directives.h"
 #include "traces/lines.h"
+#include "traces/listing_lines.h"
 #include "traces/marked_source.h"
 #include "traces/raw_words.h"
 #include "traces/stated_target.h"
@@ -45,6 +46,22 @@ bool needs_old_version_symbols(std::string_view source) {
   return is_used;
 }
 
+// Drops the comments of `llvm-mc -show-encoding`, and keeps what they alone tell of sizes.
+std::string without_encodings(std::string_view text) {
+  std::string kept;
+  LineReader lines(text);
+  for (Line line; lines.next(line);) {
+    if (line.comment.starts_with("; encoding: [")) {
+      const size_t size = 1 + std::ranges::count(line.comment, ',');
+      kept.append("\t").append(respell_long_form(line.code, size).value_or(std::string(line.code)));
+    } else if (!line.comment.starts_with(";   fixup ")) {
+      kept.append(line.whole);
+    }
+    kept.push_back('\n');
+  }
+  return kept;
+}
+
 class Assembler {
  public:
   Assembler(std::string_view text, const std::string& name, const LoadOptions& options)
@@ -72,7 +89,7 @@ class Assembler {
   }
 
   Input read() const {
-    ToolRun run = tools_.run("llvm-mc", arguments_, source_.text(Marks::idents));
+    ToolRun run = print(Marks::idents);
     if (!run.succeeded) {
       if (std::optional<Input> input = read_object()) return std::move(*input);
       throw source_.error_from(run.errors, Marks::idents);
@@ -87,12 +104,20 @@ class Assembler {
   }
 
   std::optional<std::string> expand() const {
-    ToolRun run = tools_.run("llvm-mc", arguments_, source_.text(Marks::none));
+    ToolRun run = print(Marks::none);
     if (!run.succeeded) return std::nullopt;
     return decode_raw_words(std::move(run.output), target_, tools_);
   }
 
  private:
+  ToolRun print(Marks marks) const {
+    std::vector<std::string> arguments = arguments_;
+    arguments.emplace_back("-show-encoding");
+    ToolRun run = tools_.run("llvm-mc", arguments, source_.text(marks));
+    run.output = without_encodings(run.output);
+    return run;
+  }
+
   // Only on its way to an object file can llvm-mc measure code, as `.rept (end - start) / 4` needs.
   std::optional<Input> read_object() const {
     if (!can_disassemble(target_)) return std::nullopt;

@@ -43,6 +43,26 @@ std::string_view chip_in_metadata(const Elf& elf) {
   return take_word(rest);
 }
 
+// Code objects of versions 1 and 2 give the chip's version numbers in a note.
+std::string chip_in_old_note(const Elf& elf) {
+  constexpr uint32_t kIsaVersionNote = 3;
+  struct IsaVersion {
+    uint32_t name_sizes, major, minor, stepping;
+  };
+  const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
+  const Elf::Section* notes = elf.find_section(".note");
+  for (uint64_t at = 0; notes != nullptr && at < notes->bytes.size();) {
+    const auto note = read_record<Elf64_Nhdr>(notes->bytes, at, "a note");
+    at += sizeof note + padded(note.n_namesz);
+    if (note.n_type == kIsaVersionNote) {
+      const auto version = read_record<IsaVersion>(notes->bytes, at, "a note");
+      return isa::cat("gfx", version.major, version.minor, version.stepping);
+    }
+    at += padded(note.n_descsz);
+  }
+  return "";
+}
+
 int wave_size_of(const Elf::Symbol& descriptor) {
   const uint64_t offset = descriptor.address - descriptor.section->header.sh_addr;
   const auto properties = read_record<uint16_t>(
@@ -86,8 +106,9 @@ std::string CodeObject::target_name() const {
   if (chip != chips.end()) {
     return isa::cat(chip->name, chip->has_xnack ? xnack_suffix(elf_.header()) : "");
   }
-  const std::string_view name = chip_in_metadata(elf_);
-  return name.empty() ? "elf-machine-" + isa::hexadecimal(machine) : std::string(name);
+  const std::string name =
+      machine == 0 ? chip_in_old_note(elf_) : std::string(chip_in_metadata(elf_));
+  return name.empty() ? "elf-machine-" + isa::hexadecimal(machine) : name;
 }
 
 std::vector<Elf::Symbol> CodeObject::code_symbols() const {
@@ -119,6 +140,7 @@ std::vector<CodeObject::Kernel> CodeObject::kernels() const {
 std::string CodeObject::disassemble(const Text& text, const LoadOptions& options) const {
   std::vector<std::string> arguments = disassembler_arguments(text.target);
   arguments.emplace_back("--disassemble");
+  if ((elf_.header().e_flags & kMachineFlags) == 0) arguments.emplace_back("--triple=amdgcn");
   const std::vector<Elf::Symbol> symbols = code_symbols();
   if (std::ranges::adjacent_find(symbols, {}, &Elf::Symbol::address) != symbols.end()) {
     arguments.emplace_back("--show-all-symbols");

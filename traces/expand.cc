@@ -6,6 +6,7 @@
 #include "isa/text.h"
 #include "traces/assembler.h"
 #include "traces/code_object.h"
+#include "traces/directives.h"
 #include "traces/labelling.h"
 #include "traces/lines.h"
 #include "traces/listing_lines.h"
@@ -68,6 +69,19 @@ std::string as_assembly(const Input& input) {
   return text;
 }
 
+// The disassembler counts VCC, the XNACK mask and flat scratch as ordinary SGPRs, which can make
+// more than an assembler allows. Left to its defaults, the assembler reserves all three itself.
+std::string descriptor_line(std::string_view line) {
+  constexpr int64_t kReservedSgprs = 6;
+  constexpr int64_t kMostSgprs = 102;
+  std::string_view value = line;
+  const std::string_view field = take_word(value);
+  if (field.starts_with(".amdhsa_reserve_")) return "";
+  if (field != ".amdhsa_next_free_sgpr") return isa::cat('\t', line, '\n');
+  const int64_t own = integer_argument(value, 0).value_or(0) - kReservedSgprs;
+  return isa::cat('\t', field, ' ', std::clamp<int64_t>(own, 0, kMostSgprs), '\n');
+}
+
 // The kernel descriptors and the metadata, without which the result could not be launched.
 std::string launch_data(const Input& input) {
   const CodeObject object(*input.object);
@@ -94,9 +108,7 @@ std::string launch_data(const Input& input) {
   for (const std::string_view line : isa::split(listing, '\n')) {
     if (line.starts_with(".amdhsa_kernel ")) text += "\t.p2align 6\n";
     is_copying |= line.starts_with(".amdhsa_kernel ");
-    // The target decides whether the XNACK mask is reserved, whatever the disassembler guesses.
-    if (is_copying && !line.starts_with(".amdhsa_reserve_xnack_mask"))
-      text += isa::cat('\t', line, '\n');
+    if (is_copying) text += descriptor_line(line);
     is_copying &= line != ".end_amdhsa_kernel";
   }
   const std::string notes = tools.run("llvm-readelf", {"--notes", "-"}, *input.object).output;
@@ -110,6 +122,11 @@ std::string launch_data(const Input& input) {
 std::string from_listing(const Input& input) {
   std::string text =
       isa::cat("\t.amdgcn_target \"amdgcn-amd-amdhsa--", input.program.target.name(), "\"\n");
+  // No directive sets the wave size.
+  if (input.program.target.is_rdna()) {
+    text +=
+        isa::cat("\t; Assemble with -mattr=+wavefrontsize", input.program.target.wave_size, '\n');
+  }
   if (input.object != nullptr) {
     if (const int version = CodeObject(*input.object).version(); version >= 4) {
       text += isa::cat("\t.amdhsa_code_object_version ", version, '\n');

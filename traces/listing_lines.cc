@@ -132,9 +132,19 @@ bool is_generated_label(std::string_view name) {
          name.find_first_not_of("0123456789_", prefix) == kNowhere;
 }
 
+std::optional<std::string> respell_long_form(std::string_view text, size_t size) {
+  if (size != 8 || !text.starts_with("v_") || text.find_first_of(" \t") != kNowhere ||
+      text.ends_with("_e64"))
+    return std::nullopt;
+  return isa::cat(text, "_e64");
+}
+
 std::optional<std::string> respell_clrx(std::string_view text, int wave_size) {
   std::string respelled(text);
-  if (text.starts_with("s_waitcnt")) {  // With stray bits, it is followed by its whole field.
+  if (constexpr std::string_view kMisspelt = "s_waitcnt_decptr"; text.starts_with(kMisspelt)) {
+    respelled.replace(0, kMisspelt.size(), "s_waitcnt_depctr");
+  } else if (text.starts_with(
+                 "s_waitcnt")) {  // With stray bits, it is followed by its whole field.
     respelled = isa::trim(text.substr(0, text.find(" :0x")));
   } else if (text.starts_with("buffer_") || text.starts_with("tbuffer_")) {
     drop_unused_address(respelled);

@@ -45,6 +45,10 @@ bool is_generated_label(std::string_view name);
 // The positions of the operands that are as wide as the wave. `mnemonic` is in lower case.
 std::vector<size_t> lane_mask_operands(std::string_view mnemonic);
 
+// LLVM prints both sizes of an instruction with no operands, such as v_nop, alike. This gives the
+// long one its suffix back; none for any other instruction.
+std::optional<std::string> respell_long_form(std::string_view text, size_t size);
+
 // CLRX's spelling of an instruction as LLVM's; none if there is no difference to mend.
 std::optional<std::string> respell_clrx(std::string_view text, int wave_size);
 

@@ -81,7 +81,8 @@ std::string as_source_line(const Line& listed, const EncodingNote& note) {
   constexpr size_t kBytesPerWord = 4;
   constexpr size_t kColumnsPerWord = 9;
   const size_t columns = note.size / kBytesPerWord * kColumnsPerWord;
-  return isa::cat('\t', listed.code, " ;",
+  const std::optional<std::string> respelled = respell_long_form(listed.code, note.size);
+  return isa::cat('\t', respelled ? *respelled : listed.code, " ;",
                   listed.comment.substr(listed.comment.find(':') + 1, columns), '\n');
 }
 

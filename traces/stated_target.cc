@@ -160,12 +160,16 @@ int stated_wave_size(std::string_view text) {
   return size;
 }
 
+// By an instruction, or else by a comment that gives the assembler's options.
 int shown_wave_size(std::string_view text) {
+  int hinted = 0;
   LineReader lines(text);
   for (Line line; lines.next(line);) {
     if (const int size = wave_size_shown(without_labels(line.code))) return size;
+    if (hinted == 0 && contains(line.comment, "+wavefrontsize"))
+      hinted = contains(line.comment, "+wavefrontsize64") ? 64 : 32;
   }
-  return 0;
+  return hinted;
 }
 
 }  // namespace

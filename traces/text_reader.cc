@@ -16,6 +16,8 @@
 namespace wavesim::traces {
 namespace {
 
+constexpr uint32_t kKernelHeaderBytes = 256;
+
 bool is_preprocessor_line(std::string_view comment) {
   if (!comment.starts_with('#') || comment.starts_with("# ")) return false;
   comment.remove_prefix(1);
@@ -93,6 +95,13 @@ class TextReader {
     if (const auto name = parse_symbol_heading(isa::trim(line_.whole))) {
       if (!text_.has_symbol_table) text_.declarations.declare(*name, Declared::listed);
       add_label(*name);
+      return true;
+    }
+    // The header of a kernel in an old code object is listed byte by byte.
+    if (line_.comment.ends_with("code object v2 is not supported"))
+      header_bytes_ = kKernelHeaderBytes;
+    if (header_bytes_ > 0 && line_.code.starts_with(".byte")) {
+      --header_bytes_;
       return true;
     }
     if (line_.code == "...") code_.skip_to_next_address();
@@ -190,10 +199,10 @@ class TextReader {
     const EncodingNote note = encoding_note();
     if (is_padding(note)) return code_.add_filler(note.size, 1);
     isa::Place place = place_of(statement, note);
-    if (text_.dialect >= Dialect::clrx) {
-      if (auto respelled = respell_clrx(statement, text_.target.wave_size))
-        place.text = code_.keep(std::move(*respelled));
-    }
+    std::optional<std::string> respelled = respell_long_form(statement, note.size);
+    if (!respelled && text_.dialect >= Dialect::clrx)
+      respelled = respell_clrx(statement, text_.target.wave_size);
+    if (respelled) place.text = code_.keep(std::move(*respelled));
     if (std::exchange(may_change_section_, false) && sections_.name() != last_section_) {
       note_section_change();
     }
@@ -318,7 +327,6 @@ class TextReader {
   }
 
   void skip_block(std::string_view opening, std::string_view arguments) {
-    constexpr uint32_t kKernelHeaderBytes = 256;
     const bool is_header = isa::lowercase(opening) == ".amd_kernel_code_t";
     if (is_header) code_.add_filler(kKernelHeaderBytes, 1);
     const std::string end = block_end(opening);
@@ -346,6 +354,7 @@ class TextReader {
   bool is_listing_;
   bool in_shader_;
   uint32_t shaders_ = 0;
+  uint32_t header_bytes_ = 0;
   std::string clrx_kernel_;
   bool labels_kernels_ = false;
 };

@@ -62,7 +62,7 @@ TEST(ContradictoryBranches, ArePaddedAndAreErrorsToACompilersTable) {
 }
 
 // Each caller leaves another load in flight, and the subroutine returns past the caller's branch.
-std::string two_callers(std::string_view used_first) {
+std::string two_callers(std::string_view used_first, std::string_view way_back) {
   return cat(R"(
   global_load_dword v1, v0, s[0:1]
   s_getpc_b64 s[10:11]
@@ -76,19 +76,24 @@ std::string two_callers(std::string_view used_first) {
   v_mov_b32 v3, v1
   s_endpgm
 subroutine:
-  s_add_u32 s10, s10, 4
-  s_addc_u32 s11, s11, 0
-  s_setpc_b64 s[10:11]
-)");
+)",
+             way_back);
 }
 
 TEST_P(Paths, ASubroutineReturnsOnlyToItsCaller) {
-  const Outcome safe = judge(two_callers("v2"));
-  EXPECT_EQ(safe.status, 0) << safe.out;
-  EXPECT_FALSE(has(safe.out, "in flight"));
-  const Outcome unsafe = judge(two_callers("v1"));
-  EXPECT_EQ(unsafe.status, 1);
-  EXPECT_TRUE(has(unsafe.out, "paths.s:5:3: error"));
+  for (const std::string_view way_back : {
+           "s_add_u32 s10, s10, 4\ns_addc_u32 s11, s11, 0\ns_setpc_b64 s[10:11]\n",
+           "s_add_u32 s20, s10, 4\ns_addc_u32 s21, s11, 0\ns_setpc_b64 s[20:21]\n",
+           "s_mov_b64 s[12:13], s[10:11]\ns_mov_b32 s10, 4\ns_cbranch_scc1 on\non:\n"
+           "s_add_u32 s20, s10, s12\ns_addc_u32 s21, s13, 0\ns_setpc_b64 s[20:21]\n",
+       }) {
+    const Outcome safe = judge(two_callers("v2", way_back));
+    EXPECT_EQ(safe.status, 0) << way_back << safe.out;
+    EXPECT_FALSE(has(safe.out, "in flight"));
+    const Outcome unsafe = judge(two_callers("v1", way_back));
+    EXPECT_EQ(unsafe.status, 1) << way_back;
+    EXPECT_TRUE(has(unsafe.out, "paths.s:5:3: error"));
+  }
 }
 
 TEST_P(Paths, AReturnOntoTheCallingBranchDoesNotCallAgain) {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tests/traces/reading.h"
+#include "traces/elf.h"
 
 namespace wavesim::test {
 namespace {
@@ -167,6 +168,41 @@ TEST_F(RewriteWithLlvm, EditsAroundMacrosButNotInThem) {
                   });
   EXPECT_TRUE(mentions(
       error_of([] { rewritten(read(object_of("k: s_endpgm\n", "gfx900"), {}), {}); }), "--expand"));
+}
+
+TEST_F(RewriteWithLlvm, ALongNopKeepsItsSizeInEveryForm) {
+  const std::string flat = ".type k,@function\nk: s_branch 2\nv_nop_e64\ns_barrier\ns_endpgm\n";
+  const std::string words = "k: s_branch 2\n.long 0xd1400000, 0\ns_barrier\ns_endpgm\n";
+  for (const std::string& form :
+       {flat, ".if 1\n" + flat + ".endif\n", words, object_of(flat, "gfx900")}) {
+    const traces::Input input = read(form, with_llvm("gfx900"));
+    EXPECT_EQ(outline(input.program), "s_branch>2 v_nop s_barrier s_endpgm");
+    EXPECT_TRUE(mentions(*traces::expand(input).text, "v_nop_e64"));
+  }
+}
+
+TEST_F(RewriteWithLlvm, AnExpandedDescriptorAssemblesToTheSameBytes) {
+  const auto descriptor_in = [](const std::string& object) {
+    return std::string(traces::Elf(object).find_section(".rodata")->bytes);
+  };
+  for (const std::string_view target : {"gfx803", "gfx900:xnack+", "gfx906:xnack-", "gfx1030"}) {
+    for (const int sgprs : {1, 40, 98, 102}) {
+      const std::string object =
+          object_of(isa::cat(".type k,@function\nk: s_endpgm\n.rodata\n.amdhsa_kernel k\n"
+                             ".amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr ",
+                             sgprs, "\n.end_amdhsa_kernel\n"),
+                    target);
+      const std::string text = *traces::expand(read(object, with_llvm())).text;
+      EXPECT_EQ(descriptor_in(object_of(text, target)), descriptor_in(object)) << target << sgprs;
+    }
+  }
+}
+
+TEST(Expansion, OfAListingKeepsItsWaveSize) {
+  traces::LoadOptions options = without_llvm("gfx1030");
+  options.wave_size = 64;
+  const traces::Input listing = read("0000000000000000 <k>:\n\ts_endpgm\n", options);
+  EXPECT_EQ(read(*traces::expand(listing).text, without_llvm()).program.target.wave_size, 64);
 }
 
 TEST_F(RewriteWithLlvm, ExpandedTextTakesAnyEditAndAssembles) {

@@ -108,6 +108,8 @@ TEST(Text, Listings) {
        "/*000000000000*/ s_waitcnt lgkmcnt(0) :0xc07f\n/*000000000004*/ v_cmp_lg_u32 vcc, 0, v0\n"
        "/*000000000008*/ s_branch .L0_0\n",
        "s_waitcnt v_cmp_ne_u32 s_branch>0"},
+      {"CLRX on RDNA", "", ".rawcode\n.gpu GFX1010\n.text\ns_waitcnt_decptr 0xffe3\n",
+       "s_waitcnt_depctr"},
       {"RADV, with two shaders", "gfx1030",
        "shader: MESA_SHADER_COMPUTE\nAfter RA:\n\tp_logical_end\nCompute Shader\ndisasm:\nBB0:\n"
        "\ts_nop 0 ; bf800000\n\t(then repeated 2 times)\n\ts_branch BB0 ; bf82fffc\n\n"

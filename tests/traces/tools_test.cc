@@ -7,6 +7,7 @@
 #include "tests/cli/invoke.h"
 #include "tests/support/shared.h"
 #include "tests/traces/reading.h"
+#include "traces/elf.h"
 #include "traces/process.h"
 
 namespace wavesim::test {
@@ -155,6 +156,21 @@ TEST_F(Binaries, ACodeObjectTellsAllAboutItself) {
   EXPECT_EQ(input.program.routines[0].wave_size, 32);
   EXPECT_EQ(input.program.places[2].address, 8U);
   EXPECT_EQ(input.program.places[2].line, 0U);
+}
+
+TEST_F(Binaries, AnOldCodeObjectHasItsChipInANoteAndAHeaderBeforeEachKernel) {
+  std::string object = object_of(
+      ".type k,@function\nk: .fill 256, 1, 1\ns_endpgm\n.section .note,\"a\",@note\n"
+      ".long 4, 5, 1\n.asciz \"AMD\"\n.long 2, 1\n"
+      ".long 4, 16, 3\n.asciz \"AMD\"\n.long 0, 8, 0, 3\n",
+      "gfx803");
+  constexpr char kKernelSymbol = 10;
+  const size_t symbols = traces::Elf(object).find_section(".symtab")->header.sh_offset;
+  object[symbols + sizeof(Elf64_Sym) + offsetof(Elf64_Sym, st_info)] = kKernelSymbol;
+  object[offsetof(Elf64_Ehdr, e_flags)] = 0;
+  const isa::Program program = read(object, with_llvm()).program;
+  EXPECT_EQ(program.target.name(), "gfx803");
+  EXPECT_EQ(outline(program), "s_endpgm");
 }
 
 TEST_F(Binaries, PaddingIsLeftOutButCodeWithNoSymbolIsNot) {

@@ -30,6 +30,7 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 // Assemblers also take these names, which no disassembler prints.
 void add_informal_names(std::set<std::string>& lines) {
   for (const std::string& line : std::set(lines)) {
+    if (line.starts_with("v_") && line.find(' ') == std::string::npos) lines.insert(line + "_e64");
     if (line.starts_with("v_accvgpr_")) lines.insert(replaced(line, "_b32", ""));
     if (!line.starts_with("v_mfma_") && !line.starts_with("v_smfmac_")) continue;
     lines.insert(replaced(line, "_1k", ""));

@@ -173,3 +173,11 @@ ds_store_b32 v1, v0
 s_setreg_imm32_b32 hwreg(26, 0, 2), 0
 v_mov_b32 v0, 0
 ds_store_b32 v1, v0
+
+; case gfx1200: a count on vm_vsrc does not fit the flag of a load from LDS
+s_setreg_imm32_b32 hwreg(26, 0, 2), 2
+scratch_store_b32 off, v4, s2
+scratch_store_b32 off, v1, s5
+v_readfirstlane_b32 s6, v2
+s_wait_alu depctr_vm_vsrc(1) ; added
+ds_direct_load v4 wait_va_vdst:15 wait_vm_vsrc:1
