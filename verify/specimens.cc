@@ -167,6 +167,9 @@ std::vector<Specimen> specimens_of(const isa::Target& target) {
   std::vector<Specimen> specimens;
   for (const Row& row : kRows) {
     if (!target.is_in(isa::parse_chip_set(row.targets))) continue;
+    // A generic target has only the instructions that all chips of its family have.
+    const std::string_view mnemonic = row.pattern.substr(0, row.pattern.find(' '));
+    if (isa::find_opcode(mnemonic) && !isa::find_opcode(mnemonic, target)) continue;
     specimens.push_back(
         read_specimen(std::string(row.name), row.pattern, target.wave_size, decoder));
     specimens.back().use = row.use;

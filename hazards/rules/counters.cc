@@ -28,6 +28,7 @@ constexpr std::string_view kLds = "ds !gds";
 
 // clang-format off
 void add_vector_loads(Catalogue& rules) {
+  constexpr std::string_view kFastPoints = "gfx11.5 gfx11-generic";
   Hazard& loads = rules.hazard("vmem-result", raw, "a vector load may still be in flight")
       .example("gfx900", "global_load_dword v0, v[2:3], off; v_add_f32 v1, v0, v0");
   const auto add_kinds = [&](std::string_view targets, std::string_view queue) {
@@ -38,8 +39,8 @@ void add_vector_loads(Catalogue& rules) {
   add_kinds("gfx9", kGfx9Queue);
   add_kinds("gfx10..gfx11", kGfx10Queue);
   loads.in_flight(error, kAll,       "gfx10..gfx11", {"bvh", "writes"},          kAnyUse,                    Counter::load, kGfx10Queue).may_overwrite("bvh")
-       .in_flight(error, kCompilers, "gfx11.5",      {"point_sample", "writes"}, {"sample", "writes"},       Counter::load, kGfx10Queue)
-       .in_flight(error, kCompilers, "gfx11.5",      {"sample", "writes"},       {"point_sample", "writes"}, Counter::load, kGfx10Queue)
+       .in_flight(error, kCompilers, kFastPoints,    {"point_sample", "writes"}, {"sample", "writes"},       Counter::load, kGfx10Queue)
+       .in_flight(error, kCompilers, kFastPoints,    {"sample", "writes"},       {"point_sample", "writes"}, Counter::load, kGfx10Queue)
        .in_flight(error, kAll,       "gfx12",        {kPlainLoad, "writes"},     kAnyUse,                    Counter::load, kGfx12Queue)
        .in_flight(error, kAll,       "gfx12",        {"sample", "writes"},       kAnyUse,                    Counter::sample, "sample")
        .in_flight(error, kAll,       "gfx12",        {"bvh", "writes"},          kAnyUse,                    Counter::bvh, "bvh");

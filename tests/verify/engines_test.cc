@@ -82,11 +82,21 @@ TEST_P(Engines, LlvmAssemblesTheSpecimensAndARandomProgram) {
   EXPECT_TRUE(run.succeeded) << run.errors;
 }
 
+TEST(Specimens, EveryChipHasThem) {
+  for (const isa::Chip& chip : isa::all_chips()) {
+    EXPECT_GT(specimens_of(isa::parse_target(chip.name)).size(), 50U) << chip.name;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Families, Engines,
                          testing::Values("gfx600", "gfx700", "gfx801", "gfx906", "gfx908", "gfx90a",
                                          "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100_64",
-                                         "gfx1150", "gfx1200"),
-                         [](const auto& one) { return one.param; });
+                                         "gfx1150", "gfx11-generic", "gfx1200"),
+                         [](const auto& one) {
+                           std::string name = one.param;
+                           std::erase(name, '-');
+                           return name;
+                         });
 
 }  // namespace
 }  // namespace wavesim::verify
