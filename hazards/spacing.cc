@@ -1,5 +1,6 @@
 // Hazards that expire with distance, and soft clauses. Both are cured by s_nop, and a nop for one
 // also counts for the other, so they are followed together.
+#include <bit>
 #include <tuple>
 
 #include "hazards/analysis.h"
@@ -30,15 +31,20 @@ bool ranges_relate(Relation relation, isa::RegisterRange a, isa::RegisterRange b
   return a.overlaps(b) && (relation != Relation::partial || a != b);
 }
 
-bool touches_result(const Instruction& producer, const Instruction& consumer) {
-  for (const Operand& made : producer.operands()) {
-    if (!made.is_write()) continue;
-    for (const Operand& used : consumer.operands()) {
-      if (made.range().overlaps(used.range())) return true;
+// An instruction's registers, each as the bit of its number modulo 64. Most pairs of instructions
+// share none, which this shows in one step.
+struct Footprint {
+  uint64_t written = 0;
+  uint64_t used = 0;
+
+  explicit Footprint(const Instruction& instruction) {
+    for (const Operand& operand : instruction.operands()) {
+      const uint64_t bits = std::rotl((uint64_t{1} << operand.count) - 1, operand.first);
+      used |= bits;
+      written |= operand.is_write() ? bits : 0;
     }
   }
-  return false;
-}
+};
 
 class SpacingAnalysis {
  public:
@@ -46,6 +52,7 @@ class SpacingAnalysis {
     static constexpr uint16_t kPlainRows = kMostRows;  // Stands for all the producer's plain rows.
     static constexpr uint16_t kOpenClause = kMostRows + 1;
 
+    uint64_t written = 0;  // The producer's Footprint.
     Index producer = 0;
     Index call = isa::kNoIndex;
     isa::RegisterRange registers;  // Of a row with `rewritten`: one operand of the producer,
@@ -74,10 +81,13 @@ class SpacingAnalysis {
     for (Index at = block.first; at < block.end; ++at) {
       const size_t known = violations.size();
       const Profile& profile = subject_.profile(at);
-      for (const Token& token : state) check(token, profile.ends_distance, at, violations);
+      const Footprint footprint(subject_.instruction(at));
+      for (const Token& token : state) {
+        check(token, profile.ends_distance, (token.written & footprint.used) != 0, at, violations);
+      }
       if (clause_.start() != isa::kNoIndex) clause_.check(at, violations);
       if (violations.size() > known) settle(std::span(violations).subspan(known), state);
-      pass(at, state);
+      pass(at, footprint, state);
       profile.joins_clause.empty() ? clause_.close() : clause_.extend(at);
     }
     if (block.exits && subject_.purpose == Purpose::removal) check_exit(block, state, violations);
@@ -107,7 +117,7 @@ class SpacingAnalysis {
     for (Index at = start; at < block.first; ++at) clause_.extend(at);
   }
 
-  void check(const Token& token, const RowSet& ends, Index at,
+  void check(const Token& token, const RowSet& ends, bool may_touch_result, Index at,
              std::vector<Violation>& violations) const {
     const auto check_row = [&](size_t index) {
       const DistanceRow& row = subject_.rules.distances[index];
@@ -116,10 +126,7 @@ class SpacingAnalysis {
     if (token.row == Token::kPlainRows) {
       const Profile& producer = subject_.profile(token.producer);
       producer.starts_plain_distance.for_each_shared_with(ends, check_row);
-      if (producer.starts_result_distance.intersects(ends) &&
-          touches_result(subject_.instruction(token.producer), subject_.instruction(at))) {
-        producer.starts_result_distance.for_each_shared_with(ends, check_row);
-      }
+      if (may_touch_result) producer.starts_result_distance.for_each_shared_with(ends, check_row);
     } else if (!token.awaits_via && ends.has(token.row)) {
       check_row(token.row);
     }
@@ -188,7 +195,7 @@ class SpacingAnalysis {
     clause_.close();
   }
 
-  void pass(Index at, State& state) const {
+  void pass(Index at, const Footprint& footprint, State& state) const {
     const Instruction& instruction = subject_.instruction(at);
     const Profile& profile = subject_.profile(at);
     for (Token& token : state) {
@@ -199,13 +206,15 @@ class SpacingAnalysis {
         for (const Operand& operand : instruction.operands()) {
           if (operand.is_write()) token.untouched = without(token.untouched, operand.range());
         }
-      } else if (instruction.is(isa::Class::mfma)) {
+      } else if (token.written == footprint.written && instruction.is(isa::Class::mfma)) {
         token.is_taken_over |= takes_over(instruction, subject_.instruction(token.producer));
       }
     }
     delay(state, instruction.wait_states);
     if (profile.reach > 0) {
-      state.push_back({.producer = at, .reach = static_cast<int16_t>(profile.reach)});
+      state.push_back({.written = footprint.written,
+                       .producer = at,
+                       .reach = static_cast<int16_t>(profile.reach)});
     }
     profile.starts_guarded_distance.for_each([&](size_t row) { start_guarded(row, at, state); });
   }

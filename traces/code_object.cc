@@ -8,6 +8,7 @@
 
 #include "isa/text.h"
 #include "traces/lines.h"
+#include "traces/quick_listing.h"
 #include "traces/stated_target.h"
 #include "traces/tool.h"
 
@@ -138,14 +139,17 @@ std::vector<CodeObject::Kernel> CodeObject::kernels() const {
 }
 
 std::string CodeObject::disassemble(const Text& text, const LoadOptions& options) const {
+  const Tools tools(text.name, options);
+  const std::vector<Elf::Symbol> symbols = code_symbols();
+  if (auto listing = quick_listing(elf_, symbols, text.target, tools)) return std::move(*listing);
+
   std::vector<std::string> arguments = disassembler_arguments(text.target);
   arguments.emplace_back("--disassemble");
   if ((elf_.header().e_flags & kMachineFlags) == 0) arguments.emplace_back("--triple=amdgcn");
-  const std::vector<Elf::Symbol> symbols = code_symbols();
   if (std::ranges::adjacent_find(symbols, {}, &Elf::Symbol::address) != symbols.end()) {
     arguments.emplace_back("--show-all-symbols");
   }
-  return Tools(text.name, options).output_of("llvm-objdump", std::move(arguments), elf_.bytes());
+  return tools.output_of("llvm-objdump", std::move(arguments), elf_.bytes());
 }
 
 Input CodeObject::load(const std::string& name, const LoadOptions& options) const {
