@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/run_hazards.h"
-#include "cli/run_program.h"
-#include "cli/run_trace.h"
+#include "cli/run/hazards.h"
+#include "cli/run/program.h"
+#include "cli/run/trace.h"
 
 namespace wavesim::cli {
 

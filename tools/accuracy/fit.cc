@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/run_trace.h"
+#include "cli/run/trace.h"
 #include "isa/error.h"
 #include "traces/replay/read.h"
 

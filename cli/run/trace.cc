@@ -1,4 +1,4 @@
-#include "cli/run_trace.h"
+#include "cli/run/trace.h"
 
 #include <algorithm>
 #include <memory>

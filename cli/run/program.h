@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "cli/run_workload.h"
+#include "cli/run/workload.h"
 #include "sim/timing/route.h"
 
 namespace wavesim::cli {

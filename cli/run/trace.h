@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cli/run_workload.h"
+#include "cli/run/workload.h"
 #include "traces/replay/trace.h"
 
 namespace wavesim::cli {

@@ -1,4 +1,4 @@
-#include "cli/run_hazards.h"
+#include "cli/run/hazards.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "cli/run_program.h"
+#include "cli/run/program.h"
 
 #include <algorithm>
 #include <charconv>

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "cli/run_program.h"
-#include "cli/run_trace.h"
+#include "cli/run/program.h"
+#include "cli/run/trace.h"
 #include "isa/finding.h"
 #include "sim/machine.h"
 

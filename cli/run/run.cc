@@ -9,7 +9,7 @@
 #include "cli/common_options.h"
 #include "cli/input.h"
 #include "cli/progress_bar.h"
-#include "cli/run_report.h"
+#include "cli/run/report.h"
 #include "cli/write_file.h"
 #include "traces/load.h"
 #include "traces/replay/read.h"
