@@ -18,7 +18,7 @@ using hazards::Table;
 
 Table narrowed(Table table, const Arguments& arguments) {
   if (arguments.has("target")) {
-    table.rules = rules_for(table, isa::parse_target(arguments.text("target")));
+    table = excerpt_for(std::move(table), isa::parse_target(arguments.text("target")));
   }
   const isa::Scope scope = scope_of(arguments);
   std::erase_if(table.rules, [&](const Rule& rule) {
@@ -32,7 +32,8 @@ Table difference(Table table, const Table& other) {
   std::erase_if(table.rules, [&](const Rule& rule) {
     isa::ChipSet uncovered = isa::parse_chip_set(rule.targets);
     for (const Rule& twin : other.rules) {
-      if (twin.body == rule.body) uncovered &= ~isa::parse_chip_set(twin.targets);
+      if (twin.body == rule.body && twin.severity == rule.severity)
+        uncovered &= ~isa::parse_chip_set(twin.targets);
     }
     return uncovered == 0;
   });
@@ -56,6 +57,8 @@ void print_difference(const Arguments& arguments, std::ostream& out) {
 [[noreturn]] void refuse_unknown_rule(const std::string& id) {
   std::vector<std::string> ids;
   for (const hazards::Hazard& hazard : hazards::catalogue().hazards) ids.emplace_back(hazard.id);
+  if (std::ranges::find(ids, id) != ids.end())
+    throw isa::InputError(isa::cat("this table has no row of rule '", id, "' for the target"));
   const std::string hint = suggestion(id, ids);
   throw isa::InputError(
       isa::cat("no rule '", id, '\'',

@@ -94,11 +94,13 @@ void print_differing_rows(std::ostream& out, const Table& first, const Table& se
   const Rule* previous = nullptr;
   for (const auto& [rule, table] : rows) {
     if (previous == nullptr || previous->id != rule->id) print_heading(out, *rule);
-    print_row(out, table->name, *rule);
+    const bool warns = rule->severity == isa::Severity::warning;
+    print_row(out, cat(table->label(), warns ? " (warning)" : ""), *rule);
     previous = rule;
   }
-  out << printable(cat('\n', isa::counted(std::ssize(first.rules), "row"), " only in '", first.name,
-                       "', ", second.rules.size(), " only in '", second.name, "'.\n"));
+  out << printable(cat('\n', isa::counted(std::ssize(first.rules), "row"), " only in '",
+                       first.label(), "', ", second.rules.size(), " only in '", second.label(),
+                       "'.\n"));
 }
 
 void print_explanation(std::ostream& out, const Hazard& hazard) {

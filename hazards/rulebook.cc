@@ -126,6 +126,11 @@ void validate(const Rule& rule) {
 }
 
 Rulebook::Rulebook(const Table& table, const isa::Target& target) {
+  if (!table.chips.empty() && !target.is_in(isa::parse_chip_set(table.chips))) {
+    throw InputError(table.label(), 0,
+                     cat("this table has only the rows for ", table.chips, ", not those for ",
+                         target.chip->name, "; print it again without --target"));
+  }
   auto compiled = std::make_shared<CompiledRules>(CompiledRules{.target = target});
   compiled->rules = rules_for(table, target);
   Compiler compiler(*compiled);
@@ -137,7 +142,7 @@ Rulebook::Rulebook(const Table& table, const isa::Target& target) {
     try {
       compiler.compile(rule);
     } catch (const InputError& error) {
-      throw InputError(table.name, 0, cat("rule ", rule.id, ": ", error.what()));
+      throw InputError(table.label(), 0, cat("rule ", rule.id, ": ", error.what()));
     }
   }
   rules_ = std::move(compiled);
@@ -149,6 +154,21 @@ std::vector<Rule> rules_for(const Table& table, const isa::Target& target) {
     if (target.is_in(isa::parse_chip_set(rule.targets))) rules.push_back(rule);
   }
   return rules;
+}
+
+Table excerpt_for(Table table, const isa::Target& target) {
+  isa::ChipSet whole = isa::parse_chip_set(table.chips.empty() ? "all" : table.chips);
+  for (const Rule& rule : table.rules) {
+    const isa::ChipSet chips = isa::parse_chip_set(rule.targets);
+    if (!target.is_in(chips)) whole &= ~chips;
+  }
+  std::vector<std::string> names;
+  for (const isa::Chip& chip : isa::all_chips()) {
+    if (isa::Target{&chip}.is_in(whole)) names.emplace_back(chip.name);
+  }
+  if (!names.empty()) table.chips = isa::join(names, " ");
+  table.rules = rules_for(table, target);
+  return table;
 }
 
 }  // namespace wavesim::hazards

@@ -139,6 +139,11 @@ struct Rule {
 struct Table {
   std::string name;
   std::vector<Rule> rules;
+  std::string chips;  // If it is an excerpt, those for which no row has been left out.
+  std::string file;   // If it was read from one.
+
+  // What messages call it.
+  const std::string& label() const { return file.empty() ? name : file; }
 };
 
 // "default", "llvm", "aco" or "manual".
@@ -149,6 +154,9 @@ Table load_table(const std::string& name_or_path);
 
 // The rows that apply to a chip.
 std::vector<Rule> rules_for(const Table& table, const isa::Target& target);
+
+// Those rows, as a table that cannot be applied to a chip for which it lacks some.
+Table excerpt_for(Table table, const isa::Target& target);
 
 std::string to_json(const Table& table);
 

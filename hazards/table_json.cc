@@ -235,10 +235,9 @@ Json parse_document(std::string_view text, const std::string& file) {
 
 std::string to_json(const Table& table) {
   std::vector<Rule> rules = table.rules;
-  const Json document = {{"format", kFormat},
-                         {"schema", kSchema},
-                         {"name", table.name},
-                         {"rules", Writer::write(rules)}};
+  Json document = {{"format", kFormat}, {"schema", kSchema}, {"name", table.name}};
+  if (!table.chips.empty()) document["chips"] = table.chips;
+  document["rules"] = Writer::write(rules);
   return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -251,7 +250,15 @@ Table table_from_json(std::string_view text, const std::string& file) {
     throw InputError(file, 0, cat("this wavesim reads rule tables of schema ", kSchema, " only"));
   }
   const Json name = document.value("name", Json());
-  Table table{name.is_string() ? name.get<std::string>() : file};
+  Table table{.name = name.is_string() ? name.get<std::string>() : file, .file = file};
+  try {
+    if (document.contains("chips")) {
+      Reader::read(document["chips"], "chips", table.chips);
+      isa::parse_chip_set(table.chips);
+    }
+  } catch (const InputError& error) {
+    throw InputError(file, 0, error.what());
+  }
   for (const Json& row : document["rules"]) {
     Rule& rule = table.rules.emplace_back();
     try {

@@ -196,7 +196,7 @@ class Threader {
     const auto [copy, is_new] = copies_.try_emplace(std::move(key), originals_.size());
     if (is_new) {
       originals_.push_back(block);
-      pending_.push(copy);
+      pending_.emplace(copy);
       ++summary.copies;
       budget_ -= flow_.blocks()[block].end - flow_.blocks()[block].first;
     }

@@ -73,6 +73,8 @@ void require_code(std::string_view text, Dialect dialect, const std::string& nam
     throw NoCode(name, 0,
                  "this looks like a profiler's code.json; give its folder to `wavesim run`");
   }
+  if (contains(text, "wavesim-trace "))
+    throw NoCode(name, 0, "this is a trace; give it to `wavesim run`");
   if (isa::trim(text).empty()) throw NoCode(name, 0, "the file is empty");
   throw NoCode(name, first_line,
                has_directives ? "no AMD GPU instruction found; raw words need a --target"

@@ -93,9 +93,8 @@ std::string Tools::find(std::string_view tool) const {
     }
   }
   const std::string where = options_.llvm_bin.empty() ? "on the PATH" : "in " + options_.llvm_bin;
-  throw isa::InputError(
-      file_, 0,
-      isa::cat("reading this file takes ", tool, ", which is not ", where, "; ", kAdvice));
+  throw isa::InputError(file_, 0,
+                        isa::cat("this takes ", tool, ", which is not ", where, "; ", kAdvice));
 }
 
 ToolRun Tools::run(std::string_view tool, std::vector<std::string> arguments,

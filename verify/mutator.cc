@@ -28,7 +28,7 @@ class Repertoire {
     if (target.wave_size == 64) mode_.add(Class::wave64);
 
     for (const Specimen& specimen : specimens) kinds_.insert(specimen.decoded.classes);
-    for (isa::Opcode opcode = 0; opcode < isa::opcode_count(); ++opcode) add(opcode, target);
+    for (size_t opcode = 0; opcode < isa::opcode_count(); ++opcode) add(opcode, target);
   }
 
   bool has(const isa::Selector& selector) const {

@@ -87,7 +87,7 @@ class Check {
     sweep(shard);
     progress_.erase();
     if (summary_.programs == 0 && summary_.failed != 0) return Status::bad_input;
-    if (summary_.programs == 0 && shard.count == 1) refuse_empty_sweep();
+    if (summary_.programs == 0 && (shard.count == 1 || !has_any_program())) refuse_empty_sweep();
     if (arguments_.has("write-baseline")) write_baseline();
     report_->finish(summary_);
     if (output_ != "-") {
@@ -138,6 +138,18 @@ class Check {
     if (failed) console_.err << printable(verdict.reason) + '\n';
     if (verdict.state == Verdict::State::skipped) last_skip_ = verdict.reason;
     report_->add(verdict);
+  }
+
+  // In any shard.
+  bool has_any_program() const {
+    bool found = false;
+    const auto deliver = [&](Verdict& verdict, double /*done*/) {
+      found = verdict.state != Verdict::State::skipped;
+      return !found;
+    };
+    run_sweep({load_options(arguments_), 1, Shard(), list_kernels, deliver},
+              list_files(arguments_.operands));
+    return found;
   }
 
   // A mistyped folder or kernel name must not pass for a clean result.

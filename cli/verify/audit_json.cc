@@ -148,15 +148,18 @@ Json page_row_of(const Audit& audit, const Cell& cell, Texts& texts) {
   for (const verify::Line* line : audit.matrix.bench().lay_out(cell.probe, cell.telling_width())) {
     lines.push_back(texts(line->text));
   }
+  // In a setting, the distance may be due to the setting's own instructions.
+  const bool is_plain_distance = cell.probe.gap->steps.empty() && cell.setting.empty();
   return {(cell.producer != nullptr ? cell.producer : cell.consumer) - first,
           cell.consumer - first,
           static_cast<int>(cell.verdict()),
-          cell.probe.gap->steps.empty() ? json_width(cell.simulator.without_findings) : 0,
+          is_plain_distance ? json_width(cell.simulator.without_findings) : 0,
           texts(title_of(cell)),
           texts(isa::cat(demands_of(cell), cell.calibrated ? "; calibrated" : "; predicted")),
           texts(sources_of(audit, cell)),
           texts(Audit::is_disputed(cell) ? audit.exhibit(cell).timeline : ""),
-          lines};
+          lines,
+          cell.llc && cell.judge(*cell.llc) == verify::Verdict::unsafe};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "cli/finding_text.h"
 #include "cli/verify/reports.h"
 #include "hazards/checker.h"
+#include "isa/program_builder.h"
 #include "isa/selector.h"
 #include "isa/text.h"
 #include "sim/timing/timeline.h"
@@ -126,16 +127,18 @@ Exhibit Audit::exhibit(const Cell& cell) const {
   if (!explorer) explorer.emplace(engines.machine);
   std::vector<isa::Finding> findings =
       explorer->explore(program, {.scope = cell.probe.scope}).findings;
+  const auto draw = findings.empty() ? sim::timing::draw_way : sim::timing::draw_hazard;
   if (findings.empty()) findings = hazards::check(program, engines.rulebook, cell.probe.scope);
   if (findings.empty()) {
     findings.push_back({.kind = isa::HazardKind::order, .producer = 0, .consumer = last});
   }
-  return {verify::listing_of(program),
-          sim::timing::draw_hazard(program, engines.machine.figures, findings.front())};
+  return {verify::listing_of(program), draw(program, engines.machine.figures, findings.front())};
 }
 
 std::string Audit::timeline(const verify::Counterexample& example) const {
-  return sim::timing::draw_hazard(example.padded, engines.machine.figures, example.finding);
+  // Read anew, so that padding has lines of its own.
+  const isa::Program listed = isa::assemble(verify::listing_of(example.padded), engines.target);
+  return sim::timing::draw_hazard(listed, engines.machine.figures, example.finding);
 }
 
 std::string title_of(const Cell& cell) {

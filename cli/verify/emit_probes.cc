@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "cli/finding_text.h"
 #include "cli/verify/reports.h"
 #include "cli/write_file.h"
 #include "isa/error.h"
@@ -32,20 +33,29 @@ std::string as_comments(std::string_view text) {
   return comments;
 }
 
-std::string file_of(const isa::Target& target, isa::Entry entry, std::string_view story,
+std::string for_shell(std::string_view word) {
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + '\'';
+}
+
+// The code comes first, so that the timeline has its line numbers.
+std::string file_of(const Engines& engines, isa::Entry entry, std::string_view story,
                     const Exhibit& exhibit) {
-  const std::string head =
-      cat(story, "\nllvm-mc ", isa::join(traces::assembler_arguments(target), " "),
+  const isa::Target& target = engines.target;
+  const std::string commands =
+      cat("llvm-mc ", isa::join(traces::assembler_arguments(target), " "),
           "\nwavesim run --target ", target.name(), " --wave-size ", target.wave_size,
-          entry == isa::Entry::function ? " --entry function" : "");
-  return cat(as_comments(head), exhibit.program, as_comments(exhibit.timeline));
+          entry == isa::Entry::function ? " --entry function" : "",
+          engines.machine_file.empty() ? "" : " --machine " + for_shell(engines.machine_file));
+  return cat(exhibit.program, '\n',
+             as_comments(printable(cat(story, '\n', commands, '\n', exhibit.timeline))));
 }
 
 }  // namespace
 
 void emit_probes(const std::string& folder, const Audit& audit) {
   make_folder(folder);
-  const isa::Target& target = audit.engines.target;
   const std::vector<verify::Cell>& cells = audit.matrix.cells();
   for (size_t i = 0; i < cells.size(); ++i) {
     const verify::Cell& cell = cells[i];
@@ -53,13 +63,13 @@ void emit_probes(const std::string& folder, const Audit& audit) {
     const std::string_view kind =
         cell.verdict() == verify::Verdict::agree ? "llc" : name_of(cell.verdict());
     write_file(cat(folder, '/', kind, '-', i, ".s"),
-               file_of(target, cell.probe.entry, cat(title_of(cell), '\n', demands_of(cell)),
+               file_of(audit.engines, cell.probe.entry, cat(title_of(cell), '\n', demands_of(cell)),
                        audit.exhibit(cell)));
   }
   if (!audit.random) return;
   for (const verify::Counterexample& example : audit.random->counterexamples) {
     write_file(cat(folder, "/random-", example.seed, ".s"),
-               file_of(target, isa::Entry::kernel, example.finding.message,
+               file_of(audit.engines, isa::Entry::kernel, example.finding.message,
                        {verify::listing_of(example.padded), audit.timeline(example)}));
   }
 }

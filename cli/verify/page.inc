@@ -26,6 +26,7 @@ R"page(<!DOCTYPE html>
   .remedy { background: #c9c3d9; }
   .wasteful { background: #f2b134; }
   .unsafe { background: #d92b2b; color: #fff; }
+  .llc { box-shadow: inset 0 0 0 2px #d92b2b; }
   aside { flex: 1 1 24rem; min-width: 0; position: sticky; top: 1rem; max-height: 95vh; overflow: auto; }
   details { border-top: 1px solid var(--rule); padding: .3rem 0; }
   summary { cursor: pointer; }
@@ -38,8 +39,9 @@ R"page(<!DOCTYPE html>
 <p id="summary"></p>
 <p>Producers run down, and consumers across. This shows consistency with a model that is set from
 published wait states; it measures no hardware.</p>
-<p><span class="key distance"></span>wait states<span class="key remedy"></span>a wait or another
-remedy<span class="key wasteful">+</span>wasteful<span class="key unsafe">!</span>unsafe</p>
+<p><span class="key distance"></span>wait states<span class="key remedy"></span>another remedy, or only
+in a setting<span class="key wasteful">+</span>wasteful<span class="key unsafe">!</span>unsafe<span
+id="llc-key" hidden><span class="key llc"></span>llc pads too little</span></p>
 <main>
   <div id="scroll"><table id="map"></table></div>
   <aside id="probes" aria-live="polite">Choose a square to see its probes and sources.</aside>
@@ -58,11 +60,11 @@ function add(parent, tag, text = "", className = "") {
 }
 
 const squares = new Map();
-for (const [producer, consumer, verdict, distance, title, demands, sources, timeline, lines]
+for (const [producer, consumer, verdict, distance, title, demands, sources, timeline, lines, llc]
      of data.rows) {
   const key = `${producer}-${consumer}`;
   if (!squares.has(key)) squares.set(key, {producer, consumer, cells: []});
-  squares.get(key).cells.push({verdict, distance, title, demands, sources, timeline, lines});
+  squares.get(key).cells.push({verdict, distance, title, demands, sources, timeline, lines, llc});
 }
 
 function show(key) {
@@ -73,7 +75,7 @@ function show(key) {
   const panel = document.getElementById("probes");
   panel.replaceChildren();
   add(panel, "h2", square.name);
-  const cells = [...square.cells].sort((a, b) => b.verdict - a.verdict);
+  const cells = [...square.cells].sort((a, b) => b.verdict - a.verdict || b.llc - a.llc);
   for (const cell of cells) {
     const entry = add(panel, "details");
     entry.open = cell === cells[0];
@@ -93,6 +95,7 @@ function draw(place, key, square) {
                                : distance ? [distance, "distance"] : ["", "remedy"];
   square.name = `${data.kinds[square.producer]} to ${data.kinds[square.consumer]}`;
   square.button = add(place, "button", text, look);
+  square.button.classList.toggle("llc", square.cells.some(cell => cell.llc));
   square.button.style.setProperty("--heat", Math.min(distance / 20, 1));
   square.button.title = `${square.name}: ${verdicts[verdict]}`;
   square.button.setAttribute("aria-label", square.button.title);
@@ -118,6 +121,7 @@ for (const producer of used("producer")) {
 
 document.title = `wavesim verify: ${data.target}, wave${data.wave_size}, table ${data.rules}`;
 document.getElementById("title").textContent = document.title;
+document.getElementById("llc-key").hidden = !data.llc;
 const {agree, unsafe, wasteful} = data.cells;
 document.getElementById("summary").textContent =
     `${agree + unsafe + wasteful} cells: ${agree} agree, ${unsafe} unsafe, ${wasteful} wasteful.` +

@@ -26,6 +26,7 @@ struct Engines {
   hazards::Rulebook rulebook;
   sim::Machine machine;
   isa::Scope scope;
+  std::string machine_file;  // Empty for the built-in machine.
 };
 
 // A cell's probe with its telling gap.

@@ -33,7 +33,8 @@ Engines engines_for(const Arguments& arguments, const isa::Target& target) {
           hazards::rules_for(table, target),
           hazards::Rulebook(table, target),
           machine_of(arguments, target),
-          scope_of(arguments)};
+          scope_of(arguments),
+          arguments.text("machine")};
 }
 
 Status verify_file(const Arguments& arguments, const Console& console) {

@@ -8,4 +8,6 @@ repos:
         entry: wavesim check
         # Options such as --target=gfx942 go before the two dashes.
         args: ["--"]
-        files: \.(s|S|asm|amdgcn)$
+        files: \.(s|S|asm|gcn|amdgcn)$
+        # Leave out host assembly and files that hold only macros, as in:
+        # exclude: ^x86/

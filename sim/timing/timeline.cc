@@ -124,6 +124,14 @@ struct Recorder : Listener {
   }
 };
 
+std::vector<Issue> issues_on_way(const isa::Program& program, const Figures& figures,
+                                 const isa::Finding& hazard) {
+  Recorder recorder;
+  simulate_alone(Plan(program, figures), std::make_unique<FixedPath>(way_of(program, hazard)),
+                 recorder);
+  return std::move(recorder.issues);
+}
+
 }  // namespace
 
 const std::string_view kTimelineLegend =
@@ -154,10 +162,12 @@ std::string draw_timeline(const isa::Program& program, const Figures& figures,
 
 std::string draw_hazard(const isa::Program& program, const Figures& figures,
                         const isa::Finding& hazard) {
-  Recorder recorder;
-  simulate_alone(Plan(program, figures), std::make_unique<FixedPath>(way_of(program, hazard)),
-                 recorder);
-  return draw_timeline(program, figures, recorder.issues, {&hazard, 1});
+  return draw_timeline(program, figures, issues_on_way(program, figures, hazard), {&hazard, 1});
+}
+
+std::string draw_way(const isa::Program& program, const Figures& figures,
+                     const isa::Finding& hazard) {
+  return draw_timeline(program, figures, issues_on_way(program, figures, hazard), {});
 }
 
 }  // namespace wavesim::sim::timing

@@ -24,4 +24,8 @@ std::string draw_timeline(const isa::Program& program, const Figures& figures,
 std::string draw_hazard(const isa::Program& program, const Figures& figures,
                         const isa::Finding& hazard);
 
+// The same way, for a hazard that did not happen.
+std::string draw_way(const isa::Program& program, const Figures& figures,
+                     const isa::Finding& hazard);
+
 }  // namespace wavesim::sim::timing

@@ -57,6 +57,15 @@ TEST(Sweep, GivesTheSameOutputAtAnyNumberOfJobs) {
   }
 }
 
+TEST(Sweep, ShardsThatAreAllEmptyFail) {
+  const std::string root = make_tree("empty-shards");
+  for (const std::string shard : {"1/2", "20/20"}) {
+    const Outcome outcome = invoke({"check", root, "--kernel=typo", "--shard", shard});
+    EXPECT_EQ(outcome.status, 2) << shard;
+    EXPECT_TRUE(has(outcome.err, "nothing was checked"));
+  }
+}
+
 TEST(Sweep, ShardsCoverEachProgramOnce) {
   const std::string root = make_tree("shards");
   for (const int count : {3, 20}) {

@@ -98,6 +98,23 @@ class RocprofTest(RunTest):
         self.assertIn("--target", self.run_text(2, self.record()))
 
 
+class WrittenTraceTest(RunTest):
+    def trace(self, run: str, last: str = "s_endpgm") -> Path:
+        return self.write("w.trace", "wavesim-trace 1\ntarget gfx942\n0 s_nop 0\n4 s_nop 1\n"
+                          f"8 {last}\nwave a\nrun {run}\nend\n")
+
+    def test_a_wave_that_stops_in_the_middle_is_cut_off(self) -> None:
+        self.assertIn("wave a stops here", self.run_text(3, self.trace("0-4")))
+        self.assertTrue(self.run_json(0, self.trace("0-8", "s_nop 2"))["complete"])
+
+    def test_an_instruction_of_another_chip_is_a_mismatch(self) -> None:
+        self.assertIn("w.trace:5: error: gfx942 has no instruction",
+                      self.run_text(2, self.trace("0-8", "s_wait_kmcnt 0")))
+
+    def test_too_many_recorded_cycles(self) -> None:
+        self.assertIn("more numbers", self.run_text(2, self.trace("0-8 took 4 4 4 4")))
+
+
 class TableTest(RunTest):
     def test_instructions_without_a_packet_are_filled_in(self) -> None:
         self.write("t/code.tsv", "pc\tinstruction\n0\tv_mov_b32 v0, 0\n"

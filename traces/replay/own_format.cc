@@ -88,7 +88,7 @@ class Reader {
   }
 
   TraceBuilder& builder() {
-    if (!builder_) builder_.emplace(source_.name(), options_, TraceBuilder::Code::listed);
+    if (!builder_) builder_.emplace(source_.name(), options_, TraceBuilder::Code::written);
     return *builder_;
   }
 
@@ -102,7 +102,7 @@ class Reader {
   }
 
   void end_wave() {
-    if (wave_) builder().end_wave(*std::exchange(wave_, {}), true);
+    if (wave_) builder().end_wave(*std::exchange(wave_, {}));
   }
 
   void read_wave(Scanner& line) {
@@ -162,6 +162,8 @@ class Reader {
         builder().add_step(*wave_, row, static_cast<int64_t>(std::min(*cycles, kLatestTime)));
       }
     }
+    if (timed && line.number())
+      source_.fail("`took` has more numbers than the run has instructions");
     if (!is_blank(line.rest())) source_.fail(cat("unexpected `", line.rest(), "` after the run"));
   }
 

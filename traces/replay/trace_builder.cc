@@ -48,6 +48,8 @@ TraceBuilder::TraceBuilder(std::string file, const TraceOptions& options, Code c
                      "this trace does not say which GPU it is from; name it with --target");
   }
   target_ = *options.target;
+  if (options.wave_size == 32 && !target_.is_rdna())
+    throw InputError(file_, 0, cat(target_.name(), " has no wave32 mode"));
   if (options.wave_size != 0) target_.wave_size = options.wave_size;
 }
 
@@ -87,10 +89,10 @@ void TraceBuilder::flush(size_t wave, OpenWave& open) {
   open.buffer.clear();
 }
 
-void TraceBuilder::end_wave(size_t wave, bool may_stop_anywhere) {
+void TraceBuilder::end_wave(size_t wave) {
   OpenWave& open = open_.at(wave);
   flush(wave, open);
-  if (open.last != isa::kNoIndex && !may_stop_anywhere) last_rows_.emplace_back(wave, open.last);
+  if (open.last != isa::kNoIndex) last_rows_.emplace_back(wave, open.last);
   open_.erase(wave);
 }
 
@@ -148,16 +150,30 @@ void TraceBuilder::build_program(const std::vector<RowId>& order) {
   trace_.program = std::move(builder).finish();
 }
 
+// The path through a fragment, a function or an endless loop has no s_endpgm.
+bool TraceBuilder::may_stop_at(isa::Index at) const {
+  const isa::Instruction& last = trace_.program.code[at];
+  if (code_ != Code::written) return last.is(Class::end);
+  return last.is_any({Class::end, Class::jump, Class::branch, Class::rfe}) ||
+         at + 1 == trace_.program.routine_of(at).end;
+}
+
 // The trace shows where every jump went, and code that no wave ran is of no concern.
 void TraceBuilder::find_gaps(const std::vector<RowId>& order) {
   isa::Program& program = trace_.program;
   std::erase_if(program.gaps, [&](const isa::Gap& gap) {
     return !program.code[gap.at].is(Class::unknown) || !rows_[order[gap.at]].executed;
   });
+  for (const isa::Gap& gap : program.gaps) {
+    if (code_ == Code::logged || !gap.reason.starts_with(cat(target_.chip->name, " has no ")))
+      continue;
+    throw InputError(file_, program.places[gap.at].line,
+                     cat(gap.reason, "; is the trace from another GPU?"));
+  }
   std::set<isa::Index> reported;
   for (const auto& [wave, last_row] : last_rows_) {
     const isa::Index at = trace_.index_of_row[last_row];
-    if (program.code[at].is(Class::end) || !reported.insert(at).second) continue;
+    if (may_stop_at(at) || !reported.insert(at).second) continue;
     program.gaps.push_back({at, cat("the trace is cut off: wave ", trace_.waves[wave].name,
                                     " stops here, before s_endpgm")});
   }

@@ -25,7 +25,8 @@ struct Row {
 class TraceBuilder {
  public:
   // A simulator's log prints instructions in a dialect, and in the order of their execution.
-  enum class Code : uint8_t { listed, logged };
+  // `written` code is listed too, but need not be a whole kernel.
+  enum class Code : uint8_t { listed, logged, written };
 
   // Messages and findings name `file`. Throws InputError if the options name no target.
   TraceBuilder(std::string file, const TraceOptions& options, Code code);
@@ -39,8 +40,8 @@ class TraceBuilder {
   Placement& placement(size_t wave) { return trace_.waves[wave]; }
   void add_step(size_t wave, RowId row, int64_t cycles = 0);
 
-  // Frees the wave's buffer. Unless `may_stop_anywhere`, it is cut off if its last step is no end.
-  void end_wave(size_t wave, bool may_stop_anywhere = false);
+  // Frees the wave's buffer. It is cut off if its last step is no end.
+  void end_wave(size_t wave);
 
   // Throws InputError if no wave has a step.
   Trace finish() &&;
@@ -61,6 +62,7 @@ class TraceBuilder {
   std::vector<RowId> order_rows();
   void build_program(const std::vector<RowId>& order);
   std::string logged_text(const SeenRow& seen) const;
+  bool may_stop_at(isa::Index at) const;
   void find_gaps(const std::vector<RowId>& order);
 
   std::string file_;
