@@ -27,12 +27,13 @@ cc_library(
 )
 
 # The binary then runs wherever the C library does, and starts sooner. The toolchain names
-# -lstdc++ itself, which -static-libstdc++ would not override.
+# -lstdc++ itself, which -static-libstdc++ would not override; --as-needed then drops it.
 cc_library(
     name = "static_runtime",
     linkopts = [
         "-l:libstdc++.a",
         "-static-libgcc",
+        "-Wl,--as-needed",
     ],
     visibility = ["//:__pkg__"],
 )

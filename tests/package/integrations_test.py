@@ -13,7 +13,9 @@ INTEGRATIONS = ROOT / "integrations"
 FRAGMENT = "v_readfirstlane_b32 s4, v0\ns_nop 4\nglobal_load_dword v1, v2, s[4:5]\ns_endpgm\n"
 
 
-class IntegrationsTest(ScratchTest):
+class BazelRuleTest(ScratchTest):
+    folder_prefix = "wavesim-test-"  # Bazel 4 refuses a workspace with a space in its path.
+
     def test_bazel_rule(self) -> None:
         bazel = shlex.split(os.environ.get("WAVESIM_BAZEL", "bazel"))
         self.need(bazel[0])
@@ -40,6 +42,8 @@ wavesim_test(name = "safe", srcs = glob(["-*.s"]), target = "gfx900", wavesim = 
                          dict(re.findall(r"^//:(\w+) .*?([A-Z]{6})", output, re.MULTILINE)))
         self.assertRegex(output, r"hazard\.s:\d+:\d+: error")
 
+
+class IntegrationsTest(ScratchTest):
     def test_cmake(self) -> None:
         self.need("cmake", "make")
         self.write("hazard.s", HAZARD)

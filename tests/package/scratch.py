@@ -14,8 +14,10 @@ SAFE = HAZARD.replace("\t;;#ASMSTART", "\ts_nop 15\n\t;;#ASMSTART")
 
 
 class ScratchTest(unittest.TestCase):
+    folder_prefix = "wavesim test "
+
     def setUp(self) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="wavesim test "))
+        self.folder = Path(tempfile.mkdtemp(prefix=self.folder_prefix))
         self.addCleanup(shutil.rmtree, self.folder)
         # A git hook that runs the tests must not lend them its repository.
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
