@@ -71,8 +71,8 @@ void profile_counters(const CompiledRules& rules, const Instruction& instruction
 }  // namespace
 
 inline size_t Profiler::KindHash::operator()(const Kind& kind) const {
-  size_t hash = isa::Classes::Hash()(kind.classes) + kind.opcode_passes_immediate;
-  for (const uint64_t word : kind.operands) hash = std::rotl(hash, 17) * 31 + word;
+  size_t hash = isa::Classes::Hash()(kind.classes) + OperandKinds::Hash()(kind.operands) +
+                kind.opcode_passes_immediate;
   for (const isa::Counter counter : {isa::Counter::load, isa::Counter::ds})
     hash = hash * 67 + kind.waits[counter];
   return hash;
@@ -83,9 +83,8 @@ const Profile& Profiler::profile_of(const Instruction& instruction) {
   for (const isa::Operand& operand : instruction.operands()) {
     constexpr unsigned kNumberedVcc = 7;
     const unsigned file = operand.numbered ? kNumberedVcc : static_cast<unsigned>(operand.file());
-    const unsigned bit =
-        static_cast<unsigned>(operand.role) * 16 + file * 2 + (operand.implicit ? 1 : 0);
-    kind.operands[bit / 64] |= uint64_t{1} << (bit % 64);
+    kind.operands.add(static_cast<OperandKind>(static_cast<unsigned>(operand.role) * 16 + file * 2 +
+                                               (operand.implicit ? 1 : 0)));
   }
   const bool has_field = instruction.is_any({isa::Class::sopp, isa::Class::salu}) &&
                          !instruction.is(isa::Class::branch);

@@ -79,10 +79,13 @@ class Profiler {
   const Profile& profile_of(const isa::Instruction& instruction);
 
  private:
+  enum class OperandKind : uint8_t {};  // A role, a register file, and whether it is implied.
+  using OperandKinds = isa::EnumSet<OperandKind, 4>;
+
   // All that a selector can see.
   struct Kind {
     isa::Classes classes;
-    std::array<uint64_t, 4> operands{};
+    OperandKinds operands;
     isa::Waits waits;
     uint64_t opcode_passes_immediate = 0;
 

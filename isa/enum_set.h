@@ -35,7 +35,12 @@ class EnumSet {
     return missing == 0;
   }
   constexpr bool empty() const { return !has_any(*this); }
-  constexpr bool operator==(const EnumSet&) const = default;
+  // The default would call memcmp.
+  constexpr bool operator==(const EnumSet& other) const {
+    uint64_t different = 0;
+    for (size_t i = 0; i < Words; ++i) different |= words_[i] ^ other.words_[i];
+    return different == 0;
+  }
 
   struct Hash {
     constexpr size_t operator()(const EnumSet& set) const {

@@ -6,6 +6,7 @@ import os
 import re
 import resource
 import signal
+import statistics
 import struct
 import subprocess
 import sys
@@ -19,8 +20,11 @@ from tools.measure.programs import ROOT, WAVESIM, Failure, fix, llvm, print_head
 from tools.measure.shapes import SHAPES, TARGET, one_block, real_kernels
 
 SIZE = 200_000
+ROUNDS = 15
 CPU_LIMIT = 300  # In seconds. llvm-mca never ends on some inputs.
 ROCSPARSE = Path("/usr/lib/x86_64-linux-gnu/librocsparse.so.0")
+
+Command = tuple[str | Path, ...]
 
 
 @dataclass(frozen=True, order=True)
@@ -30,7 +34,7 @@ class Cost:
     peak_bytes: int
 
 
-def run_once(command: tuple[str | Path, ...]) -> Cost:
+def run_once(command: Command) -> Cost:
     with tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
@@ -61,10 +65,17 @@ def write(path: Path, lines: Iterable[str]) -> Path:
     return path
 
 
-def compare(job: str, ours: Cost, peer: str, theirs: Cost, goal: int) -> None:
-    beyond = "over " if theirs.cpu >= CPU_LIMIT - 1 else ""
-    print_row(job, f"{ours.cpu:.3f} s", f"`{peer}`", f"{beyond}{theirs.cpu:.2f} s",
-              f"{beyond}{theirs.cpu / ours.cpu:.1f}", goal)
+def compare(job: str, ours: Command, peer: str, theirs: Command, goal: int) -> None:
+    """The two take turns, so that a slow spell of the machine meets both."""
+    rounds: list[tuple[float, float]] = []
+    while len(rounds) < ROUNDS and sum(map(sum, rounds)) < CPU_LIMIT / 2:
+        rounds.append((run_once(ours).cpu, run_once(theirs).cpu))
+    our_time, their_time = map(statistics.median, zip(*rounds))
+    ratios = [slow / fast for fast, slow in rounds]
+    beyond = "over " if their_time >= CPU_LIMIT - 1 else ""
+    print_row(job, f"{our_time:.3f} s", f"`{peer}`", f"{beyond}{their_time:.2f} s",
+              f"{beyond}{statistics.median(ratios):.1f}",
+              f"{min(ratios):.1f} to {max(ratios):.1f}", goal)
 
 
 def show_peers(arguments: argparse.Namespace, work: Path) -> None:
@@ -77,15 +88,16 @@ def show_peers(arguments: argparse.Namespace, work: Path) -> None:
     mca = (llvm("llvm-mca"), "-mtriple", *chip, "-all-views=false", "-summary-view",
            "-skip-unsupported-instructions=lack-sched")
 
-    print_heading("Beside LLVM", "Job", "wavesim", "Peer", "Peer's time", "Times as fast", "Goal")
+    print_heading("Beside LLVM", "Job", "wavesim", "Peer", "Peer's time", "Times as fast", "Range",
+                  "Goal")
     name = file.name if arguments.file else f"{SIZE:,} instructions"
-    compare(f"`check`, {name}", cost_of(WAVESIM, "check", "-j1", target, file),
-            "llvm-mc", cost_of(*mc, file), 10)
-    compare(f"`run`, {name}", cost_of(WAVESIM, "run", target, file),
-            "llvm-mca", cost_of(*mca, "-iterations=1", file), 20)
+    compare(f"`check`, {name}", (WAVESIM, "check", "-j1", target, file),
+            "llvm-mc", (*mc, file), 10)
+    compare(f"`run`, {name}", (WAVESIM, "run", target, file),
+            "llvm-mca", (*mca, "-iterations=1", file), 20)
     compare("`run`, a block of 4,000, padded, 200 times",
-            cost_of(WAVESIM, "run", target, "--iterations=200", block),
-            "llvm-mca", cost_of(*mca, "-iterations=200", block), 20)
+            (WAVESIM, "run", target, "--iterations=200", block),
+            "llvm-mca", (*mca, "-iterations=200", block), 20)
 
 
 def show_growth(_: argparse.Namespace, work: Path) -> None:
