@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "isa/threading.h"
+#include "isa/threading/threading.h"
 
 namespace wavesim::hazards {
 

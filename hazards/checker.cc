@@ -6,7 +6,7 @@
 
 #include "hazards/analysis.h"
 #include "hazards/wording.h"
-#include "isa/excluded_paths.h"
+#include "isa/threading/excluded_paths.h"
 
 namespace wavesim::hazards {
 namespace {

@@ -3,7 +3,11 @@ cc_library(
     srcs = glob([
         "*.cc",
         "*.inc",
+        "threading/*.cc",
     ]),
-    hdrs = glob(["*.h"]),
+    hdrs = glob([
+        "*.h",
+        "threading/*.h",
+    ]),
     visibility = ["//visibility:public"],
 )

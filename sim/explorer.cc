@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "isa/control_flow.h"
-#include "isa/excluded_paths.h"
 #include "isa/text.h"
-#include "isa/threading.h"
+#include "isa/threading/excluded_paths.h"
+#include "isa/threading/threading.h"
 #include "sim/wave.h"
 
 namespace wavesim::sim {

@@ -33,6 +33,10 @@ TEST_P(Paths, BranchesThatContradictEachOtherGiveOnlyAWarning) {
            {"s_cmp_lt_i32 s4, 0", "s_cmp_gt_u32 s4, 100"},
            {"s_cmp_lt_u32 8, s4", "s_cmpk_ge_u32 s4, 9"},
            {"s_cmpk_eq_i32 s4, 0xffff", "s_cmp_eq_u32 s4, -1\ns_mov_b32 s5, 0"},
+           {"s_bitcmp1_b32 s4, 7", "s_bitcmp1_b32 s4, 7"},
+           {"s_bitcmp1_b32 s4, 7", "s_and_b32 s5, 0x180, s4\ns_and_b32 s5, s5, 0x80"},
+           {"s_bitcmp0_b32 s4, 2", "s_bfe_u32 s5, s4, 0x10002\ns_cmp_eq_u32 s5, 0"},
+           {"s_bitcmp0_b32 s4, 0", "s_sub_u32 s4, s4, 1\ns_bitcmp1_b32 s4, 0"},
        }) {
     const Outcome outcome = judge(guarded_use(first, second));
     EXPECT_EQ(outcome.status, 0) << first << ", " << second;
@@ -50,9 +54,69 @@ TEST_P(Paths, BranchesThatMayBothBeTakenGiveAnError) {
            {"s_cmp_eq_u32 s4, 1", "s_mov_b64 s[4:5], s[6:7]\ns_cmp_eq_u32 s4, 1"},
            {"s_cmp_eq_u32 s4, 1\ns_mov_b32 s4, s5", "s_cmp_eq_u32 s4, 1"},
            {"s_cmp_eq_u32 s4, 1", "s_cmp_eq_u32 s4, 1\ns_and_b32 s5, s6, s7"},
+           {"s_bitcmp1_b32 s4, 7", "s_bitcmp1_b32 s4, 6"},
+           {"s_bitcmp1_b32 s4, 7", "s_bitcmp0_b32 s4, 7"},
+           {"s_bitcmp1_b32 7, s4", "s_bitcmp1_b32 s4, 7"},
+           {"s_bitcmp1_b32 s4, 1", "s_add_u32 s4, s4, 1\ns_bitcmp1_b32 s4, 1"},
+           {"s_bitcmp1_b32 s4, 0", "v_readfirstlane_b32 s4, v0\ns_bitcmp1_b32 s4, 0"},
        }) {
     EXPECT_EQ(judge(guarded_use(first, second)).status, 1) << first << ", " << second;
   }
+}
+
+// Each half of the loop loads one register and may leave. Then bit 5 of s4 picks one.
+std::string double_buffer(std::string_view start, std::string_view picks_v2,
+                          std::string_view when_done = "") {
+  return cat(start, R"(
+loop:
+  s_waitcnt vmcnt(0)
+  global_load_dword v1, v0, s[0:1]
+  s_addk_i32 s4, 0x20
+  s_cmp_lt_i32 s4, s5
+  s_cbranch_scc0 done
+  s_waitcnt vmcnt(0)
+  global_load_dword v2, v0, s[0:1]
+  s_add_u32 s4, 32, s4
+  s_cmp_lt_i32 s4, s5
+  s_cbranch_scc1 loop
+done:
+  )",
+             when_done, R"(
+  s_lshr_b32 s6, s4, 5
+  s_and_b32 s6, 1, s6
+  )",
+             picks_v2, R"(
+  s_cbranch_scc1 second
+  v_mov_b32 v3, v1
+  s_endpgm
+second:
+  v_mov_b32 v3, v2
+  s_endpgm
+)");
+}
+
+TEST_P(Paths, ACountersParityTellsWhichExitWasTaken) {
+  const Outcome safe = judge(double_buffer("s_mov_b32 s4, 0", "s_cmp_ge_i32 s6, 1"));
+  EXPECT_EQ(safe.status, 0) << safe.out;
+  EXPECT_TRUE(has(safe.out, "comparisons contradict each other"));
+  EXPECT_EQ(judge(double_buffer("s_movk_i32 s4, 0xffe0", "s_cmp_eq_u32 s6, 0")).status, 0);
+
+  EXPECT_EQ(judge(double_buffer("s_mov_b32 s4, 0", "s_cmp_eq_u32 s6, 0")).status, 1);
+  EXPECT_EQ(judge(double_buffer("s_mov_b32 s4, 32", "s_cmp_ge_i32 s6, 1")).status, 1);
+  EXPECT_EQ(judge(double_buffer("s_mov_b32 s4, s7", "s_cmp_ge_i32 s6, 1")).status, 1);
+}
+
+TEST_P(Paths, SoDoesTheParityOfItsBound) {
+  const auto status = [](std::string_view start, std::string_view rounding) {
+    return judge(double_buffer(start, "s_cmp_ge_i32 s6, 1", rounding)).status;
+  };
+  const std::string skips_if_empty =
+      "s_mov_b32 s4, 0\ns_branch test\ntest: s_cmp_gt_i32 s5, s4\ns_cbranch_scc0 done";
+  EXPECT_EQ(status(skips_if_empty, "s_add_u32 s4, s5, 31"), 0);
+
+  EXPECT_EQ(status(skips_if_empty, "s_add_u32 s4, s5, 30"), 1);
+  EXPECT_EQ(status(skips_if_empty, "s_add_u32 s4, s5, 32"), 1);
+  EXPECT_EQ(status("s_mov_b32 s4, 0", "s_add_u32 s4, s5, 31"), 1);
 }
 
 TEST(ContradictoryBranches, ArePaddedAndAreErrorsToACompilersTable) {

@@ -1,4 +1,4 @@
-#include "isa/comparison.h"
+#include "isa/threading/comparison.h"
 
 #include <algorithm>
 #include <array>
@@ -36,11 +36,18 @@ std::unordered_map<Opcode, Comparison> list_comparing_opcodes() {
   return opcodes;
 }
 
-std::optional<Comparison> comparison_made_by(const Instruction& instruction) {
+}  // namespace
+
+std::optional<Comparison> relation_tested_by(Opcode opcode) {
   static const std::unordered_map<Opcode, Comparison> opcodes = list_comparing_opcodes();
-  const auto found = opcodes.find(instruction.opcode);
-  if (found == opcodes.end() || !instruction.has_constant) return std::nullopt;
-  Comparison comparison = found->second;
+  const auto found = opcodes.find(opcode);
+  return found != opcodes.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<Comparison> comparison_made_by(const Instruction& instruction) {
+  const std::optional<Comparison> relation = relation_tested_by(instruction.opcode);
+  if (!relation || !instruction.has_constant) return std::nullopt;
+  Comparison comparison = *relation;
   comparison.constant = instruction.constant;
   if (instruction.encoding == Encoding::sopk) {
     comparison.constant = comparison.is_signed ? static_cast<int16_t>(instruction.constant)
@@ -59,8 +66,6 @@ std::optional<Comparison> comparison_made_by(const Instruction& instruction) {
   return comparison;
 }
 
-}  // namespace
-
 bool Comparison::holds_for(uint32_t value) const {
   const uint32_t bias = is_signed ? kSignBit : 0;
   const auto order = (value ^ bias) <=> (constant ^ bias);
@@ -73,10 +78,16 @@ Comparison Comparison::negated() const {
   return opposite;
 }
 
-std::optional<Comparison> condition_of(std::span<const Instruction> block) {
+std::optional<bool> scc_that_takes(const Instruction& branch) {
   static const Selector if_set("op=s_cbranch_scc1");
   static const Selector if_clear("op=s_cbranch_scc0");
-  if (!if_set.matches(block.back()) && !if_clear.matches(block.back())) return std::nullopt;
+  if (!if_set.matches(branch) && !if_clear.matches(branch)) return std::nullopt;
+  return if_set.matches(branch);
+}
+
+std::optional<Comparison> condition_of(std::span<const Instruction> block) {
+  const std::optional<bool> scc_taken = scc_that_takes(block.back());
+  if (!scc_taken) return std::nullopt;
   const auto setter = std::find_if(block.rbegin(), block.rend(), [](const Instruction& one) {
     return one.writes({reg::kScc, 1}) || one.is_any({Class::unknown, Class::relative});
   });
@@ -84,7 +95,7 @@ std::optional<Comparison> condition_of(std::span<const Instruction> block) {
   const std::optional<Comparison> comparison = comparison_made_by(*setter);
   const auto outdates = [&](const Instruction& one) { return one.writes({comparison->sgpr, 1}); };
   if (!comparison || std::any_of(block.rbegin(), setter, outdates)) return std::nullopt;
-  return if_set.matches(block.back()) ? comparison : comparison->negated();
+  return *scc_taken ? comparison : comparison->negated();
 }
 
 // Outcomes change only next to a constant and where numbers wrap, so a few values stand for all.

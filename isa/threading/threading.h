@@ -14,9 +14,15 @@ namespace wavesim::isa {
 // A subroutine inside a kernel returns only to where it was entered from.
 ControlFlow thread_returns(const Program& program);
 
-// The parts of `flow` that `places` lie in, without the paths that take two branches whose
-// comparisons with constants contradict each other. None if there is no such path.
+// These two give the part of `flow` that `blocks` make up, less some paths; none if no path goes.
+// `blocks` are in the graph's order, and have edges only to each other.
+
+// Without the paths that take two branches whose comparisons with constants contradict each other.
 std::optional<ControlFlow> thread_comparisons(const Program& program, const ControlFlow& flow,
-                                              std::span<const Index> places);
+                                              std::span<const BlockId> blocks);
+
+// Without the paths that go against known bits of a register: a flag, or a trip count's parity.
+std::optional<ControlFlow> thread_bit_tests(const Program& program, const ControlFlow& flow,
+                                            std::span<const BlockId> blocks);
 
 }  // namespace wavesim::isa

@@ -26,6 +26,15 @@ struct Comparison {
   auto operator<=>(const Comparison&) const = default;
 };
 
+// Of s_cmp and s_cmpk on 32-bit integers: the orders of first and second source that set SCC.
+std::optional<Comparison> relation_tested_by(Opcode opcode);
+
+// When an s_cmp or s_cmpk of a register with a constant sets SCC.
+std::optional<Comparison> comparison_made_by(const Instruction& instruction);
+
+// The value of SCC on which the branch is taken, if it goes by SCC.
+std::optional<bool> scc_that_takes(const Instruction& branch);
+
 // What holds if the branch that ends `block` is taken; none if the block does not show that.
 std::optional<Comparison> condition_of(std::span<const Instruction> block);
 

@@ -1,0 +1,62 @@
+// Remembers how each comparison with a constant came out, until its register is written.
+#include "isa/threading/comparison.h"
+#include "isa/threading/threader.h"
+#include "isa/threading/threading.h"
+
+namespace wavesim::isa {
+namespace {
+
+class Comparisons {
+ public:
+  using Fact = Comparison;
+  static constexpr int kMostCopies = 32;
+
+  struct Summary {
+    Sgprs written;
+    std::optional<Comparison> condition;
+
+    Sgprs asked_before(Sgprs after) const {
+      if (condition) after.set(condition->sgpr);
+      return after & ~written;
+    }
+  };
+
+  Comparisons(const Program& program, const ControlFlow& flow) : program_(program), flow_(flow) {}
+
+  Summary summarize(const Block& block) const {
+    const auto code = std::span(program_.code).subspan(block.first, block.end - block.first);
+    Summary summary;
+    for (const Instruction& instruction : code) summary.written |= sgprs_written_by(instruction);
+    if (code.back().target != block.end) summary.condition = condition_of(code);
+    return summary;
+  }
+
+  void follow(BlockId block, const Summary& summary, std::vector<Comparison> known, auto go) const {
+    keep_only(~summary.written, known);
+    for (const BlockId next : flow_.successors(block)) {
+      std::vector<Comparison> there = known;
+      if (summary.condition) {
+        const Comparison outcome =
+            is_taken_branch(flow_, block, next) ? *summary.condition : summary.condition->negated();
+        if (!can_hold(outcome, known)) continue;
+        if (can_hold(outcome.negated(), known)) learn(outcome, there);
+      }
+      go(next, std::move(there));
+    }
+  }
+
+ private:
+  const Program& program_;
+  const ControlFlow& flow_;
+};
+
+}  // namespace
+
+std::optional<ControlFlow> thread_comparisons(const Program& program, const ControlFlow& flow,
+                                              std::span<const BlockId> blocks) {
+  Threader<Comparisons> threader(program, flow, blocks);
+  if (!threader.dropped_an_edge()) return std::nullopt;
+  return std::move(threader).threaded();
+}
+
+}  // namespace wavesim::isa
