@@ -20,7 +20,6 @@ from tools.measure.programs import ROOT, WAVESIM, Failure, fix, llvm, print_head
 from tools.measure.shapes import SHAPES, TARGET, one_block, real_kernels
 
 SIZE = 200_000
-ROUNDS = 15
 CPU_LIMIT = 300  # In seconds. llvm-mca never ends on some inputs.
 ROCSPARSE = Path("/usr/lib/x86_64-linux-gnu/librocsparse.so.0")
 
@@ -65,17 +64,29 @@ def write(path: Path, lines: Iterable[str]) -> Path:
     return path
 
 
-def compare(job: str, ours: Command, peer: str, theirs: Command, goal: int) -> None:
+@dataclass(frozen=True)
+class Contest:
+    first: Cost  # The median run of each command.
+    second: Cost
+    ratios: list[float]  # Of the second's time to the first's, in each round.
+
+
+def in_turns(first: Command, second: Command, rounds: int) -> Contest:
     """The two take turns, so that a slow spell of the machine meets both."""
-    rounds: list[tuple[float, float]] = []
-    while len(rounds) < ROUNDS and sum(map(sum, rounds)) < CPU_LIMIT / 2:
-        rounds.append((run_once(ours).cpu, run_once(theirs).cpu))
-    our_time, their_time = map(statistics.median, zip(*rounds))
-    ratios = [slow / fast for fast, slow in rounds]
-    beyond = "over " if their_time >= CPU_LIMIT - 1 else ""
-    print_row(job, f"{our_time:.3f} s", f"`{peer}`", f"{beyond}{their_time:.2f} s",
-              f"{beyond}{statistics.median(ratios):.1f}",
-              f"{min(ratios):.1f} to {max(ratios):.1f}", goal)
+    pairs: list[tuple[Cost, Cost]] = []
+    while len(pairs) < rounds and sum(other.cpu for _, other in pairs) < CPU_LIMIT / 2:
+        pairs.append((run_once(first), run_once(second)))
+    firsts, seconds = map(sorted, zip(*pairs))
+    return Contest(firsts[len(pairs) // 2], seconds[len(pairs) // 2],
+                   [other.cpu / one.cpu for one, other in pairs])
+
+
+def compare(job: str, ours: Command, peer: str, theirs: Command, goal: int) -> None:
+    contest = in_turns(ours, theirs, rounds=15)
+    beyond = "over " if contest.second.cpu >= CPU_LIMIT - 1 else ""
+    print_row(job, f"{contest.first.cpu:.3f} s", f"`{peer}`", f"{beyond}{contest.second.cpu:.2f} s",
+              f"{beyond}{statistics.median(contest.ratios):.1f}",
+              f"{min(contest.ratios):.1f} to {max(contest.ratios):.1f}", goal)
 
 
 def show_peers(arguments: argparse.Namespace, work: Path) -> None:
@@ -106,9 +117,11 @@ def show_growth(_: argparse.Namespace, work: Path) -> None:
     for name, shape in SHAPES.items():
         files = [write(work / f"{size}.s", shape(size)) for size in (SIZE, 10 * SIZE)]
         for command in ("check", "run"):
-            small, large = (cost_of(WAVESIM, command, f"--target={TARGET}", f) for f in files)
+            job = (WAVESIM, command, f"--target={TARGET}")
+            contest = in_turns((*job, files[0]), (*job, files[1]), rounds=5)
+            small, large = contest.first, contest.second
             print_row(name, f"`{command}`", f"{small.cpu:.3f} s", f"{large.cpu:.2f} s",
-                      f"{large.cpu / small.cpu:.1f}", small.peak_bytes // SIZE,
+                      f"{statistics.median(contest.ratios):.1f}", small.peak_bytes // SIZE,
                       large.peak_bytes // (10 * SIZE))
 
 
