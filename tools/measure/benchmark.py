@@ -76,7 +76,7 @@ def in_turns(first: Command, second: Command, rounds: int) -> Contest:
     pairs: list[tuple[Cost, Cost]] = []
     while len(pairs) < rounds and sum(other.cpu for _, other in pairs) < CPU_LIMIT / 2:
         pairs.append((run_once(first), run_once(second)))
-    firsts, seconds = map(sorted, zip(*pairs))
+    firsts, seconds = sorted(one for one, _ in pairs), sorted(other for _, other in pairs)
     return Contest(firsts[len(pairs) // 2], seconds[len(pairs) // 2],
                    [other.cpu / one.cpu for one, other in pairs])
 
