@@ -101,8 +101,7 @@ void ControlFlow::link_blocks(const Program& program) {
     if (falls_through(last, !targets.empty()) &&
         std::ranges::find(targets, block.end) == targets.end()) {
       const bool ends_routine = id + 1 < blocks_.size() && blocks_[id + 1].entry != nullptr;
-      const auto code = std::span(program.code).subspan(block.first, block.end - block.first);
-      const bool goes_on = !ends_routine || runs_into_next_routine(code);
+      const bool goes_on = !ends_routine || runs_into_next_routine(block.code_in(program));
       targets.insert(targets.begin(), goes_on ? block.end : program.size());
     }
     successors_.starts.push_back(successors_.ends.size());

@@ -27,6 +27,9 @@ struct Block {
   bool exits = false;
 
   Index last() const { return end - 1; }
+  std::span<const Instruction> code_in(const Program& program) const {
+    return std::span(program.code).subspan(first, end - first);
+  }
 };
 
 // Refers to the program's routines, which must outlive it. A call that `leaves` has an edge to the

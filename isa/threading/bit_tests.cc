@@ -16,7 +16,7 @@ class BitTests {
 
   struct Summary {
     Sgprs written;
-    std::vector<BlockTerms::Result> steps;  // Registers set to a constant, or stepped by one.
+    std::vector<BlockTerms::Result> steps;  // Registers set to, or stepped by, a constant.
     std::optional<TermTest> bit_test;
     std::optional<BoundTest> bound_test;
 
@@ -32,7 +32,7 @@ class BitTests {
   BitTests(const Program& program, const ControlFlow& flow) : program_(program), flow_(flow) {}
 
   Summary summarize(const Block& block) {
-    const auto code = std::span(program_.code).subspan(block.first, block.end - block.first);
+    const auto code = block.code_in(program_);
     BlockTerms terms = terms_of(code);
     Summary summary{terms.written, std::move(terms.results)};
     std::erase_if(summary.steps, [](const BlockTerms::Result& result) {
@@ -96,9 +96,7 @@ class BitTests {
 
 std::optional<ControlFlow> thread_bit_tests(const Program& program, const ControlFlow& flow,
                                             std::span<const BlockId> blocks) {
-  Threader<BitTests> threader(program, flow, blocks);
-  if (!threader.dropped_an_edge()) return std::nullopt;
-  return std::move(threader).threaded();
+  return without_ruled_out_paths<BitTests>(program, flow, blocks);
 }
 
 }  // namespace wavesim::isa

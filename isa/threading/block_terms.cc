@@ -74,18 +74,16 @@ std::optional<Term> result_of(const Instruction& instruction, Term term) {
 }
 
 // When the instruction sets SCC. That of a sum is its carry, which is not followed.
-std::optional<TermTest> test_by(const Instruction& instruction, const BlockTerms& terms) {
-  const std::optional<Term> source = source_of(instruction, terms);
-  if (!source) return std::nullopt;
+std::optional<TermTest> test_by(const Instruction& instruction, const Term& source,
+                                const std::optional<Term>& result, const BlockTerms& terms) {
   if (const std::optional<Comparison> comparison = comparison_made_by(instruction)) {
-    return TermTest{*source, *comparison};
+    return TermTest{source, *comparison};
   }
   if (const std::optional<Comparison> relation = relation_tested_by(instruction.opcode)) {
     const std::optional<Term> other = value_of(instruction.operand(Role::src1), terms);
     if (!other || instruction.operand(Role::src0).empty()) return std::nullopt;
-    return TermTest{*source, *relation, other};
+    return TermTest{source, *relation, other};
   }
-  const std::optional<Term> result = result_of(instruction, *source);
   if (!result || result->is_sum()) return std::nullopt;
   const bool if_zero = operations().tests_clear.matches(instruction);
   return TermTest{*result, if_zero ? kNotZero.negated() : kNotZero};
@@ -101,7 +99,7 @@ BlockTerms terms_of(std::span<const Instruction> block) {
     const auto result = source ? result_of(instruction, *source) : std::nullopt;
     const Sgprs written = sgprs_written_by(instruction);
     if (written.all() || instruction.writes({reg::kScc, 1})) {
-      scc = test_by(instruction, terms);
+      scc = source ? test_by(instruction, *source, result, terms) : std::nullopt;
     }
     terms.written |= written;
     keep_only(~written, terms.results);

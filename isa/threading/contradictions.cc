@@ -24,7 +24,7 @@ class Comparisons {
   Comparisons(const Program& program, const ControlFlow& flow) : program_(program), flow_(flow) {}
 
   Summary summarize(const Block& block) const {
-    const auto code = std::span(program_.code).subspan(block.first, block.end - block.first);
+    const auto code = block.code_in(program_);
     Summary summary;
     for (const Instruction& instruction : code) summary.written |= sgprs_written_by(instruction);
     if (code.back().target != block.end) summary.condition = condition_of(code);
@@ -54,9 +54,7 @@ class Comparisons {
 
 std::optional<ControlFlow> thread_comparisons(const Program& program, const ControlFlow& flow,
                                               std::span<const BlockId> blocks) {
-  Threader<Comparisons> threader(program, flow, blocks);
-  if (!threader.dropped_an_edge()) return std::nullopt;
-  return std::move(threader).threaded();
+  return without_ruled_out_paths<Comparisons>(program, flow, blocks);
 }
 
 }  // namespace wavesim::isa

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <queue>
 #include <span>
 #include <unordered_map>
@@ -114,6 +115,15 @@ class Threader {
   std::vector<BlockId> copied_;  // The original of each copy.
   std::vector<std::pair<BlockId, BlockId>> edges_;
 };
+
+// None if the subject rules out no path.
+template <typename Subject>
+std::optional<ControlFlow> without_ruled_out_paths(const Program& program, const ControlFlow& flow,
+                                                   std::span<const BlockId> blocks) {
+  Threader<Subject> threader(program, flow, blocks);
+  if (!threader.dropped_an_edge()) return std::nullopt;
+  return std::move(threader).threaded();
+}
 
 inline bool is_taken_branch(const ControlFlow& flow, BlockId from, BlockId to) {
   return flow.blocks()[to].first != flow.blocks()[from].end;

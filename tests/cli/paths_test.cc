@@ -110,6 +110,7 @@ TEST_P(Paths, SoDoesTheParityOfItsBound) {
   const auto status = [](std::string_view start, std::string_view rounding) {
     return judge(double_buffer(start, "s_cmp_ge_i32 s6, 1", rounding)).status;
   };
+  // A bound is learnt only for a counter that an earlier block has set, hence the s_branch.
   const std::string skips_if_empty =
       "s_mov_b32 s4, 0\ns_branch test\ntest: s_cmp_gt_i32 s5, s4\ns_cbranch_scc0 done";
   EXPECT_EQ(status(skips_if_empty, "s_add_u32 s4, s5, 31"), 0);
