@@ -23,8 +23,14 @@ struct Place {
   uint32_t source = kNoIndex;     // Into Program::sources: the line it was compiled from.
   uint32_t expansion = kNoIndex;  // Into Program::expansions: the macro call it came from.
   uint16_t file = 0;              // Into Program::files.
-  uint16_t column : 15 = 1;       // Of the first character of `text`, from 1.
+  uint16_t column : 14 = 1;       // Of the first character of `text`, from 1.
   bool inline_asm : 1 = false;
+
+  // No rewrite may remove or replace it: another build of the text, a symbol in it or an offset
+  // that spans it counts on it as it is written.
+  bool pinned : 1 = false;
+
+  static constexpr size_t kMaxColumn = (1 << 14) - 1;
 };
 
 // A line of HIP, OpenCL or Triton, from .loc or debug information.
@@ -52,6 +58,9 @@ struct Routine {
   Entry entry = Entry::kernel;
   int wave_size = 0;     // While building, 0 stands for the target's.
   bool selected = true;  // False if --kernel leaves it out: nothing in it is reported.
+
+  // Where a kernel starts when firmware has preloaded its arguments.
+  Index preload_entry = kNoIndex;
 };
 
 struct Label {

@@ -34,17 +34,17 @@ constexpr auto kChips = std::to_array<Chip>({
     {"gfx906", gfx900, 0x2f, kXnack},
     {"gfx909", gfx900, 0x31, kXnack},
     {"gfx90c", gfx900, 0x32, kXnack},
-    {"gfx9-generic", gfx900, 0x51, kXnack},
+    {"gfx9-generic", gfx900, 0x51, kXnack, "gfx900"},
     {"gfx908", gfx908, 0x30, kXnack},
     {"gfx90a", gfx90a, 0x3f, kXnack},
     {"gfx942", gfx942, 0x4c, kXnack},
-    {"gfx9-4-generic", gfx942, 0x5f, kXnack},
+    {"gfx9-4-generic", gfx942, 0x5f, kXnack, "gfx942 gfx950"},
     {"gfx950", gfx950, 0x4f, kXnack},
     {"gfx1010", gfx10_1, 0x33, kXnack},
     {"gfx1011", gfx10_1, 0x34, kXnack},
     {"gfx1012", gfx10_1, 0x35, kXnack},
     {"gfx1013", gfx10_1, 0x42, kXnack},
-    {"gfx10-1-generic", gfx10_1, 0x52, kXnack},
+    {"gfx10-1-generic", gfx10_1, 0x52, kXnack, "gfx10.1"},
     {"gfx1030", gfx10_3, 0x36},
     {"gfx1031", gfx10_3, 0x37},
     {"gfx1032", gfx10_3, 0x38},
@@ -52,19 +52,20 @@ constexpr auto kChips = std::to_array<Chip>({
     {"gfx1034", gfx10_3, 0x3e},
     {"gfx1035", gfx10_3, 0x3d},
     {"gfx1036", gfx10_3, 0x45},
-    {"gfx10-3-generic", gfx10_3, 0x53},
+    {"gfx10-3-generic", gfx10_3, 0x53, !kXnack, "gfx10.3"},
     {"gfx1100", gfx11_0, 0x41},
     {"gfx1101", gfx11_0, 0x46},
     {"gfx1102", gfx11_0, 0x47},
     {"gfx1103", gfx11_0, 0x44},
-    {"gfx11-generic", gfx11_0, 0x54},
+    {"gfx11-generic", gfx11_0, 0x54, !kXnack, "gfx11"},
     {"gfx1150", gfx11_5, 0x43},
     {"gfx1151", gfx11_5, 0x4a},
     {"gfx1152", gfx11_5, 0x55},
     {"gfx1153", gfx11_5, 0x58},
+    {.name = "gfx1154", .family = gfx11_5, .elf_machine = 0x57, .twin = "gfx1153"},
     {"gfx1200", gfx12, 0x48},
     {"gfx1201", gfx12, 0x4e},
-    {"gfx12-generic", gfx12, 0x59},
+    {"gfx12-generic", gfx12, 0x59, !kXnack, "gfx12"},
 });
 static_assert(kChips.size() <= 64);
 
@@ -132,7 +133,11 @@ void apply_feature(std::string_view feature, Target& target) {
     target.xnack = Xnack::off;
   } else if (feature == "xnack+" || feature == "xnack") {
     target.xnack = Xnack::on;
-  } else if (feature != "sramecc+" && feature != "sramecc-" && feature != "sram-ecc") {
+  } else if (feature == "sramecc-") {
+    target.sramecc = Sramecc::off;
+  } else if (feature == "sramecc+" || feature == "sram-ecc") {
+    target.sramecc = Sramecc::on;
+  } else {
     throw InputError(cat("unknown target feature '", feature, "'; expected xnack+ or xnack-"));
   }
 }
@@ -158,6 +163,17 @@ ChipSet parse_chip_set(std::string_view text) {
   return chips;
 }
 
+std::vector<Target> Target::members() const {
+  if (chip->members.empty()) return {*this};
+  const ChipSet chips = parse_chip_set(chip->members);
+  std::vector<Target> members;
+  for (const Chip& candidate : kChips) {
+    const Target member{&candidate, xnack, wave_size, sramecc};
+    if (candidate.members.empty() && member.is_in(chips)) members.push_back(member);
+  }
+  return members;
+}
+
 int Target::longest_nop() const {
   if (family() <= gfx7) return 8;
   return family() < gfx12 ? 16 : 128;
@@ -166,6 +182,11 @@ int Target::longest_nop() const {
 std::string Target::name() const {
   if (xnack == Xnack::any || !chip->has_xnack) return std::string(chip->name);
   return cat(chip->name, xnack == Xnack::on ? ":xnack+" : ":xnack-");
+}
+
+std::string Target::target_id() const {
+  if (sramecc == Sramecc::any) return name();
+  return name().insert(chip->name.size(), sramecc == Sramecc::on ? ":sramecc+" : ":sramecc-");
 }
 
 Target parse_target(std::string_view text) {

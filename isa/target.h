@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wavesim::isa {
 
@@ -30,6 +31,10 @@ struct Chip {
   Family family;
   uint8_t elf_machine;  // The low byte of a code object's e_flags.
   bool has_xnack = false;
+  std::string_view members;  // Of a generic target, as a chip set.
+  std::string_view twin;     // For a chip that LLVM 22 lacks: one with the same features.
+
+  std::string_view llvm_name() const { return twin.empty() ? name : twin; }
 };
 
 std::span<const Chip> all_chips();
@@ -43,16 +48,21 @@ using ChipSet = uint64_t;
 ChipSet parse_chip_set(std::string_view text);
 
 enum class Xnack : uint8_t { any, off, on };
+enum class Sramecc : uint8_t { any, off, on };
 
 struct Target {
   const Chip* chip = nullptr;
   Xnack xnack = Xnack::any;
   int wave_size = 64;  // Of routines that do not state their own.
+  Sramecc sramecc = Sramecc::any;
 
   Family family() const { return chip->family; }
   bool is_in(ChipSet chips) const { return ((chips >> (chip - all_chips().data())) & 1U) != 0; }
   bool is_rdna() const { return family() >= Family::gfx10_1; }
   bool is_cdna() const { return family() >= Family::gfx908 && !is_rdna(); }
+
+  // The chips that the code may run on: the members of a generic target, else its one chip.
+  std::vector<Target> members() const;
 
   // Code for "any" has to be correct with replay enabled.
   bool may_replay() const { return chip->has_xnack && xnack != Xnack::off; }
@@ -62,6 +72,9 @@ struct Target {
 
   // "gfx90a:xnack-"
   std::string name() const;
+
+  // "gfx90a:sramecc+:xnack-". No hazard depends on SRAMECC, but the loader matches it.
+  std::string target_id() const;
 };
 
 // Reads "gfx90a", "gfx90a:sramecc+:xnack-", "gfx908+sram-ecc" or a whole target triple, in either

@@ -76,7 +76,7 @@ class Loader {
     const auto add = [&](std::string_view text, Role role) {
       const size_t column = statement.empty() ? 1 : line.offset_of(statement) + 1;
       source_.statements.push_back({std::string(text), line.number, file,
-                                    static_cast<uint16_t>(std::min<size_t>(column, INT16_MAX)),
+                                    static_cast<uint16_t>(std::min(column, isa::Place::kMaxColumn)),
                                     role, in_inline_asm_});
     };
 

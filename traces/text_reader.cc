@@ -163,11 +163,10 @@ class TextReader {
   }
 
   isa::Place place_of(std::string_view statement, const EncodingNote& note) {
-    constexpr size_t kLastColumn = 0x7fff;
     isa::Place place{.text = line_.is_transient() ? code_.keep(std::string(statement)) : statement,
                      .address = note.address,
                      .line = line_.number};
-    place.column = std::min(line_.offset_of(statement) + 1, kLastColumn);
+    place.column = std::min(line_.offset_of(statement) + 1, isa::Place::kMaxColumn);
     if (text_.dialect == Dialect::clrx) {
       place.address = leading_address(line_.whole).value_or(isa::kNoAddress);
     }

@@ -121,12 +121,12 @@ std::string Tools::output_of(std::string_view tool, std::vector<std::string> arg
 }
 
 std::vector<std::string> assembler_arguments(const isa::Target& target) {
-  return {"-triple=amdgcn-amd-amdhsa", isa::cat("-mcpu=", target.chip->name),
+  return {"-triple=amdgcn-amd-amdhsa", isa::cat("-mcpu=", target.chip->llvm_name()),
           "-mattr=" + features_of(target)};
 }
 
 std::vector<std::string> disassembler_arguments(const isa::Target& target) {
-  std::vector<std::string> arguments = {"-", isa::cat("--mcpu=", target.chip->name)};
+  std::vector<std::string> arguments = {"-", isa::cat("--mcpu=", target.chip->llvm_name())};
   if (target.is_rdna()) arguments.push_back(isa::cat("--mattr=+wavefrontsize", target.wave_size));
   return arguments;
 }

@@ -101,7 +101,7 @@ class ChipSurvey {
   std::vector<std::string> offer(const std::vector<std::string>& lines, const isa::Target& target,
                                  int wave_size) {
     std::vector<std::string> refused;
-    const std::vector<Outcome> outcomes = assemble(lines, target.chip->name, wave_size);
+    const std::vector<Outcome> outcomes = assemble(lines, target.chip->llvm_name(), wave_size);
     for (size_t i = 0; i < lines.size(); ++i) {
       if (outcomes[i].instruction) {
         const std::vector<Shape> found = shapes_of(*outcomes[i].instruction);
