@@ -13,7 +13,7 @@
 #include "traces/debug_lines.h"
 #include "traces/file_bytes.h"
 #include "traces/limits.h"
-#include "traces/routines.h"
+#include "traces/selection.h"
 #include "traces/stated_target.h"
 #include "traces/survey.h"
 #include "traces/text_reader.h"
