@@ -67,11 +67,13 @@ class Planner {
     return instruction.is_any({Class::wait, Class::depctr});
   }
 
+  bool is_pinned(Index at) const { return program_.places[at].pinned; }
+
   // Each of these takes from its last argument what it has provided.
   void widen_nop(Index at, int& wait_states) {
     const Instruction& nop = program_.code[at];
     const int room = std::min(wait_states, program_.target.longest_nop() - nop.wait_states);
-    if (!nop.is(Class::nop) || room <= 0) return;
+    if (!nop.is(Class::nop) || room <= 0 || is_pinned(at)) return;
     edits_.push_back(
         {Edit::Kind::replace, at, spell_nops(nop.wait_states + room, program_.target)[0]});
     wait_states -= room;
@@ -79,7 +81,7 @@ class Planner {
 
   void tighten_wait(Index at, isa::Waits& due) {
     isa::Waits waits = program_.code[at].waits;
-    if (waits.empty() || !program_.code[at].operands().empty()) return;
+    if (waits.empty() || !program_.code[at].operands().empty() || is_pinned(at)) return;
     for (size_t i = 0; i < isa::kCounterCount; ++i) {
       const auto counter = static_cast<Counter>(i);
       if (!due.has(counter)) continue;
@@ -105,7 +107,8 @@ class Planner {
       text.replace(field->text.data() - text.data(), field->text.size(), isa::cat(due[counter]));
       due.set(counter, isa::Waits::kNone);
     };
-    if (original.find('[') != std::string_view::npos) return;  // Its symbols are not known here.
+    // The symbols in a register's brackets are not known here.
+    if (is_pinned(at) || original.find('[') != std::string_view::npos) return;
     set_field("wait_vdst", Counter::va_vdst);
     set_field("wait_va_vdst", Counter::va_vdst);
     // This field is a flag: its 1 waits for nothing.

@@ -133,6 +133,7 @@ std::vector<bool> find_kept_padding(const isa::Program& program, const isa::Cont
   }
   for (Index at = 0; at < program.size(); ++at) {
     const Instruction& instruction = program.code[at];
+    if (program.places[at].pinned) kept[at] = true;
     const bool follows_export = at > 0 && program.code[at - 1].is(Class::exp);
     if (instruction.is_any({Class::gws, Class::leaves}) ||
         (instruction.is(Class::setprio) && follows_export)) {

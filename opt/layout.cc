@@ -50,13 +50,17 @@ std::vector<bool> obscure_blocks(const isa::Program& program, const isa::Control
   return obscure;
 }
 
-// Code outside the file may enter at any label that the object file keeps.
-std::vector<bool> visible_labels(const isa::Program& program) {
-  std::vector<bool> labelled(program.size() + 1);
+// Code outside the file may enter at any label that the object file keeps, and firmware may start a
+// kernel at its entry for preloaded arguments.
+std::vector<bool> outside_entries(const isa::Program& program) {
+  std::vector<bool> is_entry(program.size() + 1);
   for (const isa::Label& label : program.labels) {
-    if (!label.name.starts_with(".L")) labelled[label.at] = true;
+    if (!label.name.starts_with(".L")) is_entry[label.at] = true;
   }
-  return labelled;
+  for (const isa::Routine& routine : program.routines) {
+    if (routine.preload_entry != isa::kNoIndex) is_entry[routine.preload_entry] = true;
+  }
+  return is_entry;
 }
 
 bool ends_stretch(const isa::Instruction& instruction) {
@@ -69,14 +73,14 @@ bool ends_stretch(const isa::Instruction& instruction) {
 Layout lay_out(const isa::Program& program, const isa::ControlFlow& flow) {
   Layout layout{.obscure = find_obscure_routines(program)};
   const std::vector<bool> obscure = obscure_blocks(program, flow, layout.obscure);
-  const std::vector<bool> labelled = visible_labels(program);
+  const std::vector<bool> is_entry = outside_entries(program);
   layout.stretches.resize(flow.blocks().size());
   for (isa::BlockId id = 0; id < flow.blocks().size(); ++id) {
     if (obscure[id]) continue;
     const isa::Block& block = flow.blocks()[id];
     Index first = block.first;
     for (Index next = first + 1; next <= block.end; ++next) {
-      if (next == block.end || labelled[next] || next - first == kLongestStretch ||
+      if (next == block.end || is_entry[next] || next - first == kLongestStretch ||
           ends_stretch(program.code[next - 1])) {
         layout.stretches[id].push_back({first, next});
         first = next;

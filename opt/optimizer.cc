@@ -82,9 +82,11 @@ void drop_suspects(const std::vector<Complaint>& complaints, const Suspects& sus
   }
 }
 
-// Code between the ends of a literal offset from the PC has to keep its size.
-std::vector<bool> pin_pc_offsets(const isa::Program& program, std::vector<NearMiss>& notes) {
+// What the reader pinned, and the code between the ends of a literal offset from the PC, which has
+// to keep its size.
+std::vector<bool> find_pinned(const isa::Program& program, std::vector<NearMiss>& notes) {
   std::vector<bool> pinned(program.size());
+  for (Index at = 0; at < program.size(); ++at) pinned[at] = program.places[at].pinned;
   const isa::CodeLayout layout(program);
   for (const isa::PcOffset& offset : isa::find_pc_offsets(program, layout)) {
     const auto [from, to] = std::minmax(offset.from, offset.to);
@@ -120,7 +122,7 @@ Report optimize(isa::Draft& draft, const hazards::Table& table, const sim::Machi
 
   hazards::pad(draft, padding_rules);
   Review review(draft, flow, all_rules, machine);
-  std::vector<bool> pinned = pin_pc_offsets(original, report.near_misses);
+  std::vector<bool> pinned = find_pinned(original, report.near_misses);
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     Rewriting rewriting = rewriter.run(pinned);
     isa::Draft candidate(original);

@@ -10,13 +10,19 @@ namespace {
 using isa::Class;
 using isa::Counter;
 
+// s_waitcnt_vscnt and its kin can take a limit from an SGPR, and a pinned wait from a symbol.
+bool is_variable_wait(const Code& code, Index at) {
+  return code[at].is(Class::wait) &&
+         (!code[at].operands().empty() || code.original().places[at].pinned);
+}
+
 // Follows one instance of the instruction along every path, until a wait proves it complete.
 class Walk {
  public:
   Walk(const Region& region, Index leaving, Counter counter)
       : region_(region), flow_(region.code().flow()), leaving_(leaving), counter_(counter) {}
 
-  // The new limit of each wait that needs one. None if a register gives some wait its limit.
+  // The new limit of each wait that needs one. None if the limit of some wait may vary.
   std::optional<std::map<Index, int>> limits() {
     follow({flow_.block_of(leaving_), 0, 1}, leaving_ + 1);
     while (!pending_.empty()) {
@@ -39,7 +45,7 @@ class Walk {
   void follow(State state, Index from) {
     const int capacity = isa::capacity_of(counter_, region_.target().family());
     for (Index at = from; at < flow_.blocks()[state.block].end; ++at) {
-      met_variable_wait_ |= is_variable_wait(region_[at]);
+      met_variable_wait_ |= is_variable_wait(region_.code(), at);
       if (region_[at].waits.has(counter_)) {
         const int limit = region_[at].waits[counter_];
         if (state.later >= limit) return;

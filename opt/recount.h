@@ -13,11 +13,6 @@ namespace wavesim::opt {
 std::optional<isa::Counter> counter_of(const isa::Instruction& instruction,
                                        const isa::Target& target);
 
-// s_waitcnt_vscnt and its kin can take a limit from an SGPR.
-inline bool is_variable_wait(const isa::Instruction& instruction) {
-  return instruction.is(isa::Class::wait) && !instruction.operands().empty();
-}
-
 // The changes to waits, on any path, that are due when the instruction at `at` merges with an
 // earlier one. A wait that allowed it to be pending must allow one fewer, whether it guards a
 // register, a barrier or another wave's view of memory. None if some wait cannot be rewritten.

@@ -65,26 +65,23 @@ struct Move {
     return std::nullopt;
   }
 
-  // Any wait may order what follows it after another access, so nothing rises above one. What
-  // sinks must keep its place in the count.
+  // Any wait may be a fence, even one on another counter. Within a workgroup a fence may also be no
+  // instruction at all, so nothing sinks below a write that may release it, or passes an atomic.
+  // What sinks must keep its place in the count.
   Objection objection_to_passing(const isa::Instruction& other) const {
     if (is_fence(other)) return "a barrier or fence stands between them";
     if (may_alias(other, access)) return "an access between them may alias";
-    if (other.is(Class::wait) && (!sinks() || waits_for_own_kind(other))) {
+    if (other.is(Class::wait) || other.waits.has(isa::Counter::vm_vsrc)) {
       return "a wait stands between them";
+    }
+    if (other.is(Class::atomic) || (sinks() && other.is(Class::store))) {
+      return "an access between them may synchronize with another wave";
     }
     const bool shares_counter = access.shape.path == Path::lds
                                     ? other.is_any({Class::ds, Class::flat})
                                     : other.is(Class::vmem) && region[from].is(Class::vmem);
     if (sinks() && shares_counter) return "the first would complete after a later access";
     return std::nullopt;
-  }
-
-  bool waits_for_own_kind(const isa::Instruction& wait) const {
-    if (is_variable_wait(wait)) return true;
-    const std::optional<isa::Counter> counter = counter_of(region[from], region.target());
-    if (counter) return wait.waits.has(*counter);
-    return wait.waits.has(isa::Counter::ds) || wait.waits.has(isa::Counter::km);
   }
 };
 
