@@ -65,6 +65,37 @@ void undo_habits(Words& words, const isa::Target& target) {
   }
 }
 
+bool is_mfma(std::string_view text) {
+  return text.starts_with("v_mfma") || text.starts_with("v_smfmac");
+}
+
+std::optional<uint64_t> first_vgpr(std::string_view operand) {
+  if (!operand.starts_with('v')) return std::nullopt;
+  return Scanner(operand).number_after(operand.starts_with("v[") ? "v[" : "v");
+}
+
+void make_agpr(std::string& operand) {
+  if (first_vgpr(operand)) operand[0] = 'a';
+}
+
+// The opcode tells which operands are AGPRs.
+void restore_accvgpr_move(Words& words) {
+  if (!words.mnemonic.ends_with("_b32")) words.mnemonic += "_b32";
+  if (!words.mnemonic.starts_with("v_accvgpr_read")) make_agpr(words.operands[0]);
+  if (!words.mnemonic.starts_with("v_accvgpr_write")) make_agpr(words.operands[1]);
+}
+
+// gem5 prints a destination whether or not the atomic returns a value.
+void restore_atomic(Words& words, bool returns, const isa::Target& target) {
+  if (const size_t at = words.modifiers.find(" glc"); at != std::string::npos)
+    words.modifiers.erase(at, std::string_view(" glc").size());
+  if (returns) {
+    words.modifiers += target.family() >= isa::Family::gfx942 ? " sc0" : " glc";
+  } else {
+    words.operands.erase(words.operands.begin());
+  }
+}
+
 std::optional<Argument> parse_argument(const std::string& text) try {
   const std::string line = "v_mov_b32 " + text;
   isa::Syntax syntax;
@@ -126,7 +157,47 @@ bool Dialect::decodes(std::string_view text) try {
   return false;
 }
 
-std::string Dialect::translate(const std::string& text) {
+bool Dialect::is_ambiguous(std::string_view text) {
+  return is_mfma(text) || text.starts_with("flat_atomic");
+}
+
+void Dialect::observe(std::string_view text) {
+  if (!text.starts_with("v_accvgpr_write") && !text.starts_with("v_accvgpr_mov")) return;
+  const Words words = split_words(text);
+  if (words.operands.empty()) return;
+  if (const auto written = first_vgpr(words.operands[0])) written_agprs_.insert(*written);
+}
+
+// For the forms that might decode as they are printed, but as another instruction.
+std::string Dialect::restore_operands(const std::string& text) const {
+  Words words = split_words(text);
+  std::vector<std::string>& operands = words.operands;
+  const bool is_other = reading_ == Reading::other;
+  if (text.starts_with("v_accvgpr_") && operands.size() == 2) {
+    restore_accvgpr_move(words);
+  } else if (text.starts_with("s_setreg") && operands.size() == 2 &&
+             isa::glob_matches("0x????", operands[1])) {
+    std::swap(operands[0], operands[1]);  // The value comes first, then the hardware register.
+  } else if (text.starts_with("global_atomic") && operands.size() == 4) {
+    restore_atomic(words, words.modifiers.ends_with(" glc"), target_);
+  } else if (text.starts_with("flat_atomic") && operands.size() == 3) {
+    restore_atomic(words, !is_other, target_);
+  } else if (is_mfma(text) && operands.size() == 4 &&
+             (is_other || target_.family() == isa::Family::gfx908)) {
+    make_agpr(operands[0]);  // On gfx908 the accumulator is nowhere else.
+    if (text.starts_with("v_mfma")) make_agpr(operands[3]);
+    for (std::string& factor : std::span(operands).subspan(1, 2)) {
+      const std::optional<uint64_t> first = first_vgpr(factor);
+      if (is_other && first && written_agprs_.contains(*first)) make_agpr(factor);
+    }
+  } else {
+    return text;
+  }
+  return words.text();
+}
+
+std::string Dialect::translate(const std::string& logged) {
+  std::string text = restore_operands(logged);
   // Both leave out a count of 15, and gem5 that of every s_nop.
   if (text == "s_waitcnt") return "s_waitcnt vmcnt(15)";
   if (text == "s_nop") return "s_nop 0";

@@ -89,12 +89,9 @@ class LogReader {
     const auto [unit, simd, slot] = record.place;
     const size_t wave = builder_.add_wave();
     ++waves_;
-    builder_.placement(wave) = {cat("cu", unit, "_sm", simd, "_sl", slot, "_wv", record.wave),
-                                unit,
-                                simd,
-                                slot,
-                                {},
-                                record.tick};
+    std::string name = cat("cu", unit, "_sm", simd, "_sl", slot, "_wv", record.wave);
+    if (const int earlier = names_[name]++) name += cat('_', earlier + 1);
+    builder_.placement(wave) = {std::move(name), unit, simd, slot, {}, record.tick};
     occupants_[record.place] = {record.wave, wave};
     return wave;
   }
@@ -113,6 +110,7 @@ class LogReader {
   TraceBuilder builder_;
   std::unordered_map<uint64_t, RowId> rows_;
   std::map<std::tuple<uint32_t, int, int>, Occupant> occupants_;
+  std::unordered_map<std::string, int> names_;  // A later dispatch may use a wave's id again.
   size_t waves_ = 0;
   int64_t first_tick_ = 0;
   int64_t tick_step_ = 0;

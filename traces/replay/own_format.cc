@@ -112,6 +112,10 @@ class Reader {
         {"cu", 0}, {"simd", 0}, {"slot", 0}, {"workgroup", 0}, {"start", 0}};
     const std::string name(line.word());
     if (name.empty() || name.find('=') != std::string::npos) source_.fail("a wave needs a name");
+    if (const auto [first, is_new] = wave_lines_.emplace(name, source_.line()); !is_new) {
+      source_.fail(cat("line ", first->second, " already has a wave named `", name,
+                       "`; each wave needs a name of its own"));
+    }
     while (!line.rest().empty()) {
       const std::string field = isa::lowercase(line.word());
       const auto found = fields.find(field.substr(0, field.find('=')));
@@ -171,6 +175,7 @@ class Reader {
   TraceOptions options_;
   std::optional<TraceBuilder> builder_;
   std::map<uint64_t, RowId> rows_;
+  std::map<std::string, uint32_t> wave_lines_;
   std::string kernel_;
   std::optional<size_t> wave_;
   bool whole_dispatch_ = false;

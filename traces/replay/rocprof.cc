@@ -87,15 +87,23 @@ class WaveReader : public JsonWalker {
   WaveReader(TraceBuilder& builder, const RowIds& rows, Source& source)
       : builder_(builder), rows_(rows), source_(source), wave_(builder.add_wave()) {}
 
-  void read(const std::string& name, uint32_t engine) {
+  // Returns whether the wave has any instruction. rocprofv3 writes `null` for one with none.
+  bool read(const std::string& name, uint32_t engine) {
     walk(source_);
-    if (steps_ == 0) source_.fail("the wave is empty: it has no `wave.instructions`");
+    if (entries_ == 0 && !fields_.contains("instructions"))
+      source_.fail("the wave is empty: it has no `wave.instructions`");
+    if (steps_ < entries_) {
+      builder_.add_gap(wave_, cat("rocprofv3 could not match all of wave ", name,
+                                  " to the code: ", entries_ - steps_, " of its ", entries_,
+                                  " instructions are not replayed"));
+    }
     builder_.placement(wave_) = {.name = name,
                                  .compute_unit = engine << 16U | place("cu"),
                                  .simd = static_cast<int>(place("simd")),
                                  .slot = static_cast<int>(place("slot")),
                                  .start = std::max<int64_t>(fields_["begin"], 0)};
     builder_.end_wave(wave_);
+    return entries_ != 0;
   }
 
  private:
@@ -121,11 +129,18 @@ class WaveReader : public JsonWalker {
   }
   void on_text(std::string_view /*text*/) override {}
   void on_close() override {
+    if (in_entry(2)) fields_.try_emplace("instructions");
     if (!in_entry(3)) return;
-    ++steps_;
+    ++entries_;
     if (std::exchange(numbers_, 0) != entry_.size()) fail("is not a list of five numbers");
     const auto [time, category, stall, duration, index] = entry_;
     const auto row = rows_.find(index);
+    // Row 0, the first kernel's heading, stands for an instruction whose pc was not found. What
+    // follows such a hole is left out, as it may owe its safety to a wait in the hole.
+    const bool is_unmatched = index == 0 && row == rows_.end();
+    is_cut_off_ |= is_unmatched && steps_ != 0;
+    if (is_unmatched || is_cut_off_) return;
+    ++steps_;
     if (row == rows_.end())
       fail(cat("names code row ", index, ", which is no instruction in code.json"));
     const std::string& text = builder_.row(row->second).text;
@@ -143,7 +158,7 @@ class WaveReader : public JsonWalker {
   }
 
   [[noreturn]] void fail(const std::string& problem) const {
-    source_.fail(cat("instruction ", steps_, " of the wave ", problem));
+    source_.fail(cat("instruction ", entries_, " of the wave ", problem));
   }
 
   TraceBuilder& builder_;
@@ -153,7 +168,9 @@ class WaveReader : public JsonWalker {
   std::map<std::string, int64_t> fields_;
   std::array<int64_t, 5> entry_{};
   size_t numbers_ = 0;
-  int64_t steps_ = 0;
+  int64_t entries_ = 0;
+  int64_t steps_ = 0;  // The entries that are replayed.
+  bool is_cut_off_ = false;
   int64_t last_end_ = 0;
 };
 
@@ -207,13 +224,14 @@ Trace read_rocprof(const Folder& folder, const TraceOptions& options) {
   if (code.rows.empty()) code_file.fail("`code` holds no instruction");
 
   bool found = false;
+  std::vector<std::string> empty_waves;
   for (const std::string& file : folder.files) {
     if (!isa::glob_matches("se*_sm*_sl*_wv*.json", file)) continue;
     found = true;
     Source source(folder / file);
-    WaveReader(builder, code.rows, source)
-        .read(file.substr(0, file.rfind('.')),
-              Scanner(file).number_after("se").value_or(0) & kHighestPlace);
+    const std::string name = file.substr(0, file.rfind('.'));
+    const uint32_t engine = Scanner(file).number_after("se").value_or(0) & kHighestPlace;
+    if (!WaveReader(builder, code.rows, source).read(name, engine)) empty_waves.push_back(name);
   }
   if (!found)
     throw isa::InputError(folder.path, 0,
@@ -221,6 +239,11 @@ Trace read_rocprof(const Folder& folder, const TraceOptions& options) {
 
   Trace trace = std::move(builder).finish();
   trace.whole_dispatch = !trace.program.target.is_rdna();  // There, only one SIMD is traced.
+  if (!empty_waves.empty()) {
+    trace.notes.push_back(cat("no instruction was recorded for ",
+                              isa::counted(std::ssize(empty_waves), "wave"), ": ",
+                              isa::join(empty_waves, ", ")));
+  }
   if (!absent.empty()) {
     trace.notes.push_back(cat("the folder lacks ", isa::counted(std::ssize(absent), "wave file"),
                               " that filenames.json lists, such as ", absent.front()));

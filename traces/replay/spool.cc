@@ -18,8 +18,10 @@ namespace {
 
 }  // namespace
 
-Spool::Spool() : file_(std::tmpfile()) {
-  if (!file_) fail();
+Spool::Spool() {
+  std::FILE* file = std::tmpfile();
+  if (file == nullptr) fail();
+  file_.reset(file, [](std::FILE* open) { std::fclose(open); });
 }
 
 Spool::Chunk Spool::write(std::span<const Step> steps) {

@@ -30,11 +30,7 @@ class Spool {
   void read(Chunk chunk, std::vector<Step>& steps) const;
 
  private:
-  struct Closer {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  std::unique_ptr<std::FILE, Closer> file_;
+  std::shared_ptr<std::FILE> file_;  // A copy reads the same file.
   int64_t size_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,6 +52,9 @@ struct Trace {
   // Each s_nop whose count the log leaves out. The program has them as `s_nop 0`.
   std::vector<isa::Index> blind_nops;
   std::vector<std::string> notes;  // What else the user should know about this trace.
+
+  // The same paths, where a log can also be read as other instructions. See Dialect::Reading.
+  std::shared_ptr<const Trace> other_reading;
 
   Spool spool;
   std::vector<isa::Index> index_of_row;  // The spool names instructions as they were first met.

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "isa/program_builder.h"
-#include "traces/replay/dialect.h"
 #include "traces/replay/scanner.h"
 #include "traces/replay/workgroups.h"
 
@@ -89,10 +88,16 @@ void TraceBuilder::flush(size_t wave, OpenWave& open) {
   open.buffer.clear();
 }
 
+void TraceBuilder::add_gap(size_t wave, std::string reason) {
+  OpenWave& open = open_.at(wave);
+  open.has_gap = true;
+  gaps_.emplace_back(open.last != isa::kNoIndex ? open.last : 0, std::move(reason));
+}
+
 void TraceBuilder::end_wave(size_t wave) {
   OpenWave& open = open_.at(wave);
   flush(wave, open);
-  if (open.last != isa::kNoIndex) last_rows_.emplace_back(wave, open.last);
+  if (open.last != isa::kNoIndex && !open.has_gap) last_rows_.emplace_back(wave, open.last);
   open_.erase(wave);
 }
 
@@ -101,11 +106,25 @@ Trace TraceBuilder::finish() && {
   if (steps_ == 0)
     throw InputError(file_, 0, "the trace is empty: no wave executes an instruction");
   const std::vector<RowId> order = order_rows();
-  build_program(order);
+  trace_.program = build_program(order, Dialect::Reading::as_printed);
+  for (isa::Index at = 0; at < order.size(); ++at) {
+    if (code_ == Code::logged && row(order[at]).text == "s_nop") trace_.blind_nops.push_back(at);
+  }
   find_gaps(order);
   std::erase_if(trace_.waves, [](const TracedWave& wave) { return wave.steps == 0; });
   order_and_group(trace_.waves, options_.workgroup_waves);
+  if (code_ == Code::logged) add_other_reading(order);
   return std::move(trace_);
+}
+
+void TraceBuilder::add_other_reading(const std::vector<RowId>& order) {
+  const auto is_ambiguous = [](const SeenRow& seen) {
+    return Dialect::is_ambiguous(seen.row.text);
+  };
+  if (std::ranges::none_of(rows_, is_ambiguous)) return;
+  Trace other = trace_;
+  other.program = build_program(order, Dialect::Reading::other);
+  trace_.other_reading = std::make_shared<const Trace>(std::move(other));
 }
 
 std::vector<RowId> TraceBuilder::order_rows() {
@@ -128,14 +147,15 @@ std::string TraceBuilder::logged_text(const SeenRow& seen) const {
   return cat(mnemonic, ' ', static_cast<int16_t>(static_cast<int64_t>(target - next) / 4));
 }
 
-void TraceBuilder::build_program(const std::vector<RowId>& order) {
+isa::Program TraceBuilder::build_program(const std::vector<RowId>& order,
+                                         Dialect::Reading reading) const {
   isa::ProgramBuilder builder(target_, file_, isa::ProgramBuilder::Malformed::gap);
   isa::Program& program = builder.program();
-  Dialect dialect(target_);
+  Dialect dialect(target_, reading);
+  for (const SeenRow& seen : rows_) dialect.observe(seen.row.text);
   for (isa::Index at = 0; at < order.size(); ++at) {
     const SeenRow& seen = rows_[order[at]];
     const bool logged = code_ == Code::logged;
-    if (logged && seen.row.text == "s_nop") trace_.blind_nops.push_back(at);
     if (!seen.row.kernel.empty()) program.routines.push_back({seen.row.kernel, at});
     isa::Instruction& instruction = builder.add_instruction(
         {.text = program.keep(logged ? dialect.translate(logged_text(seen)) : seen.row.text),
@@ -147,7 +167,7 @@ void TraceBuilder::build_program(const std::vector<RowId>& order) {
           seen.jumps_to != isa::kNoIndex ? trace_.index_of_row[seen.jumps_to] : at + 1;
     }
   }
-  trace_.program = std::move(builder).finish();
+  return std::move(builder).finish();
 }
 
 // The path through a fragment, a function or an endless loop has no s_endpgm.
@@ -170,6 +190,7 @@ void TraceBuilder::find_gaps(const std::vector<RowId>& order) {
     throw InputError(file_, program.places[gap.at].line,
                      cat(gap.reason, "; is the trace from another GPU?"));
   }
+  for (const auto& [id, reason] : gaps_) program.gaps.push_back({trace_.index_of_row[id], reason});
   std::set<isa::Index> reported;
   for (const auto& [wave, last_row] : last_rows_) {
     const isa::Index at = trace_.index_of_row[last_row];

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "traces/replay/dialect.h"
 #include "traces/replay/trace.h"
 
 namespace wavesim::traces::replay {
@@ -43,6 +44,9 @@ class TraceBuilder {
   // Frees the wave's buffer. It is cut off if its last step is no end.
   void end_wave(size_t wave);
 
+  // Says that the trace lacks some of the wave's steps. Call it before end_wave().
+  void add_gap(size_t wave, std::string reason);
+
   // Throws InputError if no wave has a step.
   Trace finish() &&;
 
@@ -56,11 +60,13 @@ class TraceBuilder {
   struct OpenWave {
     std::vector<Step> buffer;
     RowId last = isa::kNoIndex;
+    bool has_gap = false;
   };
 
   void flush(size_t wave, OpenWave& open);
   std::vector<RowId> order_rows();
-  void build_program(const std::vector<RowId>& order);
+  isa::Program build_program(const std::vector<RowId>& order, Dialect::Reading reading) const;
+  void add_other_reading(const std::vector<RowId>& order);
   std::string logged_text(const SeenRow& seen) const;
   bool may_stop_at(isa::Index at) const;
   void find_gaps(const std::vector<RowId>& order);
@@ -73,6 +79,7 @@ class TraceBuilder {
   std::vector<SeenRow> rows_;
   std::map<size_t, OpenWave> open_;
   std::vector<std::pair<size_t, RowId>> last_rows_;
+  std::vector<std::pair<RowId, std::string>> gaps_;
   int64_t steps_ = 0;
 };
 

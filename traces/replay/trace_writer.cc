@@ -67,6 +67,8 @@ void TraceWriter::start_wave(const Placement& placement) {
   write_repeats();
   std::string name = on_one_line(placement.name, '_');
   std::ranges::replace(name, '=', '_');
+  // Kernels may share a name, and a simulator may use one again.
+  while (const int earlier = names_[name]++) name += cat('_', earlier + 1);
   text_ += cat("\nwave ", name, " cu=", placement.compute_unit, " simd=", placement.simd,
                " slot=", placement.slot, " workgroup=", placement.workgroup.value_or(0),
                " start=", placement.start, '\n');

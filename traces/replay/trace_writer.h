@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +42,7 @@ class TraceWriter {
 
   std::string text_;
   std::vector<uint64_t> addresses_;
+  std::map<std::string, int> names_;  // How often each was asked for.
   Run run_;
   Run repeated_;
   int64_t repeats_ = 0;
