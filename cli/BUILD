@@ -20,6 +20,7 @@ cc_library(
         "//sim/timing",
         "//tools/deps:json",
         "//tools/deps:program_options",
+        "//tools/deps:zlib",
         "//traces",
         "//traces/replay",
         "//verify",

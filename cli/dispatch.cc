@@ -10,6 +10,7 @@
 #include "cli/parse_arguments.h"
 #include "cli/suggest.h"
 #include "isa/error.h"
+#include "isa/read_log.h"
 
 namespace wavesim::cli {
 namespace {
@@ -78,6 +79,7 @@ std::string current_failure(std::string_view file) {
 
 Status dispatch(const std::vector<std::string>& words, const Console& console) {
   try {
+    const isa::ReadLog inputs;
     return run_words(words, console);
   } catch (const std::exception&) {
     console.err << printable(current_failure()) << '\n';

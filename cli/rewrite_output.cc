@@ -16,6 +16,13 @@ void refuse_both(const Arguments& arguments, std::string_view one, std::string_v
   }
 }
 
+// Only the edited text may take the place of the input: a patch or a flattened text would lose it.
+bool is_output_the_input(const Arguments& arguments) {
+  const std::string output = arguments.text("output", "-");
+  return output != "-" && arguments.only_operand() != "-" && !arguments.has("diff") &&
+         !arguments.has("expand") && is_same_file(output, arguments.only_operand());
+}
+
 }  // namespace
 
 std::vector<Option> rewrite_options() {
@@ -34,15 +41,18 @@ traces::Input load_for_rewrite(const Arguments& arguments) {
     throw isa::InputError("--in-place needs a file, not standard input");
   }
   traces::Input input = load_operand(arguments);
-  if (!arguments.has("expand")) {
-    traces::require_text(input);
-    return input;
+  if (!arguments.has("expand")) traces::require_text(input);
+  if (arguments.has("in-place") || is_output_the_input(arguments)) {
+    // A text out of an archive has a name of its own.
+    if (input.text == nullptr || input.name() != arguments.only_operand()) {
+      throw isa::InputError(arguments.only_operand(), 0,
+                            "this would put text in place of a binary; use -o with another file");
+    }
+  } else {
+    check_outputs(arguments, {"output"});
   }
-  if (arguments.has("in-place") && input.text == nullptr) {
-    throw isa::InputError(input.name(), 0,
-                          "--in-place would put text in place of a binary; use -o");
-  }
-  return traces::expand(input);
+  if (arguments.has("expand")) return traces::expand(input);
+  return input;
 }
 
 void write_rewritten(const traces::Input& before, const traces::Input& after,
@@ -53,7 +63,9 @@ void write_rewritten(const traces::Input& before, const traces::Input& after,
   if (arguments.has("in-place")) {
     // An untouched file keeps its time, so that nothing is rebuilt.
     if (arguments.has("expand") || content != *before.text)
-      write_file(arguments.only_operand(), content);
+      write_in_place(arguments.only_operand(), content);
+  } else if (is_output_the_input(arguments)) {
+    write_in_place(arguments.text("output"), content);
   } else if (const std::string path = arguments.text("output", "-"); path != "-") {
     write_file(path, content);
   } else {

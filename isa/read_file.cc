@@ -4,11 +4,13 @@
 #include <fstream>
 
 #include "isa/error.h"
+#include "isa/read_log.h"
 
 namespace wavesim::isa {
 
 std::optional<std::string> read_file(const std::string& path) {
   constexpr size_t kMostMebibytes = 64;
+  ReadLog::note(path);
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 1U << 14U> block{};

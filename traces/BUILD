@@ -4,7 +4,13 @@ cc_library(
     name = "traces",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    deps = ["//isa"],
+    deps = [
+        "//isa",
+        "//tools/deps:archive",
+        "//tools/deps:json",
+        "//tools/deps:zlib",
+        "//tools/deps:zstd",
+    ],
 )
 
 filegroup(

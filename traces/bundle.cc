@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <utility>
 
 #include "isa/error.h"
@@ -36,58 +37,34 @@ Compressed read_compressed(std::string_view bytes) {
     return version < 3 ? read_record<uint32_t>(bytes, at, kHeader)
                        : read_record<uint64_t>(bytes, at, kHeader);
   };
-  const uint64_t total =
-      version == 1 ? std::min(bytes.find(kCompressedMagic, offset), bytes.size()) : read_size();
+  const uint64_t total = version == 1 ? bytes.size() : read_size();
   const uint64_t original_size = read_size();
   offset += sizeof(uint64_t);
   return {method == 1, original_size, slice(bytes, offset, total - offset, "a compressed bundle")};
-}
-
-template <typename Record>
-void append_record(std::string& bytes, const Record& record) {
-  bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
-}
-
-constexpr std::string_view kCarrier = ".debug_bundle";
-
-// An ELF file with the stream as a compressed debug section, which llvm-objcopy can unpack. That
-// tool comes with llvm-objdump, whereas clang-offload-bundler does not.
-std::string carrier_of(const Compressed& compressed) {
-  constexpr uint32_t kZstd = 2;
-  const std::string names = isa::cat('\0', kCarrier, '\0');
-  std::array<Elf64_Shdr, 3> sections{};
-  sections[1] = {.sh_name = 1,
-                 .sh_type = SHT_PROGBITS,
-                 .sh_flags = SHF_COMPRESSED,
-                 .sh_offset = sizeof(Elf64_Ehdr) + sizeof sections,
-                 .sh_size = sizeof(Elf64_Chdr) + compressed.stream.size(),
-                 .sh_addralign = 1};
-  sections[2] = {.sh_type = SHT_STRTAB,
-                 .sh_offset = sections[1].sh_offset + sections[1].sh_size,
-                 .sh_size = names.size(),
-                 .sh_addralign = 1};
-  std::string bytes;
-  append_record(bytes,
-                Elf64_Ehdr{.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                           .e_type = ET_REL,
-                           .e_machine = EM_AMDGPU,
-                           .e_version = EV_CURRENT,
-                           .e_shoff = sizeof(Elf64_Ehdr),
-                           .e_ehsize = sizeof(Elf64_Ehdr),
-                           .e_shentsize = sizeof(Elf64_Shdr),
-                           .e_shnum = 3,
-                           .e_shstrndx = 2});
-  append_record(bytes, sections);
-  append_record(bytes, Elf64_Chdr{.ch_type = compressed.is_zstd ? kZstd : ELFCOMPRESS_ZLIB,
-                                  .ch_size = compressed.original_size,
-                                  .ch_addralign = 1});
-  return bytes.append(compressed.stream).append(names);
 }
 
 }  // namespace
 
 bool is_bundle(std::string_view bytes) { return bytes.starts_with(kMagic); }
 bool is_compressed_bundle(std::string_view bytes) { return bytes.starts_with(kCompressedMagic); }
+
+bool has_bundle_header(std::string_view bytes) {
+  constexpr size_t kFirstId = 56;
+  if (bytes.size() <= kFirstId) return false;
+  if (is_bundle(bytes)) {
+    // Of the count of entries, and of the first one's size of id, only the low bytes are used.
+    const auto count = read_record<uint64_t>(bytes, kMagic.size(), kHeader);
+    const auto id_size = read_record<uint64_t>(bytes, kFirstId - sizeof count, kHeader);
+    return count - 1 < limits::kCodeObjects && id_size - 1 < UINT8_MAX &&
+           std::isalpha(static_cast<unsigned char>(bytes[kFirstId])) != 0;
+  }
+  if (!is_compressed_bundle(bytes) || bytes[4] == 0 || bytes[5] != 0 || bytes[7] != 0) return false;
+  // The stream follows a header of 20, 24 or 32 bytes, and starts with a signature of its own.
+  constexpr char kZlibSignature = 0x78;
+  if (bytes[6] == 1) return bytes.substr(0, kFirstId).find(kZstdMagic) != std::string_view::npos;
+  return bytes[6] == 0 &&
+         std::ranges::count(std::array{bytes[20], bytes[24], bytes[32]}, kZlibSignature) != 0;
+}
 
 Bundle read_bundle(std::string_view bytes) {
   struct EntryHeader {
@@ -112,25 +89,15 @@ Bundle read_bundle(std::string_view bytes) {
   return bundle;
 }
 
-size_t compressed_bundle_size(std::string_view bytes) {
-  return read_compressed(bytes).stream.end() - bytes.begin();
-}
-
-std::string decompress_bundle(std::string_view bytes, const Tools& tools) {
+Unpacked decompress_bundle(std::string_view bytes) {
   const Compressed compressed = read_compressed(bytes);
-  if (compressed.original_size >= limits::kBytes) {
-    throw isa::InputError(isa::cat("a compressed bundle claims ", compressed.original_size,
-                                   " bytes; the limit is ", limits::kBytes / limits::kMebibyte,
-                                   " MiB"));
-  }
-  std::string unpacked = tools.output_of("llvm-objcopy", {"--decompress-debug-sections", "-", "-"},
-                                         carrier_of(compressed));
-  const Elf carrier(unpacked);
-  const Elf::Section* section = carrier.find_section(kCarrier);
-  if (section == nullptr || !is_bundle(section->bytes)) {
+  Unpacked unpacked = compressed.is_zstd
+                          ? decompress_zstd(compressed.stream, compressed.original_size)
+                          : decompress_zlib(compressed.stream, compressed.original_size);
+  if (!is_bundle(unpacked.bytes)) {
     throw isa::InputError("the file is corrupt: a compressed bundle holds no bundle");
   }
-  unpacked.erase(0, section->bytes.data() - unpacked.data()).resize(section->bytes.size());
+  unpacked.packed_size += compressed.stream.data() - bytes.data();
   return unpacked;
 }
 

@@ -3,16 +3,18 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "traces/tool.h"
+#include "traces/decompress.h"
 
 namespace wavesim::traces {
 
 bool is_bundle(std::string_view bytes);
 bool is_compressed_bundle(std::string_view bytes);
+
+// Looks past the magic of either kind, which is also a string in any program that reads bundles.
+bool has_bundle_header(std::string_view bytes);
 
 struct Bundle {
   struct Entry {
@@ -26,8 +28,6 @@ struct Bundle {
 
 // Both take bytes that may go on past the end of the bundle.
 Bundle read_bundle(std::string_view bytes);
-size_t compressed_bundle_size(std::string_view bytes);
-
-std::string decompress_bundle(std::string_view bytes, const Tools& tools);
+Unpacked decompress_bundle(std::string_view bytes);
 
 }  // namespace wavesim::traces

@@ -36,6 +36,12 @@ bool Elf::is_for_amdgpu(std::string_view bytes) {
          read_record<Elf64_Ehdr>(bytes, 0, "the ELF header").e_machine == EM_AMDGPU;
 }
 
+bool Elf::has_amdgpu_header(std::string_view bytes) {
+  if (!is_for_amdgpu(bytes)) return false;
+  const auto header = read_record<Elf64_Ehdr>(bytes, 0, "the ELF header");
+  return header.e_ehsize == sizeof header && (header.e_shoff != 0 || header.e_phoff != 0);
+}
+
 Elf::Elf(std::string_view bytes) : header_(read_record<Elf64_Ehdr>(bytes, 0, "the ELF header")) {
   const std::string_view table =
       slice(bytes, header_.e_shoff, header_.e_shnum * sizeof(Elf64_Shdr), "the section table");

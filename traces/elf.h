@@ -43,6 +43,9 @@ class Elf {
   static bool has_magic(std::string_view bytes);
   static bool is_for_amdgpu(std::string_view bytes);
 
+  // Whether the rest of the header is sound too, so that the magic is not there by chance.
+  static bool has_amdgpu_header(std::string_view bytes);
+
   // `bytes` may go on past the end of the file.
   explicit Elf(std::string_view bytes);
 

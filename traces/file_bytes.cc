@@ -4,18 +4,18 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "isa/error.h"
+#include "isa/read_log.h"
 #include "traces/descriptor.h"
 #include "traces/huge_pages.h"
 #include "traces/limits.h"
 
 namespace wavesim::traces {
 namespace {
-
-constexpr size_t kOpeningBytes = 512;
 
 [[noreturn]] void refuse_size(const std::string& name) {
   throw isa::InputError(
@@ -40,6 +40,7 @@ std::string read_all(int descriptor, uint64_t expected, const std::string& name)
 }  // namespace
 
 FileBytes FileBytes::open(const std::string& path) {
+  isa::ReadLog::note(path);
   try {
     if (path == "-") return FileBytes(read_all(STDIN_FILENO, 0, "<stdin>"));
     const Descriptor file(checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC)));
@@ -67,14 +68,29 @@ FileBytes::FileBytes(int descriptor, size_t size) {
   view_ = {static_cast<const char*>(start), size};
 }
 
+FileBytes FileBytes::part(std::string_view bytes) const {
+  FileBytes some = *this;
+  some.view_ = bytes;
+  return some;
+}
+
 void FileBytes::release() const {
-  if (mapping_) madvise(mapping_.get(), view_.size(), MADV_DONTNEED);
+  if (!mapping_) return;
+  madvise(mapping_.get(), view_.end() - static_cast<const char*>(mapping_.get()), MADV_DONTNEED);
 }
 
 bool is_binary(std::string_view opening) {
-  return opening.starts_with("\177ELF") || opening.starts_with("__CLANG_OFFLOAD_BUNDLE__") ||
-         opening.starts_with("!<arch>\n") ||
-         opening.substr(0, kOpeningBytes).find('\0') != std::string_view::npos;
+  // Files of these kinds may go a long way without a NUL byte.
+  constexpr std::string_view kMagics[] = {
+      "\177ELF",  "__CLANG_OFFLOAD_BUNDLE__", "!<arch>\n",        "!<thin>\n", "BC\xc0\xde",
+      "\x1f\x8b", "\x28\xb5\x2f\xfd",         "\x04\x22\x4d\x18", "PK\3\4",    "KPAK\1"};
+  const bool is_bzip2 = opening.starts_with("BZh") && opening.substr(3, 7).ends_with("1AY&SY");
+  return is_bzip2 || opening.substr(0, kOpeningBytes).find('\0') != std::string_view::npos ||
+         std::ranges::any_of(kMagics, [&](auto magic) { return opening.starts_with(magic); });
+}
+
+bool is_utf16(std::string_view opening) {
+  return opening.starts_with("\xff\xfe") || opening.starts_with("\xfe\xff");
 }
 
 }  // namespace wavesim::traces

@@ -16,7 +16,10 @@ class FileBytes {
 
   std::string_view view() const { return view_; }
 
-  // Null if the file is mapped.
+  // Some of view(), which keeps the whole alive.
+  FileBytes part(std::string_view bytes) const;
+
+  // The whole text; null if the file is mapped.
   const std::shared_ptr<const std::string>& owned() const { return owned_; }
 
   // Gives back the memory of what has been looked at. Views stay valid.
@@ -30,7 +33,11 @@ class FileBytes {
   std::string_view view_;
 };
 
+inline constexpr size_t kOpeningBytes = 512;
+
 // Whether a file that begins like this is anything but text.
 bool is_binary(std::string_view opening);
+
+bool is_utf16(std::string_view opening);
 
 }  // namespace wavesim::traces

@@ -1,17 +1,18 @@
 #include "traces/load.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "isa/text.h"
 #include "traces/assembler.h"
-#include "traces/bundle.h"
 #include "traces/code_object.h"
 #include "traces/container.h"
 #include "traces/debug_lines.h"
 #include "traces/file_bytes.h"
+#include "traces/file_kind.h"
 #include "traces/limits.h"
 #include "traces/selection.h"
 #include "traces/stated_target.h"
@@ -74,8 +75,10 @@ Input read_source(const SharedText& text, const std::string& name, const LoadOpt
   return std::move(*input);
 }
 
-bool is_wanted(const std::string& target, const LoadOptions& options) {
-  if (!options.target) return true;
+bool is_wanted(std::string_view target, const LoadOptions& options) {
+  // Code that does not say what it is for may be for the chip that is wanted.
+  if (!options.target || target.empty() || target == "elf-machine-" + isa::hexadecimal(0))
+    return true;
   if (isa::find_chip(target.substr(0, target.find(':'))) == nullptr) return false;
   return narrow(isa::parse_target(target), options.target).has_value();
 }
@@ -84,28 +87,44 @@ std::string listed(const std::set<std::string>& names) {
   return isa::join({names.begin(), names.end()}, ", ");
 }
 
+// The source of a GPU program may hold inline assembly, which would be read in part.
+Input read_text_file(const SharedText& text, const std::string& name, const LoadOptions& options) {
+  const std::optional<std::string> advice = how_to_compile(name);
+  try {
+    Input input = read_source(text, name, options);
+    if (!advice || !has_unknown_instruction(input.program)) return input;
+  } catch (const isa::InputError&) {
+    if (!advice) throw;
+  }
+  throw NoCode(name, 0, *advice);
+}
+
 }  // namespace
 
-class InputFile::Contents {
+class InputFile::Contents : private ContainerVisitor {
  public:
-  Contents(FileBytes bytes, std::string name, LoadOptions options)
-      : bytes_(std::move(bytes)), name_(std::move(name)), options_(std::move(options)) {
-    const std::string_view view = bytes_.view();
-    if (view.starts_with("\xff\xfe") || view.starts_with("\xfe\xff")) {
+  Contents(const FileBytes& file, std::string name, LoadOptions options)
+      : name_(std::move(name)), options_(std::move(options)) {
+    const std::string_view bytes = file.view();
+    if (is_utf16(bytes)) {
       throw isa::InputError(name_, 0,
                             "the file is in UTF-16, which no assembler reads; save it as UTF-8");
     }
-    if (is_binary(view)) {
-      on_behalf_of(name_, [this] { list_objects(); });
+    // A file that starts as text may go on as a binary.
+    if (is_binary(bytes) || bytes.find('\0') != std::string_view::npos) {
+      on_behalf_of(name_, [&] { find_code(file, name_, *this); });
+    }
+    if (is_binary(bytes) || !parts_.empty() || !targets_.empty()) {
+      finish_listing();
     } else {
-      parts_.push_back({.name = name_, .size = view.size()});
+      add({.name = name_, .size = bytes.size()}, {[file] { return file; }});
     }
   }
 
   const std::vector<Part>& parts() const { return parts_; }
 
   std::vector<std::string> kernels(size_t part) const {
-    if (!objects_.empty()) return objects_.at(part).kernels;
+    if (!parts_.at(part).target.empty()) return sources_[part].kernels;
     std::vector<std::string> names;
     const Input input = load(part);
     for (const isa::Routine& routine : input.program.routines) {
@@ -117,74 +136,87 @@ class InputFile::Contents {
   Input load(size_t part) const {
     const std::string& name = parts_.at(part).name;
     Input input = on_behalf_of(name, [&] {
-      return objects_.empty() ? read_source(bytes_.owned(), name, options_)
-                              : load_object(objects_[part].location, name);
+      const FileBytes bytes = sources_[part].load();
+      if (parts_[part].target.empty()) return read_text_file(bytes.owned(), name, options_);
+      Input object = CodeObject(bytes.view()).load(name, options_);
+      bytes.release();
+      return object;
     });
     select_routines(input.program, options_);
     return input;
   }
 
  private:
-  struct Object {
-    ObjectLocation location;
-    std::vector<std::string> kernels;
+  struct Source {
+    Loader load;
+    std::vector<std::string> kernels;  // Of a code object, as is the next.
+    std::string library;
   };
 
-  void list_objects() {
-    std::set<std::string> targets;
-    size_t count = 0;
-    bool has_target = false;
-    const auto consider = [&](const ObjectLocation& location, std::string_view bytes) {
-      const CodeObject object(bytes);
-      const size_t number = count++;
-      if (!object.has_code()) return;
-      const std::string& target = *targets.insert(object.target_name()).first;
-      if (!is_wanted(target, options_)) return;
-      has_target = true;
-      std::vector<std::string> names = selected_kernels(object);
-      if (names.empty() && !options_.kernels.empty()) return;
-      parts_.push_back({isa::cat(name_, '[', number, ':', target, ']'), target, bytes.size()});
-      objects_.push_back({location, std::move(names)});
-    };
-    find_code_objects(bytes_, Tools(name_, options_), consider);
-
-    if (targets.empty()) {
-      throw NoCode(name_, 0,
-                   "no AMD GPU code object in this file, which has NUL bytes and so is not text");
-    }
-    if (!has_target) {
-      throw NothingSelected(name_, 0,
-                            isa::cat("the file has code for ", listed(targets), ", not for ",
-                                     options_.target->name()));
-    }
-    if (parts_.empty()) throw no_kernel_matches(name_, options_);
-    if (count == 1) parts_[0].name = name_;
+  void add(Part part, Source source) {
+    parts_.push_back(std::move(part));
+    sources_.push_back(std::move(source));
   }
 
-  std::vector<std::string> selected_kernels(const CodeObject& object) const {
+  void code_object(const std::string& name, std::string_view bytes, const Keep& keep) override {
+    const CodeObject object(bytes);
+    const size_t number = objects_in_[name]++;
+    if (!object.has_code()) return;
+    const std::string& target = *targets_.insert(object.target_name()).first;
+    if (!is_wanted(target, options_)) return;
+    has_target_ = true;
     std::vector<std::string> names;
     for (const CodeObject::Kernel& kernel : object.kernels()) {
       if (is_selected(kernel.name, options_)) names.emplace_back(kernel.name);
     }
-    return names;
+    if (names.empty() && !options_.kernels.empty()) return;
+    add({isa::cat(name, '[', number, ':', target, ']'), target, bytes.size()},
+        {keep(), std::move(names), name});
   }
 
-  Input load_object(const ObjectLocation& location, const std::string& name) const {
-    std::string unpacked;
-    if (!location.compressed.empty())
-      unpacked = decompress_bundle(location.compressed, Tools(name, options_));
-    const std::string_view whole = location.compressed.empty() ? bytes_.view() : unpacked;
-    Input input = CodeObject(slice(whole, location.offset, location.size, "a code object"))
-                      .load(name, options_);
-    bytes_.release();
-    return input;
+  void text(const std::string& name, std::string_view bytes, bool is_expected,
+            const Keep& keep) override {
+    try {
+      if (!is_expected) require_code(bytes, dialect_of(bytes), name, options_);
+    } catch (const NoCode&) {
+      return;
+    }
+    add({.name = name, .size = bytes.size(), .is_text_member = true}, {keep()});
   }
 
-  FileBytes bytes_;
+  void unreadable(const std::string& name, std::string_view target,
+                  const std::string& reason) override {
+    if (!target.empty()) targets_.emplace(target);
+    if (!is_wanted(target, options_) || !failures_.emplace(name, reason).second) return;
+    add({.name = name}, {[reason]() -> FileBytes { throw isa::InputError(reason); }});
+  }
+
+  void finish_listing() {
+    for (size_t part = 0; part < parts_.size(); ++part) {
+      const std::string& library = sources_[part].library;
+      if (objects_in_[library] == 1) parts_[part].name = library;
+    }
+    if (!parts_.empty()) return;
+    if (has_target_) throw no_kernel_matches(name_, options_.kernels);
+    if (targets_.empty()) {
+      throw NoCode(name_, 0,
+                   "no AMD GPU code object in this file, which has NUL bytes and so is not text");
+    }
+    throw NothingSelected(name_, 0,
+                          isa::cat("the file has code for ", listed(targets_), ", not for ",
+                                   options_.target->name()));
+  }
+
   std::string name_;
   LoadOptions options_;
   std::vector<Part> parts_;
-  std::vector<Object> objects_;  // One for each part; none for a text.
+  std::vector<Source> sources_;  // One for each part.
+
+  // What the listing has met.
+  std::map<std::string, size_t> objects_in_;
+  std::set<std::string> targets_;
+  std::set<std::pair<std::string, std::string>> failures_;
+  bool has_target_ = false;
 };
 
 InputFile::InputFile(const std::string& path, const LoadOptions& options)
@@ -200,28 +232,50 @@ Input InputFile::load(size_t part) const { return contents_->load(part); }
 
 namespace {
 
-Input load_only_part(const InputFile& file, const std::string& name) {
-  if (file.parts().size() == 1) {
-    Input input = file.load(0);
+// Whether the options select a text shows only when it is loaded, as does code that is unreadable.
+std::vector<size_t> selected_parts(const InputFile& file) {
+  const std::vector<Part>& parts = file.parts();
+  std::vector<size_t> selected;
+  for (size_t part = 0; part < parts.size(); ++part) {
+    try {
+      if (parts.size() > 1 && parts[part].target.empty()) file.load(part);
+      selected.push_back(part);
+    } catch (const NothingSelected&) {
+      if (selected.empty() && part + 1 == parts.size()) throw;
+    }
+  }
+  return selected;
+}
+
+Input load_only_part(const InputFile& file, const std::string& name, const LoadOptions& options) {
+  const std::vector<size_t> selected = selected_parts(file);
+  if (selected.size() == 1) {
+    Input input = file.load(selected[0]);
+    std::vector<std::string> unmatched = options.kernels;
+    for (const isa::Routine& routine : input.program.routines)
+      strike_matches(unmatched, routine.name);
+    if (!unmatched.empty()) throw no_kernel_matches(input.name(), unmatched);
     add_source_lines(input);
     return input;
   }
   std::set<std::string> targets;
-  for (const Part& part : file.parts()) targets.insert(part.target);
+  for (const size_t part : selected) targets.insert(file.parts()[part].target);
+  const bool has_text = targets.erase("") != 0;
   throw isa::InputError(
       name, 0,
-      isa::cat("the file has ", file.parts().size(), " code objects, for ", listed(targets),
+      isa::cat("the file has ", selected.size(),
+               has_text ? " programs" : " code objects, for " + listed(targets),
                "; choose one with ", targets.size() > 1 ? "--target and " : "", "--kernel"));
 }
 
 }  // namespace
 
 Input load_file(const std::string& path, const LoadOptions& options) {
-  return load_only_part(InputFile(path, options), path);
+  return load_only_part(InputFile(path, options), path, options);
 }
 
 Input load_text(std::string bytes, const std::string& name, const LoadOptions& options) {
-  return load_only_part(InputFile(std::move(bytes), name, options), name);
+  return load_only_part(InputFile(std::move(bytes), name, options), name, options);
 }
 
 }  // namespace wavesim::traces

@@ -1,4 +1,4 @@
-// Files to programs. The form of a file is recognised by its content, never by its name.
+// Files to programs. The form of a file is recognised by its content.
 // Everything here throws isa::InputError, with the file's name, on input that cannot be used.
 #pragma once
 
@@ -18,11 +18,13 @@ Input load_file(const std::string& path, const LoadOptions& options = {});
 // The same for bytes in memory, text or binary. Messages call them `name`.
 Input load_text(std::string bytes, const std::string& name, const LoadOptions& options = {});
 
-// One program of a file: all of a text, or one code object.
+// One program of a file: a text, or a code object. GPU code that cannot be read, such as bitcode,
+// is a part too, and to load it throws the reason.
 struct Part {
-  std::string name;    // The file's, and for one of several "libfoo.so[12:gfx90a:xnack-]".
-  std::string target;  // Empty for text, whose target is not known until it is loaded.
-  uint64_t size = 0;   // In bytes, as a measure of the work to load it.
+  std::string name;             // "k.s", "libfoo.so[12:gfx90a:xnack-]" or "foo.whl(foo/k.hsaco)".
+  std::string target;           // Of a code object. That of a text is not known until it is loaded.
+  uint64_t size = 0;            // In bytes, as a measure of the work to load it.
+  bool is_text_member = false;  // Of an archive.
 };
 
 // An open file. A binary is mapped and only its headers are read, so opening is cheap, and memory

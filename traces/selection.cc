@@ -6,17 +6,28 @@
 #include "isa/text.h"
 
 namespace wavesim::traces {
+namespace {
 
-bool is_selected(std::string_view name, const LoadOptions& options) {
-  const auto matches = [name](const std::string& glob) { return isa::glob_matches(glob, name); };
-  const auto is_part = [name](const std::string& part) { return name.find(part) != name.npos; };
-  // A C++ name is mangled, so that what the user knows is only a part of it.
-  return options.kernels.empty() || std::ranges::any_of(options.kernels, matches) ||
-         (name.starts_with("_Z") && std::ranges::any_of(options.kernels, is_part));
+// A C++ name is mangled, so that what the user knows is only a part of it.
+bool matches(std::string_view pattern, std::string_view name) {
+  return isa::glob_matches(pattern, name) ||
+         (name.starts_with("_Z") && name.find(pattern) != std::string_view::npos);
 }
 
-NothingSelected no_kernel_matches(const std::string& file, const LoadOptions& options) {
-  return {file, 0, isa::cat("no kernel matches '", isa::join(options.kernels, "' or '"), '\'')};
+}  // namespace
+
+bool is_selected(std::string_view name, const LoadOptions& options) {
+  const auto selects = [name](const std::string& pattern) { return matches(pattern, name); };
+  return options.kernels.empty() || std::ranges::any_of(options.kernels, selects);
+}
+
+void strike_matches(std::vector<std::string>& patterns, std::string_view name) {
+  std::erase_if(patterns, [name](const std::string& pattern) { return matches(pattern, name); });
+}
+
+NoKernelSelected no_kernel_matches(const std::string& file,
+                                   const std::vector<std::string>& patterns) {
+  return {file, 0, isa::cat("no kernel matches '", isa::join(patterns, "' or '"), '\'')};
 }
 
 void select_routines(isa::Program& program, const LoadOptions& options) {
@@ -26,7 +37,7 @@ void select_routines(isa::Program& program, const LoadOptions& options) {
     routine.selected = is_selected(routine.name, options);
     if (routine.selected) pending.push_back(&routine);
   }
-  if (pending.empty()) throw no_kernel_matches(program.files.front(), options);
+  if (pending.empty()) throw no_kernel_matches(program.files.front(), options.kernels);
   while (!pending.empty()) {
     const isa::Routine& caller = *pending.back();
     pending.pop_back();

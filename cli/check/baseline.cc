@@ -100,7 +100,7 @@ void Baseline::write() const {
   }
   std::ostringstream text;
   print_json(text, json);
-  write_file(path_, text.view());
+  write_in_place(path_, text.view());
 }
 
 }  // namespace wavesim::cli::check

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <charconv>
+#include <fstream>
+#include <mutex>
 #include <sstream>
 #include <thread>
 
@@ -13,6 +15,9 @@
 #include "cli/progress_bar.h"
 #include "cli/write_file.h"
 #include "hazards/table.h"
+#include "isa/read_log.h"
+#include "traces/file_kind.h"
+#include "traces/selection.h"
 
 namespace wavesim::cli::check {
 namespace {
@@ -52,15 +57,43 @@ void check_usage(const Arguments& arguments) {
       (arguments.has("write-baseline") || arguments.text("format") == "sarif")) {
     throw InputError("--list-kernels checks nothing, so it writes neither SARIF nor a baseline");
   }
-  for (const std::string& operand : arguments.operands) {
-    if (operand != "-" && is_same_file(operand, arguments.text("output"))) {
-      throw InputError(operand, 0, "the report would overwrite this input");
-    }
+}
+
+// Reads the file apart from the sweep, so that it does not count as an input.
+bool holds_no_code(const std::string& path, const traces::LoadOptions& options) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  try {
+    traces::InputFile(std::move(bytes).str(), path, options).load(0);
+  } catch (const traces::NoCode&) {
+    return !traces::how_to_compile(path);
+  } catch (const InputError&) {
+    return false;
   }
+  return false;
+}
+
+// What an earlier run wrote into a folder is no input. All else is, even if this run skips it.
+std::vector<SweepFile> inputs_of(const Arguments& arguments) {
+  std::vector<SweepFile> files = list_files(arguments.operands);
+  const auto is_named_by = [&](std::string_view option, const SweepFile& file) {
+    return arguments.has(option) && is_same_file(file.path, arguments.text(option));
+  };
+  std::erase_if(files, [&](const SweepFile& file) {
+    return file.origin >= SweepFile::Origin::unknown &&
+           (is_named_by("output", file) || is_named_by("write-baseline", file)) &&
+           holds_no_code(file.path, load_options(arguments));
+  });
+  for (const SweepFile& file : files) isa::ReadLog::note(file.path);
+  return files;
 }
 
 std::optional<Baseline> baseline_of(const Arguments& arguments) {
-  if (arguments.has("write-baseline")) return Baseline::to_write(arguments.text("write-baseline"));
+  if (arguments.has("write-baseline")) {
+    // Asked first, because to_write() reads the file, to see that it is a baseline.
+    check_outputs(arguments, {"write-baseline", "output"});
+    return Baseline::to_write(arguments.text("write-baseline"));
+  }
   if (arguments.has("baseline")) return Baseline::read(arguments.text("baseline"));
   return std::nullopt;
 }
@@ -77,6 +110,8 @@ class Check {
       : arguments_(arguments),
         console_(console),
         table_(table_of(arguments)),
+        files_(inputs_of(arguments)),
+        unmatched_(arguments.all("kernel")),
         baseline_(baseline_of(arguments)),
         output_(arguments.text("output", "-")),
         report_(make_report()),
@@ -84,10 +119,13 @@ class Check {
 
   Status run() {
     const Shard shard = shard_of(arguments_);
+    check_outputs(arguments_, {"output"});
     sweep(shard);
     progress_.erase();
+    check_outputs(arguments_, {"output"});  // Now included files are known too.
     if (summary_.programs == 0 && summary_.failed != 0) return Status::bad_input;
     if (summary_.programs == 0 && (shard.count == 1 || !has_any_program())) refuse_empty_sweep();
+    if (!unmatched_.empty() && summary_.failed == 0) refuse_unmatched_kernels();
     if (arguments_.has("write-baseline")) write_baseline();
     report_->finish(summary_);
     if (output_ != "-") {
@@ -110,8 +148,10 @@ class Check {
   void sweep(Shard shard) {
     Examiner examiner(table_, scope_of(arguments_), arguments_.has("needless"));
     const auto examine = [&](const traces::InputFile& file, size_t part) {
-      return arguments_.has("list-kernels") ? list_kernels(file, part)
-                                            : examiner.examine(file.load(part));
+      if (arguments_.has("list-kernels")) return list_kernels(file, part);
+      traces::Input input = file.load(part);
+      note_routines(input.program);
+      return examiner.examine(std::move(input));
     };
     const auto deliver = [this](Verdict& verdict, double done) {
       accept(verdict);
@@ -119,11 +159,31 @@ class Check {
                                isa::counted(summary_.findings[isa::Severity::error], "error")));
       return console_.out.good();
     };
-    run_sweep({load_options(arguments_), jobs_of(arguments_), shard, examine, deliver},
-              list_files(arguments_.operands));
+    run_sweep({load_options(arguments_), jobs_of(arguments_), shard, examine, deliver}, files_);
+  }
+
+  void note_routines(const isa::Program& program) {
+    const std::scoped_lock lock(unmatched_mutex_);
+    for (const isa::Routine& routine : program.routines)
+      traces::strike_matches(unmatched_, routine.name);
+  }
+
+  // A pattern may match in another shard, so those are listed before it is called a mistake.
+  void refuse_unmatched_kernels() {
+    traces::LoadOptions options = load_options(arguments_);
+    options.kernels = unmatched_;
+    const auto deliver = [this](Verdict& verdict, double /*done*/) {
+      for (const std::string& name : verdict.kernel_names) traces::strike_matches(unmatched_, name);
+      return !unmatched_.empty();
+    };
+    run_sweep({options, jobs_of(arguments_), Shard(), list_kernels, deliver}, files_);
+    if (unmatched_.empty()) return;
+    throw InputError(cat("--kernel: no kernel matches '", isa::join(unmatched_, "' or '"), "' in ",
+                         isa::join(arguments_.operands, ", "), "; --list-kernels names them all"));
   }
 
   void accept(Verdict& verdict) {
+    for (const std::string& name : verdict.kernel_names) traces::strike_matches(unmatched_, name);
     // The baseline comes first, so that one serves with and without --werror.
     if (baseline_) baseline_->absorb(verdict);
     for (Diagnostic& diagnostic : verdict.diagnostics) {
@@ -147,18 +207,20 @@ class Check {
       found = verdict.state != Verdict::State::skipped;
       return !found;
     };
-    run_sweep({load_options(arguments_), 1, Shard(), list_kernels, deliver},
-              list_files(arguments_.operands));
+    run_sweep({load_options(arguments_), 1, Shard(), list_kernels, deliver}, files_);
     return found;
   }
 
   // A mistyped folder or kernel name must not pass for a clean result.
   [[noreturn]] void refuse_empty_sweep() const {
     if (summary_.skipped == 1) console_.err << printable(last_skip_) << '\n';
-    const bool narrowed = arguments_.has("kernel") || arguments_.has("target");
+    std::vector<std::string> filters;
+    if (arguments_.has("target")) filters.push_back("--target " + arguments_.text("target"));
+    if (!unmatched_.empty())
+      filters.push_back(cat("--kernel '", isa::join(unmatched_, "' or '"), "'"));
     throw InputError(cat("nothing was checked: ", isa::join(arguments_.operands, ", "),
                          arguments_.operands.size() == 1 ? " holds" : " hold", " no AMD GPU code",
-                         narrowed ? " that --target and --kernel select" : ""));
+                         filters.empty() ? "" : " that matches ", isa::join(filters, " and ")));
   }
 
   void write_baseline() const {
@@ -172,6 +234,9 @@ class Check {
   const Arguments& arguments_;
   const Console& console_;
   const hazards::Table table_;
+  const std::vector<SweepFile> files_;
+  std::mutex unmatched_mutex_;
+  std::vector<std::string> unmatched_;  // The patterns of --kernel that no name has matched yet.
   std::optional<Baseline> baseline_;
   const std::string output_;
   std::ostringstream held_;  // The report, until it can be written whole to --output.
@@ -188,8 +253,8 @@ Status run_check(const Arguments& arguments, const Console& console) {
 
 constexpr std::string_view kDescription = R"(
 Applies a hazard table on every control-flow path, and reports each missing wait state and each
-missing or loose wait. A PATH is assembly, a listing, a code object, a library, a folder of those,
-or `-` for standard input.
+missing or loose wait. A PATH is assembly, a listing, a code object, a library, a wheel or another
+archive, a folder of those, or `-` for standard input.
 
 To accept one finding, end its line with the comment `; wavesim: ignore(RULE)`. To accept all of
 today's and fail only on new ones, use a baseline.

@@ -8,7 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "isa/text.h"
+#include "traces/file_bytes.h"
+#include "traces/file_kind.h"
 
 namespace wavesim::cli::check {
 namespace {
@@ -16,24 +17,20 @@ namespace {
 namespace fs = std::filesystem;
 using Origin = SweepFile::Origin;
 
-constexpr std::string_view kCodeSuffixes = " .s .asm .gcn .amdgcn .hsaco .co ";
-constexpr std::string_view kForeignSuffixes =
-    " .bazel .bzl .c .cc .cl .cmake .cpp .csv .cu .cuh .cxx .diff .h .hip .hpp .html .inc .ipynb"
-    " .json .jsonl .ll .llir .md .mir .mlir .patch .py .rs .rst .sarif .sh .td .tsv .ttgir .ttir"
-    " .yaml .yml ";
-
-bool is_script(const fs::path& path) {
+std::string opening_of(const fs::path& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return false;
-  std::ifstream file(path);
-  return file.get() == '#' && file.get() == '!';
+  if (!fs::is_regular_file(path, ignored)) return {};
+  std::string opening(traces::kOpeningBytes, '\0');
+  opening.resize(std::ifstream(path).read(opening.data(), std::ssize(opening)).gcount());
+  return opening;
 }
 
 Origin origin_in_folder(const fs::path& path) {
-  const std::string suffix = isa::cat(' ', isa::lowercase(path.extension().string()), ' ');
-  if (kCodeSuffixes.find(suffix) != std::string_view::npos) return Origin::likely;
-  if (kForeignSuffixes.find(suffix) != std::string_view::npos) return Origin::foreign;
-  return is_script(path) ? Origin::foreign : Origin::unknown;
+  switch (traces::kind_of(path.string(), opening_of(path))) {
+    case traces::FileKind::code: return Origin::likely;
+    case traces::FileKind::foreign: return Origin::foreign;
+    default: return Origin::unknown;
+  }
 }
 
 class Lister {
@@ -87,11 +84,6 @@ std::vector<SweepFile> list_files(const std::vector<std::string>& operands) {
   Lister lister;
   for (const std::string& operand : operands) lister.add_operand(operand);
   return lister.take();
-}
-
-bool is_same_file(const std::string& one, const std::string& other) {
-  std::error_code ignored;
-  return fs::equivalent(one, other, ignored);
 }
 
 // Links are not followed: in a build sandbox they lead to a different place each time.

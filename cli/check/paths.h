@@ -26,8 +26,6 @@ struct SweepFile {
 // links to folders are passed over. A file with several names comes once.
 std::vector<SweepFile> list_files(const std::vector<std::string>& operands);
 
-bool is_same_file(const std::string& one, const std::string& other);
-
 // `path` as seen from the folder that holds `anchor`.
 std::string path_beside(const std::string& anchor, const std::string& path);
 

@@ -1,4 +1,6 @@
 // SARIF 2.1.0, as code-scanning services and editors read it.
+#include <zlib.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -38,18 +40,32 @@ Json message_json(std::string_view text) {
   return json;
 }
 
-Json file_location(std::string_view file, uint32_t line = 0, uint32_t column = 0) {
+// GitHub wants a whole region in each location. A file with no lines gets the first.
+Json file_location(std::string_view file, uint32_t line = 0, uint32_t column = 0,
+                   size_t width = 0) {
   Json json;
   Json& physical = json["physicalLocation"];
   physical["artifactLocation"]["uri"] = uri_of(file);
-  if (line != 0) physical["region"]["startLine"] = line;
-  if (line != 0 && column != 0) physical["region"]["startColumn"] = column;
+  Json& region = physical["region"];
+  const uint32_t start = line != 0 ? std::max(column, 1U) : 1;
+  region["startLine"] = std::max(line, 1U);
+  region["startColumn"] = start;
+  region["endLine"] = std::max(line, 1U);
+  region["endColumn"] = start + (line != 0 ? std::max<size_t>(width, 1) : 1);
   return json;
 }
 
-// A code object inside a library has no file of its own, so `container` stands for it.
+// Code inside a library or an archive has no file of its own, so `container` stands for it.
+bool has_own_line(const Site& site, const std::string& container) {
+  return site.line != 0 && !site.file.starts_with(container + '(');
+}
+
 Json site_location(const Site& site, const std::string& container) {
-  Json json = file_location(site.line != 0 ? site.file : container, site.line, site.column);
+  // The text of an instruction from a macro is not what stands on its line.
+  const size_t width = site.macros.empty() ? site.text.size() : 0;
+  Json json = has_own_line(site, container)
+                  ? file_location(site.file, site.line, site.column, width)
+                  : file_location(container);
   if (site.address != isa::kNoAddress) {
     json["physicalLocation"]["address"]["absoluteAddress"] = site.address;
   }
@@ -96,10 +112,26 @@ Json code_flow(const Diagnostic& diagnostic, const std::string& container) {
   return flow;
 }
 
-std::string result_text(const Diagnostic& diagnostic) {
+// GitHub shows no address, so the message has to say where in a binary the finding is.
+std::string place_text(const Site& site) {
+  return cat(" (`", site.text, "` at ",
+             site.line != 0 ? cat("line ", site.line) : hex(site.address),
+             site.kernel.empty() ? "" : " in " + site.kernel, " of ", site.file, ')');
+}
+
+// Tells findings apart across commits, even where all of them are on the first line of a binary.
+std::string fingerprint_of(const Diagnostic& diagnostic) {
+  const std::string key =
+      cat(diagnostic.finding.rule, '\n', diagnostic.target, '\n', diagnostic.consumer.kernel, '\n',
+          diagnostic.producer ? diagnostic.producer->text : "", '\n', diagnostic.consumer.text);
+  return hex(crc32_z(0, reinterpret_cast<const Bytef*>(key.data()), key.size())).substr(2);
+}
+
+std::string result_text(const Diagnostic& diagnostic, const std::string& container) {
   const isa::Finding& finding = diagnostic.finding;
   std::string text = finding.message;
   if (diagnostic.consumer.inline_asm) text += ", in inline assembly";
+  if (!has_own_line(diagnostic.consumer, container)) text += place_text(diagnostic.consumer);
   if (!finding.detail.empty()) text += cat(". Why: ", finding.detail);
   const std::string remedy = remedy_note(diagnostic);
   if (!remedy.empty()) text += cat(". Fix: ", remedy);
@@ -121,6 +153,9 @@ class SarifReport : public Report {
   void add(const Verdict& verdict) override {
     if (verdict.state == Verdict::State::failed) {
       notifications_.add(notification("error", verdict.reason, file_location(verdict.path)));
+    }
+    if (verdict.state == Verdict::State::skipped && verdict.skip == Skip::other_target) {
+      notifications_.add(notification("note", skip_note(verdict), file_location(verdict.path)));
     }
     for (const Unread& gap : verdict.gaps) {
       notifications_.add(
@@ -145,35 +180,50 @@ class SarifReport : public Report {
   void add_result(const Diagnostic& diagnostic, const std::string& container) {
     Json json;
     json["ruleId"] = diagnostic.finding.rule;
-    json["ruleIndex"] = index_of(diagnostic.finding.rule);
+    json["ruleIndex"] = index_of(diagnostic.finding);
     json["level"] = name_of(diagnostic.finding.severity);
-    json["message"] = message_json(result_text(diagnostic));
+    json["message"] = message_json(result_text(diagnostic, container));
     json["locations"].push_back(site_location(diagnostic.consumer, container));
     json["relatedLocations"] = related_locations(diagnostic, container);
     if (!diagnostic.path.empty()) json["codeFlows"].push_back(code_flow(diagnostic, container));
+    const std::string fingerprint = fingerprint_of(diagnostic);
+    json["partialFingerprints"]["primaryLocationLineHash"] =
+        cat(fingerprint, ':', ++occurrences_[{container, fingerprint}]);
     json["properties"]["target"] = diagnostic.target;
     results_.add(json);
   }
 
-  size_t index_of(const std::string& rule) {
-    const auto [entry, is_new] = rule_indices_.try_emplace(rule, rule_indices_.size());
-    if (is_new) {
-      Json json;
-      json["id"] = rule;
-      const auto row = std::ranges::find(table_.rules, rule, &hazards::Rule::id);
-      if (row != table_.rules.end()) {
-        json["shortDescription"] = message_json(row->summary);
-        json["help"] =
-            message_json(cat("`wavesim rules ", rule, "` gives sources and an example."));
-      }
-      rules_.add(json);
-    }
+  size_t index_of(const isa::Finding& finding) {
+    const auto [entry, is_new] = rule_indices_.try_emplace(finding.rule, rule_indices_.size());
+    if (is_new) rules_.add(rule_json(finding));
     return entry->second;
+  }
+
+  // The simulator's findings have no row in a table, and are described by the first of their kind.
+  Json rule_json(const isa::Finding& finding) const {
+    constexpr size_t kMaxDescription = 1000;  // GitHub takes 1,024 characters.
+    const auto row = std::ranges::find(table_.rules, finding.rule, &hazards::Rule::id);
+    const bool has_row = row != table_.rules.end() && !row->summary.empty();
+    const std::string summary =
+        has_row ? row->summary : cat("A finding such as: ", finding.message);
+    const std::string more = !has_row               ? finding.detail
+                             : row->sources.empty() ? ""
+                                                    : "Sources: " + isa::join(row->sources, "; ");
+    const std::string full = cat(summary, summary.ends_with('.') ? " " : ". ", more);
+    Json json;
+    json["id"] = finding.rule;
+    json["shortDescription"] = message_json(summary.substr(0, kMaxDescription));
+    json["fullDescription"] = message_json(isa::trim(full).substr(0, kMaxDescription));
+    json["help"] = message_json(
+        has_row ? cat("`wavesim rules ", finding.rule, "` gives sources and an example.")
+                : "Each result says what happens, why, and what cures it.");
+    return json;
   }
 
   std::ostream& out_;
   const hazards::Table& table_;
   std::map<std::string, size_t> rule_indices_;
+  std::map<std::pair<std::string, std::string>, int> occurrences_;  // By file and fingerprint.
   JsonList rules_;
   JsonList results_;
   JsonList notifications_;

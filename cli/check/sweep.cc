@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cli/dispatch.h"
+#include "traces/selection.h"
 
 namespace wavesim::cli::check {
 namespace {
@@ -21,20 +22,25 @@ struct Job {
   std::optional<Verdict> verdict;  // A file that did not open has one from the start.
 };
 
-// For the exception being handled.
-Verdict refusal(const SweepFile& file, const traces::LoadOptions& options) {
-  bool expected = false;
+// For the exception being handled. A file that the user named is expected to hold what is asked
+// for.
+Verdict refusal(const std::string& path, Origin origin) {
+  std::optional<Skip> skip;
   try {
     throw;
   } catch (const traces::NoCode&) {
-    expected = file.origin >= Origin::unknown;
+    if (origin == Origin::foreign) skip = Skip::other_language;
+    if (origin == Origin::unknown) skip = Skip::no_code;
+  } catch (const traces::NoKernelSelected&) {
+    skip = Skip::other_kernels;
   } catch (const traces::NothingSelected&) {
-    expected = file.origin != Origin::named || !options.kernels.empty();
+    if (origin != Origin::named) skip = Skip::other_target;
   } catch (const std::exception&) {
-    expected = false;
+    skip.reset();
   }
-  return {.state = expected ? Verdict::State::skipped : Verdict::State::failed,
-          .reason = current_failure(file.path)};
+  return {.state = skip ? Verdict::State::skipped : Verdict::State::failed,
+          .skip = skip.value_or(Skip::no_code),
+          .reason = current_failure(path)};
 }
 
 // Opens each file only when its turn comes, so that few are open at once.
@@ -68,7 +74,7 @@ class JobSource {
         throw traces::NoCode("source code or a document, not assembly");
       add_parts(file, traces::InputFile(file.path, sweep_.options));
     } catch (const std::exception&) {
-      add({.file = &file, .verdict = refusal(file, sweep_.options)}, 1);
+      add({.file = &file, .verdict = refusal(file.path, file.origin)}, 1);
     }
   }
 
@@ -152,7 +158,8 @@ class Crew {
     try {
       return sweep_.examine(*job.input, job.part);
     } catch (const std::exception&) {
-      return refusal(*job.file, sweep_.options);
+      const bool is_member = job.input->parts()[job.part].is_text_member;
+      return refusal(job.file->path, is_member ? Origin::likely : job.file->origin);
     }
   }
 

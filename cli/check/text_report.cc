@@ -13,12 +13,17 @@ using isa::Severity;
 
 // With the wrong target, nearly every line is a gap.
 constexpr size_t kMostGapsShown = 20;
+constexpr int64_t kMaxSkipsShown = 20;
 
 class TextReport : public Report {
  public:
   TextReport(std::ostream& out, bool colour) : out_(out), colour_(colour) {}
 
   void add(const Verdict& verdict) override {
+    if (verdict.state == Verdict::State::skipped && verdict.skip == Skip::other_target &&
+        ++other_targets_ <= kMaxSkipsShown) {
+      out_ << printable(skip_note(verdict)) << '\n';
+    }
     const size_t shown = std::min(verdict.gaps.size(), kMostGapsShown);
     for (size_t i = 0; i < shown; ++i) print_gap(out_, verdict.gaps[i], colour_);
     if (shown < verdict.gaps.size()) {
@@ -39,6 +44,7 @@ class TextReport : public Report {
  private:
   std::ostream& out_;
   bool colour_;
+  int64_t other_targets_ = 0;
 };
 
 // "2 errors, 1 note"
@@ -85,6 +91,20 @@ std::string coverage_text(const Summary& summary) {
   return text;
 }
 
+std::string skips_text(const Summary& summary) {
+  const auto words = [](Skip skip) {
+    switch (skip) {
+      case Skip::other_language: return " in another language";
+      case Skip::no_code: return " with no AMD GPU code";
+      case Skip::other_target: return " for another target";
+      default: return " with no kernel that --kernel names";
+    }
+  };
+  std::vector<std::string> parts;
+  for (const auto& [skip, count] : summary.skips) parts.push_back(cat(count, words(skip)));
+  return cat("Skipped: ", isa::join(parts, ", "), ". --format json names each.");
+}
+
 }  // namespace
 
 std::unique_ptr<Report> text_report(std::ostream& out, bool colour) {
@@ -94,6 +114,7 @@ std::unique_ptr<Report> text_report(std::ostream& out, bool colour) {
 void print_summary(std::ostream& out, const Summary& summary) {
   out << findings_text(summary) << ". " << coverage_text(summary) << ".\n";
   if (summary.programs > 1 || summary.by_rule.size() > 1) print_rules(out, summary);
+  if (summary.skipped != 0) out << skips_text(summary) << '\n';
   if (summary.complete()) return;
   std::vector<std::string> lacks;
   if (summary.failed != 0) lacks.push_back(counted(summary.failed, "input"));

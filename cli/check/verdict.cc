@@ -10,12 +10,20 @@ void operator+=(Coverage& sum, const Coverage& part) {
 
 }  // namespace
 
+std::string skip_note(const Verdict& verdict) {
+  constexpr std::string_view kError = ": error: ";
+  std::string note = verdict.reason;
+  const size_t at = note.rfind(kError);
+  return at == std::string::npos ? note : note.replace(at, kError.size(), ": note: skipped: ");
+}
+
 void Summary::add(const Verdict& verdict) {
   switch (verdict.state) {
     case Verdict::State::checked: ++programs; break;
     case Verdict::State::skipped: ++skipped; break;
     case Verdict::State::failed: ++failed; break;
   }
+  if (verdict.state == Verdict::State::skipped) ++skips[verdict.skip];
   instructions += verdict.instructions;
   gaps += std::ssize(verdict.gaps);
   silenced += verdict.silenced;

@@ -17,12 +17,16 @@ struct Coverage {
   int64_t whole = 0;  // With no gap.
 };
 
+// The reasons for which a sweep passes over an input.
+enum class Skip : uint8_t { other_language, no_code, other_target, other_kernels };
+
 struct Verdict {
   enum class State : uint8_t { checked, skipped, failed };
 
   State state = State::checked;
-  std::string path;    // Of the file, which may hold many programs.
-  std::string reason;  // Unless checked: a whole message, with file and line.
+  Skip skip = Skip::no_code;  // If skipped.
+  std::string path;           // Of the file, which may hold many programs.
+  std::string reason;         // Unless checked: a whole message, with file and line.
   std::string target;
   int64_t instructions = 0;
   Coverage kernels;
@@ -33,6 +37,9 @@ struct Verdict {
   int64_t known = 0;                      // To the baseline.
   std::vector<std::string> kernel_names;  // For --list-kernels alone.
 };
+
+// "k.s: note: skipped: the file is for gfx90a, not gfx942"
+std::string skip_note(const Verdict& verdict);
 
 class SeverityCounts {
  public:
@@ -57,6 +64,7 @@ struct Summary {
   Coverage functions;
   SeverityCounts findings;
   std::map<std::string, SeverityCounts> by_rule;
+  std::map<Skip, int64_t> skips;
 
   void add(const Verdict& verdict);
   bool complete() const { return gaps == 0 && failed == 0; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include "cli/diagnostic.h"
@@ -73,15 +74,17 @@ void read_trips(const std::string& text, const timing::Loops& loops, timing::Ste
   if (*trips > kMostSteps) refuse(loops.program());
 
   const std::string name = text.substr(0, equals);
-  bool found = false;
+  std::set<timing::LoopId> named;
   for (const Index at : find_places(loops.program(), "trips", name)) {
     const timing::LoopId loop =
         at < loops.program().size() ? loops.loop_of(loops.flow().block_of(at)) : timing::kNoLoop;
-    if (loop == timing::kNoLoop) continue;
-    steering.trips[loop] = *trips;
-    found = true;
+    if (loop != timing::kNoLoop) named.insert(loop);
   }
-  if (!found) throw InputError(cat("--trips: `", name, "` is not in a loop"));
+  if (named.empty()) throw InputError(cat("--trips: `", name, "` is not in a loop"));
+  for (const timing::LoopId loop : named) {
+    if (steering.trips.emplace(loop, *trips).second) continue;
+    throw InputError(cat("--trips is given twice for the loop at `", name, "`; give one count"));
+  }
 }
 
 // Takes each branch that is the only way to a loop whose trips are given.
@@ -104,6 +107,69 @@ void steer_to_loops(const timing::Loops& loops, timing::Steering& steering) {
     const timing::LoopId loop = loops.loop_of(block);
     const bool exits = loop != timing::kNoLoop && !loops.contains(loop, ways.back());
     if (!leads(ways.front()) && !exits) steering.take.insert(blocks[ways.back()].first);
+  }
+}
+
+timing::Steering steering_by(const std::vector<std::string>& takes,
+                             const std::vector<std::string>& trips, const timing::Loops& loops) {
+  timing::Steering steering;
+  for (const std::string& name : takes) read_take(name, loops.program(), steering);
+  for (const std::string& text : trips) read_trips(text, loops, steering);
+  if (!steering.trips.empty()) steer_to_loops(loops, steering);
+  return steering;
+}
+
+// The options that do steer some kernel: a branch is taken to the label, or the loop is entered.
+std::set<std::string> obeyed_options(const std::vector<std::string>& takes,
+                                     const std::vector<std::string>& trips,
+                                     const timing::Loops& loops) {
+  timing::Steering steering = steering_by(takes, trips, loops);
+  // The second trip meets all that later ones would.
+  for (auto& [loop, count] : steering.trips) count = std::min<int64_t>(count, 2);
+  const isa::Program& program = loops.program();
+  std::set<Index> branched_to;
+  std::set<Index> entered;
+  int64_t steps = 0;
+  for (const isa::Routine* routine : timing::entry_routines(program)) {
+    Index target = isa::kNoIndex;
+    for (timing::Route route(loops, *routine, steering); const auto stretch = route.next();) {
+      if ((steps += stretch->end - stretch->first) > kMostSteps) refuse(program);
+      if (stretch->first == target) branched_to.insert(target);
+      entered.insert(stretch->first);
+      const isa::Instruction& last = program.code[stretch->end - 1];
+      target = last.is(Class::conditional) ? last.target : isa::kNoIndex;
+    }
+  }
+
+  std::set<std::string> obeyed;
+  for (const std::string& name : takes) {
+    for (const Index at : find_places(program, "take", name)) {
+      if (branched_to.contains(at)) obeyed.insert("--take " + name);
+    }
+  }
+  for (const std::string& text : trips) {
+    for (const auto& [loop, count] : steering_by({}, {text}, loops).trips) {
+      const Index header = loops.flow().blocks()[loops.all()[loop].header].first;
+      if (entered.contains(header)) obeyed.insert("--trips " + text);
+    }
+  }
+  return obeyed;
+}
+
+// A --take contradicts each option that would be obeyed without it, and is not with it.
+void refuse_contradictions(const std::vector<std::string>& takes,
+                           const std::vector<std::string>& trips, const timing::Loops& loops) {
+  if (takes.empty() || takes.size() + trips.size() == 1) return;
+  const std::set<std::string> obeyed = obeyed_options(takes, trips, loops);
+  if (obeyed.size() == takes.size() + trips.size()) return;
+  for (const std::string& name : takes) {
+    std::vector<std::string> others = takes;
+    std::erase(others, name);
+    for (const std::string& option : obeyed_options(others, trips, loops)) {
+      if (obeyed.contains(option)) continue;
+      throw InputError(
+          cat("`--take ", name, "` contradicts `", option, "`: the path then never gets there"));
+    }
   }
 }
 
@@ -161,11 +227,9 @@ class Surveyor {
 }  // namespace
 
 timing::Steering steering_of(const Arguments& arguments, const timing::Loops& loops) {
-  timing::Steering steering{.iterations =
-                                arguments.number("iterations", 1, kMostSteps).value_or(1)};
-  for (const std::string& name : arguments.all("take")) read_take(name, loops.program(), steering);
-  for (const std::string& text : arguments.all("trips")) read_trips(text, loops, steering);
-  if (!steering.trips.empty()) steer_to_loops(loops, steering);
+  refuse_contradictions(arguments.all("take"), arguments.all("trips"), loops);
+  timing::Steering steering = steering_by(arguments.all("take"), arguments.all("trips"), loops);
+  steering.iterations = arguments.number("iterations", 1, kMostSteps).value_or(1);
   return steering;
 }
 

@@ -2,13 +2,14 @@
 
 #include <sys/stat.h>
 
+#include <array>
 #include <initializer_list>
 #include <variant>
 
-#include "cli/check/paths.h"
 #include "cli/common_options.h"
 #include "cli/input.h"
 #include "cli/progress_bar.h"
+#include "cli/run/ambiguity.h"
 #include "cli/run/report.h"
 #include "cli/write_file.h"
 #include "traces/load.h"
@@ -26,6 +27,7 @@ using timing::Figure;
 constexpr int64_t kLongestLatency = 1'000'000;
 constexpr int64_t kLargestWorkgroup = 32;
 constexpr size_t kMostPipedBytes = size_t{1} << 30U;
+constexpr std::array<std::string_view, 3> kOutputs = {"html", "perfetto", "save-trace"};
 
 void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,
                     std::string_view reason) {
@@ -77,6 +79,7 @@ Status run_program(const isa::Program& program, const Arguments& arguments,
                    const Console& console) {
   refuse_options(arguments, {"recorded-waits"}, "needs a trace with recorded times");
   const sim::Machine machine = tuned_machine(arguments, program.target);
+  check_outputs(arguments, {kOutputs.begin(), kOutputs.end()});
   const timing::Loops loops(program);
   const timing::Steering steering = steering_of(arguments, loops);
   const std::vector<Itinerary> itineraries = itineraries_of(loops, steering);
@@ -102,6 +105,7 @@ Status run_trace(const Trace& trace, const Arguments& arguments, const Console& 
   if (!trace.timed)
     refuse_options(arguments, {"recorded-waits"}, "needs a trace with recorded times");
   const sim::Machine machine = tuned_machine(arguments, trace.program.target);
+  check_outputs(arguments, {kOutputs.begin(), kOutputs.end()});
   const timing::Loops loops(trace.program);
   const Workload workload = workload_of(trace, arguments.has("recorded-waits"));
   if (arguments.has("save-trace")) {
@@ -113,7 +117,7 @@ Status run_trace(const Trace& trace, const Arguments& arguments, const Console& 
                   .loops = loops,
                   .figures = machine.figures,
                   .workload = workload,
-                  .verdict = hazards_of(trace, machine, scope_of(arguments)),
+                  .verdict = hazards_of_all_readings(trace, machine, scope_of(arguments)),
                   .notes = trace.notes};
   if (trace.timed) subject.recording = recording_of(trace);
   if (arguments.has("recorded-waits"))
@@ -155,12 +159,9 @@ Status dump_machine(const Arguments& arguments, const Console& console) {
 }
 
 void refuse_bad_outputs(const Arguments& arguments) {
-  for (const std::string_view option : {"html", "perfetto", "save-trace"}) {
-    const std::string path = arguments.text(option);
-    if (path == "-") refuse_options(arguments, {option}, "needs a file; the report goes to stdout");
-    if (!path.empty() && check::is_same_file(path, arguments.only_operand())) {
-      refuse_options(arguments, {option}, "would overwrite the input");
-    }
+  for (const std::string_view option : kOutputs) {
+    if (arguments.text(option) == "-")
+      refuse_options(arguments, {option}, "needs a file; the report goes to stdout");
   }
 }
 

@@ -21,6 +21,16 @@ jobs:
           "$RUNNER_TEMP/source/tools/install" "$RUNNER_TEMP/wavesim"
           echo "$RUNNER_TEMP/wavesim/bin" >> "$GITHUB_PATH"
 
+      # Code objects and macros are read through LLVM's tools, and the runner's are too old.
+      - name: Install LLVM
+        run: |
+          curl -fsSL https://apt.llvm.org/llvm-snapshot.gpg.key |
+            sudo tee /etc/apt/trusted.gpg.d/apt.llvm.org.asc > /dev/null
+          echo "deb https://apt.llvm.org/noble/ llvm-toolchain-noble-22 main" |
+            sudo tee /etc/apt/sources.list.d/llvm.list
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends llvm-22
+
       - name: Check
         run: wavesim check --format sarif kernels > wavesim.sarif
 

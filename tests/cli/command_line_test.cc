@@ -59,7 +59,7 @@ TEST(CommandLine, SaysWhatIsWrongWithBadUsage) {
       {{"check", file, "--shard", "1"}, "I from 1 to N"},
       {{"check", file, "--target=gfx900", "--rules", "gcc"}, "gcc"},
       {{"check", file, "--target=gfx900", "-o", file}, "would overwrite"},
-      {{"check", "--target=gfx900", "--write-baseline", file, file}, "not a baseline"},
+      {{"check", "--target=gfx900", "--write-baseline", file, file}, "would overwrite this input"},
   };
   for (const auto& [words, message] : cases) {
     const Outcome outcome = invoke(words);

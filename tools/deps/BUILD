@@ -9,6 +9,33 @@ cc_library(
 
 cc_library(name = "json")
 
+# Static, like the rest, so that the program needs only the C library at run time. The linker takes
+# only the readers that are used, and these are the libraries that they call.
+cc_library(
+    name = "archive",
+    linkopts = [
+        "-l:libarchive.a",
+        "-l:libbz2.a",
+        "-l:liblz4.a",
+        "-l:liblzma.a",
+        "-l:libnettle.a",
+    ],
+    deps = [
+        ":zlib",
+        ":zstd",
+    ],
+)
+
+cc_library(
+    name = "zlib",
+    linkopts = ["-l:libz.a"],
+)
+
+cc_library(
+    name = "zstd",
+    linkopts = ["-l:libzstd.a"],
+)
+
 cc_library(
     name = "gtest",
     testonly = True,

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "isa/error.h"
+#include "isa/read_log.h"
 
 namespace wavesim::traces::replay {
 namespace {
@@ -24,6 +25,7 @@ Source::Source(const std::string& path)
       file_(path == "-" ? stdin : std::fopen(path.c_str(), "rb")),
       buffer_(kBufferBytes, '\0') {
   if (!file_) fail(isa::cat("cannot open it: ", std::strerror(errno)));
+  isa::ReadLog::note(path);
   Source::underflow();
   if (head().starts_with(kByteOrderMark)) gbump(kByteOrderMark.size());
 }
