@@ -51,10 +51,11 @@ std::string summary(const OptOutcome& outcome) {
   text += cat("; instructions ", report.before.instructions, " -> ", report.after.instructions,
               ", bytes ", report.before.bytes, " -> ", report.after.bytes, ", simulated cycles ",
               report.before.cycles, " -> ", report.after.cycles, '\n');
-  const auto warnings =
-      std::ranges::count(outcome.findings, isa::Severity::warning, &isa::Finding::severity);
-  if (warnings > 0)
-    text += cat(counted(warnings, "warning"), " of the input left; --werror pads for them\n");
+  for (const isa::Severity severity : {isa::Severity::error, isa::Severity::warning}) {
+    const auto left = std::ranges::count(outcome.findings, severity, &isa::Finding::severity);
+    if (left == 0) continue;
+    text += cat(counted(left, name_of(severity)), " of the input left; --werror pads for them\n");
+  }
   return text;
 }
 

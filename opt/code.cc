@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "opt/clauses.h"
 #include "opt/effects.h"
 
 namespace wavesim::opt {
@@ -29,6 +30,7 @@ std::vector<isa::Edit> Code::edits() const {
     edits.push_back(
         {texts_[at].empty() ? Kind::remove : Kind::replace, at, std::string(texts_[at])});
   }
+  for (isa::Edit& edit : shorten_clauses(original_, edits)) edits.push_back(std::move(edit));
   return edits;
 }
 

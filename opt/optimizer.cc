@@ -5,10 +5,12 @@
 #include <map>
 #include <set>
 
+#include "hazards/analysis.h"
 #include "hazards/checker.h"
 #include "hazards/inserter.h"
 #include "hazards/table.h"
 #include "isa/address_values.h"
+#include "opt/clauses.h"
 #include "opt/review.h"
 #include "opt/rewriter.h"
 #include "sim/timing/estimate.h"
@@ -19,18 +21,37 @@ namespace {
 // After this many, no rewrite is kept at all.
 constexpr int kMostAttempts = 12;
 
-// A warning that the input has already is its author's choice. Padding it away could cost more than
-// all the rewrites gain: a wait before each LDS read, say, that may alias a load into LDS.
-hazards::Table without_tolerated_rules(hazards::Table table,
-                                       const std::vector<isa::Finding>& found) {
-  std::set<std::string> tolerated;
-  for (const isa::Finding& finding : found) {
-    if (finding.severity == isa::Severity::warning) tolerated.insert(finding.rule);
+using RuleIds = std::set<std::string>;
+
+// The table without the rows that the input breaks, but for the errors in `cured`. To pad for a
+// warning that the author has accepted could cost more than all the rewrites gain: a wait before
+// each LDS read, say, that may alias a load into LDS.
+hazards::Rulebook rules_to_pad_for(hazards::Table table, const isa::Program& input,
+                                   const RuleIds& cured) {
+  // One broken row can hide another.
+  while (true) {
+    hazards::Rulebook rulebook(table, input.target);
+    hazards::Subject subject(input, rulebook.rules(), hazards::Purpose::report);
+    std::set<std::pair<std::string, isa::Severity>> broken;
+    for (const hazards::Violation& violation : hazards::find_violations(subject, {})) {
+      const hazards::Rule& rule = *violation.rule;
+      if (rule.severity != isa::Severity::error || !cured.contains(rule.id)) {
+        broken.emplace(rule.id, rule.severity);
+      }
+    }
+    const auto is_broken = [&](const hazards::Rule& rule) {
+      return broken.contains({rule.id, rule.severity});
+    };
+    if (std::erase_if(table.rules, is_broken) == 0) return rulebook;
   }
-  std::erase_if(table.rules, [&](const hazards::Rule& rule) {
-    return rule.severity == isa::Severity::warning && tolerated.contains(rule.id);
-  });
-  return table;
+}
+
+RuleIds errors_in(const isa::Program& program, const hazards::Rulebook& rulebook) {
+  RuleIds ids;
+  for (const isa::Finding& finding : hazards::check(program, rulebook)) {
+    if (finding.severity == isa::Severity::error) ids.insert(finding.rule);
+  }
+  return ids;
 }
 
 // Finds the rewrites behind a complaint: those in its block, or else in the nearest before it.
@@ -86,7 +107,12 @@ void drop_suspects(const std::vector<Complaint>& complaints, const Suspects& sus
 // to keep its size.
 std::vector<bool> find_pinned(const isa::Program& program, std::vector<NearMiss>& notes) {
   std::vector<bool> pinned(program.size());
-  for (Index at = 0; at < program.size(); ++at) pinned[at] = program.places[at].pinned;
+  for (Index at = 0; at < program.size(); ++at) {
+    if (!program.places[at].pinned) continue;
+    // A clause that keeps its length keeps its members.
+    const Index end = program.code[at].is(isa::Class::clause) ? end_of_clause(program, at) : at + 1;
+    std::fill(pinned.begin() + at, pinned.begin() + end, true);
+  }
   const isa::CodeLayout layout(program);
   for (const isa::PcOffset& offset : isa::find_pc_offsets(program, layout)) {
     const auto [from, to] = std::minmax(offset.from, offset.to);
@@ -105,18 +131,12 @@ Cost cost_of(const isa::Program& program, const sim::Machine& machine) {
   return cost;
 }
 
-}  // namespace
-
-Report optimize(isa::Draft& draft, const hazards::Table& table, const sim::Machine& machine,
-                const Options& options) {
+// Pads by `padding_rules`, and keeps the rewrites that add no finding under `all_rules`.
+Report rewrite_and_pad(isa::Draft& draft, const hazards::Rulebook& all_rules,
+                       const hazards::Rulebook& padding_rules, const sim::Machine& machine,
+                       const Options& options) {
   const isa::Program& original = draft.original();
   const isa::ControlFlow flow(original);
-  const hazards::Rulebook all_rules(table, original.target);
-  const hazards::Rulebook padding_rules =
-      options.pad_all_warnings
-          ? all_rules
-          : hazards::Rulebook(without_tolerated_rules(table, hazards::check(original, all_rules)),
-                              original.target);
   Rewriter rewriter(original, flow, options, padding_rules, machine.figures);
   Report report{.left_alone = rewriter.layout().obscure, .before = cost_of(original, machine)};
 
@@ -144,6 +164,25 @@ Report optimize(isa::Draft& draft, const hazards::Table& table, const sim::Machi
   for (Index at = 0; at < draft.program().size(); ++at)
     report.padding += draft.is_inserted(at) ? 1 : 0;
   return report;
+}
+
+}  // namespace
+
+Report optimize(isa::Draft& draft, const hazards::Table& table, const sim::Machine& machine,
+                const Options& options) {
+  const isa::Program& input = draft.original();
+  const hazards::Rulebook all_rules(table, input.target);
+  if (options.pad_all_warnings)
+    return rewrite_and_pad(draft, all_rules, all_rules, machine, options);
+
+  // The input's errors are cured only if the rewrites pay for the padding.
+  if (const RuleIds errors = errors_in(input, all_rules); !errors.empty()) {
+    Report report =
+        rewrite_and_pad(draft, all_rules, rules_to_pad_for(table, input, errors), machine, options);
+    if (report.after.cycles <= report.before.cycles) return report;
+    draft = isa::Draft(input);
+  }
+  return rewrite_and_pad(draft, all_rules, rules_to_pad_for(table, input, {}), machine, options);
 }
 
 }  // namespace wavesim::opt

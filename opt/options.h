@@ -10,7 +10,7 @@ namespace wavesim::opt {
 
 struct Options {
   std::vector<std::string> passes;  // Names of passes or of groups. Empty: all.
-  bool pad_all_warnings = false;    // Those too that the input already has.
+  bool pad_all_warnings = false;    // And all errors that the input has, whatever that costs.
 
   // What the user allows to change.
   bool contract = false;         // A multiply and an add may round once.

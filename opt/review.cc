@@ -1,9 +1,11 @@
 #include "opt/review.h"
 
+#include <algorithm>
 #include <span>
 
 #include "hazards/checker.h"
 #include "isa/text.h"
+#include "opt/clauses.h"
 #include "opt/toolkit.h"
 #include "sim/timing/estimate.h"
 
@@ -21,11 +23,13 @@ Review::Review(const isa::Draft& baseline, const isa::ControlFlow& flow,
 
 Review::Verdict Review::verdict_on(const isa::Draft& draft) {
   const isa::Program& program = draft.program();
-  Verdict verdict{.cycles = sim::timing::estimate_cycles(program, machine_.figures)};
+  Verdict verdict{.padded_clauses = find_padded_clauses(draft),
+                  .cycles = sim::timing::estimate_cycles(program, machine_.figures)};
   for (const auto& findings :
        {hazards::check(program, rulebook_), explorer_.explore(program).findings}) {
     for (const isa::Finding& finding : findings) {
-      verdict.hazards.emplace(draft.origin_of(finding.consumer), finding.rule);
+      int& missing = verdict.hazards[{draft.origin_of(finding.consumer), finding.rule}];
+      if (!finding.counter) missing = std::max(missing, finding.required - finding.actual);
     }
   }
   const sim::timing::Figures figures = without_fetch_time(machine_.figures);
@@ -42,8 +46,13 @@ Review::Verdict Review::verdict_on(const isa::Draft& draft) {
 std::vector<Complaint> Review::complaints_about(const isa::Draft& draft) {
   const Verdict verdict = verdict_on(draft);
   std::vector<Complaint> complaints;
-  for (const auto& hazard : verdict.hazards) {
-    if (baseline_.hazards.contains(hazard)) continue;
+  for (const Index clause : verdict.padded_clauses) {
+    if (baseline_.padded_clauses.contains(clause)) continue;
+    complaints.push_back({flow_.block_of(clause), "it would need padding inside a clause"});
+  }
+  for (const auto& [hazard, missing] : verdict.hazards) {
+    const auto known = baseline_.hazards.find(hazard);
+    if (known != baseline_.hazards.end() && missing <= known->second) continue;
     complaints.push_back(
         {flow_.block_of(hazard.first), isa::cat("it would expose a hazard (", hazard.second, ")")});
   }

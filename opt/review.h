@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -26,12 +27,15 @@ class Review {
   Review(const isa::Draft& baseline, const isa::ControlFlow& flow,
          const hazards::Rulebook& rulebook, const sim::Machine& machine);
 
-  // Blocks that are slower, and blocks in which either engine finds a new hazard.
+  // Blocks that are slower, have padding in a clause, or in which either engine finds a new or a
+  // worse hazard.
   std::vector<Complaint> complaints_about(const isa::Draft& draft);
 
  private:
   struct Verdict {
-    std::set<std::pair<isa::Index, std::string>> hazards;  // By original consumer and rule.
+    // The wait states that are missing, by original consumer and rule.
+    std::map<std::pair<isa::Index, std::string>, int> hazards;
+    std::set<isa::Index> padded_clauses;
     std::vector<int64_t> block_cycles;
     int64_t cycles = 0;
   };

@@ -82,12 +82,41 @@ TEST(OptCommand, LeavesARoutineWithAnUnknownInstructionAndSaysSo) {
   EXPECT_TRUE(has(outcome.err, "in.s:2: note: this routine is not optimized")) << outcome.err;
 }
 
-TEST(OptCommand, PadsErrorsAndOnRequestWarnings) {
-  const std::string error = "v_readfirstlane_b32 s4, v0\nglobal_store_dword v0, v1, s[4:5]\n";
-  EXPECT_TRUE(has(optimize(error).out, "s_nop 4"));
-  const std::string warning = "buffer_load_dword v0, s[0:3], 0 offen lds\nds_read_b32 v1, v2\n";
-  EXPECT_EQ(optimize(warning).out, warning);
-  EXPECT_TRUE(has(optimize(warning, {"--werror"}).out, "vmcnt(0)"));
+TEST(OptCommand, PadsTheInputsErrorsOnlyIfTheRewritesPayForIt) {
+  const std::string error = "v_mov_b32 v0, v3\nv_add_f32 v1, v0, v2 row_shr:1\n";
+  const Outcome unpaid = optimize(error);
+  EXPECT_EQ(unpaid.out, error);
+  EXPECT_TRUE(has(unpaid.err, "1 error of the input left")) << unpaid.err;
+  EXPECT_TRUE(has(optimize(error, {"--werror"}).out, "s_nop 1"));
+  const std::string dead = "v_mov_b32 v9, 1\nv_mov_b32 v9, 2\nv_mov_b32 v9, 3\nv_mov_b32 v9, 4\n";
+  EXPECT_TRUE(has(optimize(dead + error).out, "s_nop 1"));
+}
+
+TEST(OptCommand, MakesNoErrorWorse) {
+  const std::string text =
+      "v_mov_b32 v0, v3\ns_mov_b32 s9, 0\nv_add_f32 v1, v0, v2 row_shr:1\ns_mov_b32 s9, 1\n";
+  EXPECT_EQ(optimize(text).out, text);
+}
+
+TEST(OptCommand, PadsTheInputsWarningsOnlyOnRequest) {
+  const std::string may_alias = "buffer_load_dword v0, s[0:3], 0 offen lds\nds_read_b32 v1, v2\n";
+  const std::string on_impossible_path =
+      "s_cmp_eq_u32 s0, 0\ns_cbranch_scc1 a\nglobal_load_dword v0, v[2:3], off\n"
+      "a:\ns_cmp_eq_u32 s0, 0\ns_cbranch_scc0 b\nv_add_f32 v1, v0, v0\nb:\n";
+  for (const std::string& warning : {may_alias, on_impossible_path}) {
+    EXPECT_EQ(optimize(warning).out, warning);
+    EXPECT_TRUE(has(optimize(warning, {"--werror"}).out, "vmcnt(0)"));
+  }
+}
+
+TEST(OptCommand, ShortensAClauseWhoseLoadsItMerges) {
+  const std::string path = scratch_file(
+      "clause.s",
+      "s_clause 2\nglobal_load_b32 v0, v9, s[0:1]\nglobal_load_b32 v1, v9, s[0:1] offset:4\n"
+      "global_load_b32 v4, v8, s[0:1]\ns_waitcnt vmcnt(0)\n");
+  EXPECT_EQ(invoke({"opt", path, "--target", "gfx1100"}).out,
+            "s_clause 0x1\nglobal_load_b64 v[0:1], v9, s[0:1]\nglobal_load_b32 v4, v8, s[0:1]\n"
+            "s_waitcnt vmcnt(0)\n");
 }
 
 TEST(OptCommand, TakesTheFloatModeFromTheDescriptor) {

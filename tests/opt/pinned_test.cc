@@ -16,8 +16,8 @@ isa::Program with_pinned(const std::string& text, std::initializer_list<isa::Ind
 }
 
 TEST(Pinned, GetsNewPaddingBesideIt) {
-  EXPECT_EQ(text_of(padded(with_pinned(
-                "ds_read_b32 v0, v1\ns_waitcnt lgkmcnt(1)\nv_mov_b32 v2, v0\n", {1}))),
+  EXPECT_EQ(text_of(padded(
+                with_pinned("ds_read_b32 v0, v1\ns_waitcnt lgkmcnt(1)\nv_mov_b32 v2, v0\n", {1}))),
             "ds_read_b32 v0, v1\ns_waitcnt lgkmcnt(1)\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v2, v0\n");
   EXPECT_EQ(
       text_of(padded(with_pinned("v_mov_b32 v0, 0\ns_nop 0\nv_mov_b32 v1, v0 row_shr:1\n", {1}))),

@@ -1,0 +1,23 @@
+// What s_clause asks of a rewrite: its length follows its members, and no padding goes among them.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "isa/edit.h"
+#include "isa/program.h"
+
+namespace wavesim::opt {
+
+// The end of the instructions that the s_clause at `at` covers.
+isa::Index end_of_clause(const isa::Program& program, isa::Index at);
+
+// The edits that keep each clause from running on into other code once `edits` have removed some of
+// its members. `edits` are in order.
+std::vector<isa::Edit> shorten_clauses(const isa::Program& program,
+                                       const std::vector<isa::Edit>& edits);
+
+// The s_clause instructions of the original that now have padding between two members.
+std::set<isa::Index> find_padded_clauses(const isa::Draft& draft);
+
+}  // namespace wavesim::opt
