@@ -1,13 +1,15 @@
-// Takes all padding away, then gives back what the rules ask for, where it stood. The checker has
-// the last word, so this holds for any table and any type of row.
+// Takes all removable padding away, then gives back what the rules and the fences ask for, where it
+// stood. The checker has the last word, so this holds for any table and any type of row.
 #include "hazards/needless.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 
 #include "hazards/analysis.h"
-#include "hazards/kept_padding.h"
+#include "hazards/fences.h"
+#include "hazards/removable_padding.h"
 #include "isa/text.h"
 
 namespace wavesim::hazards {
@@ -20,33 +22,66 @@ using isa::Edit;
 using isa::Index;
 using isa::Instruction;
 
-constexpr int kMostRounds = 40;
+constexpr int kMaxRounds = 40;
+
+// On gfx12 an s_waitcnt waits for everything, and what is left of that may need several lines.
+constexpr size_t kMaxLinesOfWait = 2;
+
+// Loads that issue closer together than this return together, so one wait serves them as well.
+constexpr Index kMinDistanceToSplit = 16;
 
 // What is left of one padding instruction.
 struct Share {
   int wait_states = 0;  // Any instruction that stays gives at least 1.
   isa::Waits waits;
+  std::map<Index, isa::Waits> sunk;  // The parts of the wait that move down, by their consumer.
+
+  // The first consumer and the last producer that it was given back for.
+  Index consumer = isa::kNoIndex;
+  Index producer = isa::kNoIndex;
 
   static Share whole(const Instruction& padding) { return {padding.wait_states, padding.waits}; }
-  bool operator==(const Share&) const = default;
+
+  bool operator==(const Share& other) const {
+    return wait_states == other.wait_states && waits == other.waits && sunk == other.sunk;
+  }
+
+  void keep(const isa::Waits& due) {
+    wait_states = std::max(wait_states, 1);
+    waits.tighten(due);
+    for (auto& [at, rest] : sunk) {
+      for (const Counter counter : isa::kMemoryCounters) {
+        if (waits[counter] <= rest[counter]) rest.set(counter, isa::Waits::kNone);
+      }
+    }
+    std::erase_if(sunk, [](const auto& part) { return part.second.empty(); });
+  }
 };
+
+isa::Waits wait_for(Counter counter, int limit) {
+  isa::Waits waits;
+  waits.set(counter, limit);
+  return waits;
+}
 
 class Trimmer {
  public:
   Trimmer(const isa::Program& program, const Rulebook& rulebook, isa::Scope scope)
-      : program_(program), rules_(rulebook.rules()) {
-    Subject subject(program, rules_, Purpose::removal);
-    const std::vector<bool> kept = find_kept_padding(program, subject.flow);
-    for (Index at = 0; at < program.size(); ++at) {
-      const Instruction& instruction = program.code[at];
-      const bool spaces = instruction.is_any({Class::nop, Class::v_nop, Class::depctr});
-      const bool counts = instruction.is(Class::wait) && instruction.operands().empty() &&
-                          spell_waits(instruction.waits, program.target.family()).size() <= 1;
-      if (!kept[at] && ((spaces && scope.spacing) || (counts && scope.counters))) shares_[at] = {};
-    }
+      : program_(program),
+        rules_(rulebook.rules()),
+        subject_(program, rules_, Purpose::removal),
+        fences_(program, subject_.flow) {
+    RemovablePadding removable = find_removable_padding(program, subject_.flow, scope);
+    left_alone_ = std::move(removable.left_alone);
+    for (const Index at : removable.padding) shares_[at] = Share::whole(program.code[at]);
+    const std::vector<isa::Waits> fences = find_fences();
+    for (auto& [at, share] : shares_) share = {};
+    keep(fences);
+    std::erase_if(shares_, [&](const auto& entry) { return is_whole(entry.first); });
     if (shares_.empty()) return;
+
     const isa::Draft untouched(program);
-    for (const Violation& violation : find_violations(subject, {})) {
+    for (const Violation& violation : find_violations(subject_, {})) {
       // That wait is too weak, not needless.
       if (!violation.is_remedy_after) shares_.erase(violation.short_wait);
       int& shortfall = tolerated_[identity_of(violation, untouched)];
@@ -54,12 +89,15 @@ class Trimmer {
     }
   }
 
-  // Those that can go or shrink.
-  std::vector<Edit> find_edits() {
-    for (int round = 0; round < kMostRounds; ++round) {
-      if (shares_.empty() || is_safe()) return edits();
+  std::vector<Needless> run() {
+    for (int round = 1; !shares_.empty() && !is_safe(round >= kMaxRounds);) ++round;
+    std::vector<Needless> found;
+    for (const auto& [at, share] : shares_) {
+      if (!is_whole(at)) found.push_back({note_for(at), edits_for(at)});
     }
-    return {};
+    for (const isa::Gap& gap : left_alone_) found.push_back({note_for(gap), {}});
+    std::ranges::stable_sort(found, {}, [](const Needless& one) { return one.note.consumer; });
+    return found;
   }
 
  private:
@@ -80,32 +118,97 @@ class Trimmer {
     return known == tolerated_.end() ? std::nullopt : std::optional(known->second);
   }
 
-  std::vector<Edit> edits() const {
-    std::vector<Edit> all;
-    for (const auto& [at, share] : shares_) {
-      const Instruction& padding = program_.code[at];
-      if (share == Share::whole(padding)) continue;
-      if (share.wait_states == 0) {
-        all.push_back({Edit::Kind::remove, at});
-      } else if (padding.is(Class::nop)) {
-        all.push_back({Edit::Kind::replace, at, spell_nops(share.wait_states, program_.target)[0]});
-      } else {
-        all.push_back(
-            {Edit::Kind::replace, at, spell_waits(share.waits, program_.target.family())[0]});
-      }
-    }
-    return all;
+  bool is_whole(Index at) const { return shares_.at(at) == Share::whole(program_.code[at]); }
+
+  std::vector<std::string> spell(const isa::Waits& waits) const {
+    return spell_waits(waits, program_.target.family());
   }
 
-  // Otherwise gives some padding back.
-  bool is_safe() {
+  // The lines that take the place of the padding.
+  std::vector<std::string> lines_for(Index at) const {
+    const Share& share = shares_.at(at);
+    return program_.code[at].is(Class::nop) ? spell_nops(share.wait_states, program_.target)
+                                            : spell(share.waits);
+  }
+
+  std::vector<Edit> edits_for(Index at) const {
+    if (is_whole(at)) return {};
+    std::vector<Edit> edits;
+    for (std::string& line : lines_for(at)) {
+      const Edit::Kind kind = edits.empty() ? Edit::Kind::replace : Edit::Kind::insert_after;
+      edits.push_back({kind, at, std::move(line)});
+    }
+    if (edits.empty()) edits.push_back({Edit::Kind::remove, at});
+    for (const auto& [consumer, waits] : shares_.at(at).sunk) {
+      for (std::string& line : spell(waits)) {
+        edits.push_back({Edit::Kind::insert_before, consumer, std::move(line)});
+      }
+    }
+    return edits;
+  }
+
+  isa::Finding note_for(Index at) const {
+    const bool is_wait = program_.code[at].is_any({Class::wait, Class::depctr});
+    const std::vector<std::string> lines = lines_for(at);
+    std::string remedy = lines.empty() ? "remove this line"
+                                       : cat("replace it with `", isa::join(lines, "` and `"), '`');
+    for (const auto& [consumer, waits] : shares_.at(at).sunk) {
+      remedy += cat(", and insert `", isa::join(spell(waits), "` and `"), "` before `",
+                    program_.places[consumer].text, '`');
+    }
+    return {.rule = is_wait ? "needless-wait" : "needless-nop",
+            .kind = isa::HazardKind::order,
+            .severity = isa::Severity::note,
+            .consumer = at,
+            .message = cat(is_wait ? "this wait" : "this padding",
+                           lines.empty() ? " guards nothing"
+                           : is_wait     ? " is stricter than it needs to be"
+                                         : " is longer than it needs to be"),
+            .remedy = std::move(remedy)};
+  }
+
+  isa::Finding note_for(const isa::Gap& gap) const {
+    const bool is_kernel = program_.routine_of(gap.at).entry == isa::Entry::kernel;
+    return {.rule = "needless-unchecked",
+            .kind = isa::HazardKind::order,
+            .severity = isa::Severity::note,
+            .consumer = gap.at,
+            .message = cat("all the padding of this ", is_kernel ? "kernel" : "function",
+                           " stays, because ", gap.reason)};
+  }
+
+  // With the waits as they now stand.
+  std::vector<isa::Waits> find_fences() const {
+    std::vector<isa::Waits> in_force;
+    in_force.reserve(program_.size());
+    for (const Instruction& instruction : program_.code) in_force.push_back(instruction.waits);
+    for (const auto& [at, share] : shares_) in_force[at] = share.waits;
+    return fences_.find(in_force);
+  }
+
+  void keep(const std::vector<isa::Waits>& fences) {
+    for (auto& [at, share] : shares_) {
+      if (!fences[at].empty()) share.keep(fences[at]);
+      if (spell(share.waits).size() > kMaxLinesOfWait) restore(at);
+    }
+  }
+
+  // Otherwise gives some padding back, or in the last round all of a routine's.
+  bool is_safe(bool is_last_round) {
+    std::vector<Edit> edits;
+    for (const auto& [at, share] : shares_)
+      std::ranges::move(edits_for(at), std::back_inserter(edits));
     isa::Draft draft(program_);
-    draft.apply(edits());
+    draft.apply(std::move(edits));
     Subject subject(draft.program(), rules_, Purpose::removal);
     std::vector<Violation> violations = find_violations(subject, {});
     std::erase_if(violations, [&](const Violation& violation) {
       const std::optional<int> tolerated = tolerance_for(violation, draft);
       return tolerated && shortfall_of(violation) <= *tolerated;
+    });
+    // What meets a consumer's strictest demand may meet its others too.
+    std::ranges::stable_sort(violations, {}, [](const Violation& violation) {
+      return std::pair(violation.consumer, violation.counter ? violation.required : 0);
     });
     // A wait that comes back also spaces, so waits go first.
     const auto is_wait_due = [](const Violation& violation) {
@@ -115,14 +218,12 @@ class Trimmer {
     const std::map<Index, Share> before = shares_;
     for (const Violation& violation : violations) {
       if (is_wait_due(violation) != waits_are_due) continue;
-      give_back(violation, tolerance_for(violation, draft).value_or(0),
-                instructions_between(violation, draft), before);
+      give_back(violation, draft, before);
     }
-    if (shares_ == before) {
-      for (const Violation& violation : violations) give_up(draft.origin_of(violation.consumer));
-      if (shares_ == before && !violations.empty()) shares_.clear();
-    }
-    return violations.empty();
+    keep(find_fences());
+    if (violations.empty()) return shares_ == before;
+    if (is_last_round || shares_ == before) give_up_on(violations, draft);
+    return false;
   }
 
   // In the original program, along the violation's path.
@@ -152,41 +253,92 @@ class Trimmer {
     return between;
   }
 
-  void give_back(const Violation& violation, int tolerated, const std::vector<Index>& between,
+  void give_back(const Violation& violation, const isa::Draft& draft,
                  const std::map<Index, Share>& before) {
+    const std::vector<Index> between = instructions_between(violation, draft);
     if (!violation.remedy.waits.empty()) {
+      const auto [rule, producer, consumer] = identity_of(violation, draft);
       for (size_t i = 0; i < isa::kCounterCount; ++i) {
         const auto counter = static_cast<Counter>(i);
         if (violation.counter ? counter != *violation.counter
                               : !violation.remedy.waits.has(counter))
           continue;
-        if (!give_back_wait(counter, violation.counter ? violation.required : 0, between)) {
+        const int limit = violation.counter ? violation.required : 0;
+        if (!give_back_wait({counter, limit, producer, consumer}, between)) {
           for (const Index at : between) restore(at);
         }
       }
     } else if (violation.remedy.lines.empty()) {
+      const int tolerated = tolerance_for(violation, draft).value_or(0);
       give_back_spacing(shortfall_of(violation) - tolerated, between, before);
     } else {
       for (const Index at : between) restore(at);
     }
   }
 
-  // Restores the first wait that proves the producer done. Operations issued after a wait do not
-  // count for it.
-  bool give_back_wait(Counter counter, int limit_at_consumer, const std::vector<Index>& between) {
+  struct DueWait {
+    Counter counter;
+    int limit;  // At the consumer.
+    Index producer;
+    Index consumer;
+  };
+
+  // Restores the first wait that proves the producer done, but rather a later one than tighten a
+  // wait that serves an earlier consumer. Operations issued after a wait do not count for it.
+  bool give_back_wait(const DueWait& due, const std::vector<Index>& between) {
     std::optional<std::pair<Index, int>> choice;
-    int limit = limit_at_consumer;
+    bool is_chosen = false;
+    int limit = due.limit;
     for (size_t step = between.size(); step-- > 0;) {
       const Index at = between[step];
       const Instruction& instruction = program_.code[at];
-      if (shares_.contains(at) && instruction.waits[counter] <= limit) choice = {at, limit};
-      if (may_count_on(counter, instruction)) limit = std::max(limit - 1, 0);
+      const auto share = instruction.waits.has(due.counter) ? shares_.find(at) : shares_.end();
+      if (share != shares_.end()) {
+        if (share->second.waits[due.counter] <= limit) return true;
+        is_chosen |= choice && serves_consumer_before(at, choice->first);
+        if (!is_chosen && instruction.waits[due.counter] <= limit) choice = {at, limit};
+      }
+      if (limit > 0 && may_count_on(due.counter, instruction)) --limit;
     }
     if (!choice) return false;
-    Share& share = shares_[choice->first];
-    share.wait_states = 1;
-    share.waits.tighten(counter, choice->second);
+    const auto [at, chosen_limit] = *choice;
+    Share& share = shares_[at];
+    if (should_split(at, due)) {
+      share.sunk[due.consumer].tighten(due.counter, chosen_limit);
+    } else {
+      // The sources differ on the order in which operands are read.
+      const bool is_ordered = due.counter != Counter::vm_vsrc;
+      share.keep(
+          wait_for(due.counter, is_ordered ? chosen_limit : program_.code[at].waits[due.counter]));
+    }
+    share.consumer = std::min(share.consumer, due.consumer);
+    share.producer = due.producer;
     return true;
+  }
+
+  bool serves_consumer_before(Index wait, Index end) const {
+    const Index consumer = shares_.at(wait).consumer;
+    return wait < consumer && consumer < end;
+  }
+
+  // Whether the ALU instructions below a wait could overlap a load that is only needed after them.
+  bool should_split(Index at, const DueWait& due) const {
+    const Share& share = shares_.at(at);
+    if (!is_memory_counter(due.counter) || !share.waits.has(due.counter) ||
+        std::max({share.producer, due.producer, due.consumer}) == isa::kNoIndex) {
+      return false;
+    }
+    const isa::ControlFlow& flow = subject_.flow;
+    const auto [older, newer] = std::minmax(share.producer, due.producer);
+    const isa::Place& place = program_.places[due.consumer];
+    if ((flow.block_of(older) == flow.block_of(newer) && newer - older < kMinDistanceToSplit) ||
+        !serves_consumer_before(at, due.consumer) ||
+        flow.block_of(at) != flow.block_of(due.consumer) || place.pinned ||
+        place.expansion != isa::kNoIndex) {
+      return false;
+    }
+    return std::all_of(program_.code.begin() + at + 1, program_.code.begin() + due.consumer,
+                       [](const Instruction& instruction) { return instruction.is(Class::valu); });
   }
 
   bool may_count_on(Counter counter, const Instruction& instruction) const {
@@ -223,45 +375,52 @@ class Trimmer {
     if (shares_.contains(at)) shares_[at] = Share::whole(program_.code[at]);
   }
 
-  // For a violation whose path gave nothing back: leaves its whole routine alone.
+  // Leaves the routines of these violations alone, or all if they have no padding to give.
+  void give_up_on(const std::vector<Violation>& violations, const isa::Draft& draft) {
+    const size_t known = shares_.size();
+    for (const Violation& violation : violations) give_up(draft.origin_of(violation.consumer));
+    if (shares_.size() != known) return;
+    while (!shares_.empty()) give_up(shares_.begin()->first);
+  }
+
   void give_up(Index at) {
     const isa::Routine& routine = program_.routine_of(at);
-    shares_.erase(shares_.lower_bound(routine.first), shares_.lower_bound(routine.end));
+    const auto first = shares_.lower_bound(routine.first);
+    const auto end = shares_.lower_bound(routine.end);
+    if (first == end) return;
+    shares_.erase(first, end);
+    left_alone_.push_back({at, "the search for what this line needs was given up"});
   }
 
   const isa::Program& program_;
   const CompiledRules& rules_;
+  Subject subject_;
+  Fences fences_;
   std::map<Index, Share> shares_;
   std::map<Identity, int> tolerated_;  // What the program breaks as it stands, and by how much.
+  std::vector<isa::Gap> left_alone_;
 };
-
-isa::Finding note_for(const Edit& edit, const Instruction& padding) {
-  const bool is_wait = padding.is_any({Class::wait, Class::depctr});
-  const bool goes = edit.kind == Edit::Kind::remove;
-  const std::string_view what = is_wait ? "this wait" : "this padding";
-  return {.rule = is_wait ? "needless-wait" : "needless-nop",
-          .kind = isa::HazardKind::order,
-          .severity = isa::Severity::note,
-          .consumer = edit.at,
-          .message = cat(what, goes      ? " guards nothing"
-                               : is_wait ? " is stricter than it needs to be"
-                                         : " is longer than it needs to be"),
-          .remedy = goes ? "remove this line" : cat("replace it with `", edit.text, '`')};
-}
 
 }  // namespace
 
 std::vector<Needless> find_needless(const isa::Program& program, const Rulebook& rulebook,
                                     isa::Scope scope) {
-  std::vector<Needless> found;
-  for (Edit& edit : Trimmer(program, rulebook, scope).find_edits()) {
-    found.push_back({note_for(edit, program.code[edit.at]), std::move(edit)});
-  }
-  return found;
+  return Trimmer(program, rulebook, scope).run();
 }
 
-void trim(isa::Draft& draft, const Rulebook& rulebook, isa::Scope scope) {
-  draft.apply(Trimmer(draft.program(), rulebook, scope).find_edits());
+std::vector<isa::Finding> trim(isa::Draft& draft, const Rulebook& rulebook, isa::Scope scope) {
+  std::vector<Edit> edits;
+  std::vector<isa::Finding> notes;
+  int shift = 0;  // A routine with such a note has no edits, so those above it are all in.
+  for (Needless& needless : find_needless(draft.program(), rulebook, scope)) {
+    if (needless.edits.empty()) notes.emplace_back(std::move(needless.note)).consumer += shift;
+    for (Edit& edit : needless.edits) {
+      if (edit.kind != Edit::Kind::replace) shift += edit.kind == Edit::Kind::remove ? -1 : 1;
+      edits.push_back(std::move(edit));
+    }
+  }
+  draft.apply(std::move(edits));
+  return notes;
 }
 
 }  // namespace wavesim::hazards

@@ -11,14 +11,16 @@ namespace wavesim::hazards {
 
 struct Needless {
   isa::Finding note;  // Its consumer is the padding.
-  isa::Edit edit;     // Removes or loosens it.
+
+  // They remove or loosen it. None if the note says that a routine's padding was not judged.
+  std::vector<isa::Edit> edits;
 };
 
 // In program order. The edits are safe together: making them all adds no finding.
 std::vector<Needless> find_needless(const isa::Program& program, const Rulebook& rulebook,
                                     isa::Scope scope = {});
 
-// Makes those edits.
-void trim(isa::Draft& draft, const Rulebook& rulebook, isa::Scope scope = {});
+// Makes those edits. Returns the notes that have none; they index draft.program().
+std::vector<isa::Finding> trim(isa::Draft& draft, const Rulebook& rulebook, isa::Scope scope = {});
 
 }  // namespace wavesim::hazards

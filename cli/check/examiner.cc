@@ -52,7 +52,7 @@ Verdict Examiner::examine(traces::Input input) {
 void Examiner::note_needless(const isa::Program& program, const hazards::Rulebook& rulebook,
                              std::vector<Diagnostic>& diagnostics) const {
   const std::vector<hazards::Needless> needless = hazards::find_needless(program, rulebook, scope_);
-  const std::vector<int64_t> savings = cycles_saved(program, needless);
+  const auto savings = cycles_saved(program, needless);
   for (size_t i = 0; i < needless.size(); ++i) {
     diagnostics.emplace_back(describe(program, needless[i].note)).cycles_saved = savings[i];
   }

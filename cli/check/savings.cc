@@ -1,7 +1,9 @@
 #include "cli/check/savings.h"
 
 #include <algorithm>
+#include <ranges>
 
+#include "isa/decoder.h"
 #include "sim/timing/estimate.h"
 
 namespace wavesim::cli::check {
@@ -37,37 +39,51 @@ Window window_around(const isa::Program& program, Index at) {
   return window;
 }
 
+// A wave does not end until its memory operations are done.
+std::vector<isa::Instruction> drain_at_end(const isa::Target& target, isa::Decoder& decoder) {
+  isa::Waits all;
+  for (const isa::Counter counter : isa::kMemoryCounters) {
+    if (capacity_of(counter, target.family()) > 0) all.set(counter, 0);
+  }
+  std::vector<isa::Instruction> code;
+  for (const std::string& line : spell_waits(all, target.family())) {
+    code.push_back(decoder.decode(line));
+  }
+  return code;
+}
+
+void apply(const isa::Edit& edit, std::vector<isa::Instruction>::iterator place,
+           std::vector<isa::Instruction>& code, isa::Decoder& decoder) {
+  switch (edit.kind) {
+    case isa::Edit::Kind::insert_before: code.insert(place, decoder.decode(edit.text)); break;
+    case isa::Edit::Kind::replace: *place = decoder.decode(edit.text); break;
+    case isa::Edit::Kind::remove: code.erase(place); break;
+    case isa::Edit::Kind::insert_after: code.insert(place + 1, decoder.decode(edit.text)); break;
+  }
+}
+
 }  // namespace
 
-std::vector<int64_t> cycles_saved(const isa::Program& program,
-                                  std::span<const hazards::Needless> needless) {
+std::vector<std::optional<int64_t>> cycles_saved(const isa::Program& program,
+                                                 std::span<const hazards::Needless> needless) {
   if (needless.empty()) return {};
-  // The draft decodes the text of each replacement.
-  std::vector<isa::Edit> edits;
-  for (const hazards::Needless& padding : needless) edits.push_back(padding.edit);
-  isa::Draft trimmed(program);
-  trimmed.apply(std::move(edits));
-
   const sim::timing::Figures figures = sim::timing::built_in_figures(program.target);
-  std::vector<int64_t> savings;
+  isa::Decoder decoder(program.target);
+  const std::vector<isa::Instruction> drain = drain_at_end(program.target, decoder);
+  std::vector<std::optional<int64_t>> savings(needless.size());
   std::vector<isa::Instruction> code;
-  Index cursor = 0;
-  for (const hazards::Needless& padding : needless) {
-    const Index at = padding.edit.at;
-    const Window window = window_around(program, at);
+  for (size_t i = 0; i < needless.size(); ++i) {
+    if (needless[i].edits.empty()) continue;
+    const Window window = window_around(program, needless[i].note.consumer);
     code.assign(program.code.begin() + window.first, program.code.begin() + window.end);
+    if (code.back().is(Class::end)) code.insert(code.end() - 1, drain.begin(), drain.end());
     const int64_t before = estimate_cycles(code, program.target, figures);
-
-    const Index size = trimmed.program().size();
-    while (cursor < size && trimmed.origin_of(cursor) < at) ++cursor;
-    const auto place = code.begin() + (at - window.first);
-    if (cursor < size && trimmed.origin_of(cursor) == at) {
-      *place = trimmed.program().code[cursor];
-    } else {
-      code.erase(place);
+    // From the last, so that the positions of the others hold.
+    for (const isa::Edit& edit : std::views::reverse(needless[i].edits)) {
+      if (edit.at >= window.end) continue;
+      apply(edit, code.begin() + (edit.at - window.first), code, decoder);
     }
-    savings.push_back(
-        std::max<int64_t>(before - estimate_cycles(code, program.target, figures), 0));
+    savings[i] = std::max<int64_t>(before - estimate_cycles(code, program.target, figures), 0);
   }
   return savings;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -8,9 +9,9 @@
 
 namespace wavesim::cli::check {
 
-// For each piece of needless padding, the cycles that its edit alone saves one wave in one pass.
+// For each piece of needless padding, the cycles that its edits alone save one wave in one pass.
 // Only the straight-line code near it is simulated, so the time taken is linear.
-std::vector<int64_t> cycles_saved(const isa::Program& program,
-                                  std::span<const hazards::Needless> needless);
+std::vector<std::optional<int64_t>> cycles_saved(const isa::Program& program,
+                                                 std::span<const hazards::Needless> needless);
 
 }  // namespace wavesim::cli::check

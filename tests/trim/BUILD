@@ -1,0 +1,16 @@
+cc_test(
+    name = "trim_test",
+    size = "medium",
+    srcs = glob(["*.cc"]),
+    data = ["memory_model.cl"],
+    deps = [
+        "//cli",
+        "//hazards",
+        "//isa",
+        "//tests/cli:invoke",
+        "//tests/support",
+        "//tools/deps:gtest",
+        "//traces",
+        "//verify",
+    ],
+)

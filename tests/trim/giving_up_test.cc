@@ -1,0 +1,55 @@
+// The trimmer reaches a result wherever it can, and says so where it does not.
+#include <gtest/gtest.h>
+
+#include "hazards/inserter.h"
+#include "hazards/needless.h"
+#include "hazards/table.h"
+#include "isa/program_builder.h"
+#include "tests/cli/invoke.h"
+#include "verify/random_program.h"
+
+namespace wavesim::test {
+namespace {
+
+TEST(GivingUp, IsNotedForAKernelThatWasNotReadWhole) {
+  const std::string path = scratch_file("gap.s", "s_nop 3\nv_frobnicate v2\ns_endpgm\n");
+  for (const char* format : {"text", "json"}) {
+    const Outcome outcome =
+        invoke({"check", "--needless", path, "--target", "gfx900", "--format", format});
+    EXPECT_NE(outcome.out.find("needless-unchecked"), std::string::npos) << outcome.out;
+    EXPECT_EQ(outcome.out.find("needless-nop"), std::string::npos) << outcome.out;
+  }
+}
+
+TEST(GivingUp, NamesItsPlaceInTheTrimmedProgram) {
+  isa::Program program =
+      isa::assemble("s_nop 3\ns_endpgm\ns_nop 4\ns_endpgm\n", isa::parse_target("gfx900"));
+  program.routines = {{.end = 2, .wave_size = 64}, {.first = 2, .end = 4, .wave_size = 64}};
+  program.places[2].pinned = program.places[3].pinned = true;
+  isa::Draft draft(program);
+  const std::vector<isa::Finding> notes =
+      hazards::trim(draft, hazards::Rulebook(hazards::load_table("default"), program.target));
+  ASSERT_EQ(draft.program().size(), 3U);
+  ASSERT_EQ(notes.size(), 1U);
+  EXPECT_EQ(draft.program().places[notes[0].consumer].text, "s_nop 4");
+}
+
+TEST(GivingUp, DoesNotHappenOnRandomPrograms) {
+  for (const char* chip : {"gfx600", "gfx906", "gfx942", "gfx1010", "gfx1100", "gfx1200"}) {
+    const isa::Target target = isa::parse_target(chip);
+    const hazards::Rulebook rulebook(hazards::load_table("default"), target);
+    const verify::ProgramGenerator generator(target);
+    for (int seed = 0; seed < 60; ++seed) {
+      const isa::Program program = isa::assemble(generator.generate(seed, 80), target);
+      isa::Draft draft(program);
+      hazards::pad(draft, rulebook);
+      for (const isa::Finding& note : hazards::trim(draft, rulebook)) {
+        ADD_FAILURE() << chip << " seed " << seed << ": " << note.message << ": "
+                      << draft.program().places[note.consumer].text;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace wavesim::test
