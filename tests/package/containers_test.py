@@ -9,6 +9,9 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from tests.package.scratch import HAZARD, SAFE, ScratchTest
 from tools.measure.programs import ROOT
@@ -18,7 +21,7 @@ with zipfile.ZipFile(FILES / "mixed.whl") as wheel:
     CLEAN, FAULTY = wheel.read("a.hsaco"), wheel.read("h.hsaco")
 
 
-def zip_of(members, method=zipfile.ZIP_DEFLATED):
+def zip_of(members: dict[str, bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w", method) as archive:
         for name, content in members.items():
@@ -26,7 +29,7 @@ def zip_of(members, method=zipfile.ZIP_DEFLATED):
     return out.getvalue()
 
 
-def tar_of(members):
+def tar_of(members: dict[str, bytes]) -> bytes:
     out = io.BytesIO()
     with tarfile.open(fileobj=out, mode="w") as archive:
         for name, content in members.items():
@@ -36,18 +39,18 @@ def tar_of(members):
     return out.getvalue()
 
 
-def ar_member(name, content, stored=True):
+def ar_member(name: str, content: bytes, stored: bool = True) -> bytes:
     header = f"{name:16}{0:<12}{0:<6}{0:<6}{644:<8}{len(content):<10}`\n".encode()
     return header + (content + b"\n" * (len(content) % 2) if stored else b"")
 
 
-def zstd_of(content):
+def zstd_of(content: bytes) -> bytes:
     """A frame of one block that is stored as it is."""
     return (b"\x28\xb5\x2f\xfd\xa0" + struct.pack("<I", len(content))
             + struct.pack("<I", len(content) << 3 | 1)[:3] + content)
 
 
-def msgpack(value):
+def msgpack(value: Any) -> bytes:
     if isinstance(value, int):
         return b"\xcf" + struct.pack(">Q", value)
     if isinstance(value, str):
@@ -57,8 +60,9 @@ def msgpack(value):
     return bytes([0x80 + len(value)]) + b"".join(msgpack(k) + msgpack(v) for k, v in value.items())
 
 
-def kpack_of(objects, compressed):
-    index = {"toc": {f"lib#{i}": {"gfx942": {"ordinal": i}} for i in range(len(objects))}}
+def kpack_of(objects: list[bytes], compressed: bool) -> bytes:
+    contents = {f"lib#{i}": {"gfx942": {"ordinal": i}} for i in range(len(objects))}
+    index: dict[str, Any] = {"toc": contents}
     if compressed:
         body = struct.pack("<I", len(objects))
         body += b"".join(struct.pack("<I", len(frame)) + frame for frame in map(zstd_of, objects))
@@ -71,23 +75,23 @@ def kpack_of(objects, compressed):
     return struct.pack("<4sIQ48x", b"KPAK", 1, 64 + len(body)) + body + msgpack(index)
 
 
-def bundle_of(content, entry_id=b"hipv4-amdgcn-amd-amdhsa--gfx942"):
+def bundle_of(content: bytes, entry_id: bytes = b"hipv4-amdgcn-amd-amdhsa--gfx942") -> bytes:
     return (b"__CLANG_OFFLOAD_BUNDLE__"
             + struct.pack("<4Q", 1, 56 + len(entry_id), len(content), len(entry_id))
             + entry_id + content)
 
 
-def first_version_compressed(bundle):
+def first_version_compressed(bundle: bytes) -> bytes:
     return struct.pack("<4sHHIQ", b"CCOB", 1, 0, len(bundle), 0) + zlib.compress(bundle)
 
 
 class ContainerTest(ScratchTest):
-    def setUp(self):
+    def setUp(self) -> None:
         super().setUp()
         self.need("llvm-objdump-22")
         self.write("folder/clean.s", '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"\ns_endpgm\n')
 
-    def check(self, status, name, content, *words):
+    def check(self, status: int, name: str, content: bytes, *words: str | Path) -> str:
         """Checks the file alone and beside a clean one, and returns what the latter printed."""
         path = self.write(f"folder/{name}", content)
         self.expect(status, "wavesim", "check", path, *words)
@@ -95,7 +99,7 @@ class ContainerTest(ScratchTest):
         path.unlink()
         return output
 
-    def test_each_stored_file(self):
+    def test_each_stored_file(self) -> None:
         due = {name: (1, "[valu-vgpr-dpp]") for name in
                ("blobz.o", "both.so", "bsd.a", "k.whl", "onlyblob.so", "winz.obj")}
         due |= {"concatenated.co": (1, "[vmem-result]"), "mixed.tar": (1, "mixed.tar(h.s):"),
@@ -109,11 +113,11 @@ class ContainerTest(ScratchTest):
                 self.check(status, "a.zip", zip_of({name: content}), "--target=gfx942")
         self.assertIn("compile it first", self.expect(2, "wavesim", "check", FILES / "k.hip"))
 
-    def test_the_last_program_decides_in_every_format(self):
-        def tar(last):
+    def test_the_last_program_decides_in_every_format(self) -> None:
+        def tar(last: bytes) -> bytes:
             return tar_of({"a.s": SAFE.encode(), "README": b"Read me.\n", "b": last})
 
-        formats = {
+        formats: dict[str, Callable[[bytes], bytes]] = {
             "tar": tar,
             "tar.gz": lambda last: gzip.compress(tar(last)),
             "tar.bz2": lambda last: bz2.compress(tar(last)),
@@ -130,8 +134,8 @@ class ContainerTest(ScratchTest):
                 with self.subTest(suffix=suffix, status=status):
                     self.check(status, f"k.{suffix}", pack(last))
 
-    def test_code_objects_are_found_in_any_binary(self):
-        formats = {
+    def test_code_objects_are_found_in_any_binary(self) -> None:
+        formats: dict[str, Callable[[bytes], bytes]] = {
             "kpack": lambda last: kpack_of([CLEAN, last], compressed=True),
             "plain.kpack": lambda last: kpack_of([CLEAN, last], compressed=False),
             "dll": lambda last: b"MZ\0" + bundle_of(CLEAN) + b"x"
@@ -146,7 +150,7 @@ class ContainerTest(ScratchTest):
                 with self.subTest(suffix=suffix, status=status):
                     self.check(status, f"k.{suffix}", pack(last))
 
-    def test_a_thin_archive_is_read_through_its_paths(self):
+    def test_a_thin_archive_is_read_through_its_paths(self) -> None:
         thin = (b"!<thin>\n" + ar_member("//", b"../objects/k.o/\n")
                 + ar_member("/0", FAULTY, stored=False))
         self.assertIn("is missing", self.check(2, "k.a", thin))
@@ -154,19 +158,19 @@ class ContainerTest(ScratchTest):
         self.check(1, "k.a", thin)
         self.check(2, "k.a", thin, "-o", member)
 
-    def test_what_is_cut_off_fails(self):
+    def test_what_is_cut_off_fails(self) -> None:
         for name, content in (("k.co", CLEAN + FAULTY), ("k.whl", zip_of({"k": FAULTY})[:150]),
                               ("k.gz", gzip.compress(FAULTY)), ("k.bin", b"\0" + bundle_of(FAULTY)),
                               ("k.kpack", kpack_of([CLEAN], compressed=True))):
             with self.subTest(name):
                 self.check(2, name, content[:-30])
 
-    def test_a_corrupt_member_leaves_the_others_checked(self):
+    def test_a_corrupt_member_leaves_the_others_checked(self) -> None:
         output = self.check(2, "k.zip", zip_of({"a.co": FAULTY[:-30], "b.co": FAULTY}))
         self.assertIn("k.zip(a.co): error: the file is cut off", output)
         self.assertIn("k.zip(b.co):0x8: error:", output)
 
-    def test_bombs_are_refused_in_little_memory(self):
+    def test_bombs_are_refused_in_little_memory(self) -> None:
         nested = CLEAN
         for _ in range(20):
             nested = zip_of({"a.zip": nested})
@@ -178,15 +182,15 @@ class ContainerTest(ScratchTest):
             command = "ulimit -v 1500000 && wavesim check bomb"
             self.assertIn(message, self.expect(2, "bash", "-c", command))
 
-    def test_a_sweep_says_what_it_skipped(self):
+    def test_a_sweep_says_what_it_skipped(self) -> None:
         self.write("folder/other.s", '.amdgcn_target "amdgcn-amd-amdhsa--gfx900"\ns_endpgm\n')
         self.write("folder/k.hip", (FILES / "k.hip").read_bytes())
-        self.write("folder/data.zip", zip_of({"notes": "Nothing here.\n"}))
+        self.write("folder/data.zip", zip_of({"notes": b"Nothing here.\n"}))
         output = self.expect(0, "wavesim", "check", "folder", "--target=gfx942")
         self.assertIn("folder/other.s: note: skipped: the file is for gfx900, not gfx942", output)
         self.assertIn("1 in another language, 1 with no AMD GPU code, 1 for another target", output)
 
-    def test_sarif_has_what_github_requires(self):
+    def test_sarif_has_what_github_requires(self) -> None:
         self.write("folder/k.s", HAZARD)
         self.write("folder/k.tar", tar_of({"k.s": HAZARD.encode(), "a": FAULTY, "b": FAULTY}))
         for command in (("check", "folder"), ("run", "folder/k.s")):
