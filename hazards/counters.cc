@@ -4,8 +4,8 @@
 
 #include "hazards/analysis.h"
 #include "hazards/dataflow.h"
-#include "hazards/lds_alias.h"
 #include "hazards/register_set.h"
+#include "isa/alias.h"
 
 namespace wavesim::hazards {
 namespace {
@@ -198,8 +198,8 @@ class CounterAnalysis {
   // Double buffering reads one tile while the next is loading. So with addresses unknown, an
   // access is suspect only while there is no finished load that it could be meant for.
   bool aliases(const Token& token, Index at, const State& state) const {
-    const Alias alias = lds_alias(subject_, token.producer, at);
-    if (alias != Alias::unknown) return alias == Alias::yes;
+    const isa::Alias alias = isa::lds_alias(subject_.program, token.producer, at);
+    if (alias != isa::Alias::unknown) return alias == isa::Alias::yes;
     return std::ranges::find(state, Kind::no_lds_landed, &Token::kind) != state.end();
   }
 

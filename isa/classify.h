@@ -21,6 +21,10 @@ enum class Quirk : uint8_t {
   mixed_precision,     // op_sel_hi defaults to 0.
   packed_f32,
   long_immediate,  // Its size already counts the literal.
+  low_half,        // It loads into, or stores from, one half of a VGPR.
+  high_half,
+  returns_ray,  // It writes the ray's origin and direction back.
+  addend_in_src2,
 };
 
 struct OpcodeTraits {

@@ -88,6 +88,7 @@ constexpr auto kClassNames = std::to_array<Naming<Class>>({
     {addtid, "ds_*_addtid_*"},
     {cache_control,
      "buffer_*inv* buffer_wbl2 global_inv global_wb* s_dcache_* s_gl1_inv s_icache_inv"},
+    {writeback, "buffer_wbl2 global_wb*"},
 });
 
 constexpr auto kQuirkNames = std::to_array<Naming<Quirk>>({
@@ -99,8 +100,14 @@ constexpr auto kQuirkNames = std::to_array<Naming<Quirk>>({
     {Quirk::format_by_select, "v_mfma_*_f8f6f4"},
     {Quirk::source_select_only, "v_permlane* v_cvt_f32_?f8 v_cvt_f32_fp8 v_cvt_pk_f32_*"},
     {Quirk::mixed_precision, "v_*_mix*"},
-    {Quirk::packed_f32, "v_pk_add_f32 v_pk_mul_f32"},
+    {Quirk::packed_f32, "v_pk_add_f32 v_pk_mul_f32 v_pk_fma_f32"},
     {Quirk::long_immediate, "*madmk_* *madak_* *fmamk_* *fmaak_* s_setreg_imm32_b32 !v_dual_*"},
+    {Quirk::low_half,
+     "*_load*_d16 ds_read*_d16 *_load_d16_?8 *_load_d16_b16 *_d16_format_x *_format_d16_x "
+     "*_store_b8 *_store_b16"},
+    {Quirk::high_half, "*_d16_hi*"},
+    {Quirk::returns_ray, "image_bvh8_* image_bvh_dual_*"},
+    {Quirk::addend_in_src2, "v_dual_fmamk_*"},
 });
 
 bool is_among(std::string_view name, std::string_view globs) {
@@ -171,8 +178,9 @@ Classes classify_encoding(Encoding encoding) {
     case Encoding::sopk: return {salu};
     case Encoding::sopp: return {sopp};
     case Encoding::smem: return {smem};
-    case Encoding::dpp:
-    case Encoding::e64_dpp: return {valu, dpp};
+    case Encoding::e64: return {valu, vop3};
+    case Encoding::dpp: return {valu, dpp};
+    case Encoding::e64_dpp: return {valu, vop3, dpp};
     case Encoding::sdwa: return {valu, sdwa};
     case Encoding::vopd: return {valu, dual};
     case Encoding::ldsdir: return {ldsdir};

@@ -18,6 +18,8 @@ class UseClassifier {
     if (instruction_.is(valu)) classify_valu();
     if (instruction_.is(mfma)) classify_matrix();
     if (instruction_.is_any({smem, vmem, ds, ldsdir})) classify_memory();
+    if (instruction_.is(exp)) classify_export();
+    if (instruction_.is(sendmsg) && instruction_.is(sopp)) classify_message();
     if (instruction_.is(vccz_branch)) {
       for (Operand& operand : instruction_.operands()) operand.role = Role::zero_flag;
     }
@@ -51,6 +53,11 @@ class UseClassifier {
   }
 
   void classify_valu() {
+    if (traits_.quirks.has(Quirk::addend_in_src2)) {
+      for (Operand& operand : instruction_.operands()) {
+        if (operand.role == Role::src1) operand.role = Role::src2;
+      }
+    }
     if (instruction_.is(dpp)) keep_old_value();
     if (instruction_.is(sdwa)) classify_sdwa();
     if (instruction_.is(packed)) {
@@ -102,6 +109,13 @@ class UseClassifier {
   void classify_memory() {
     instruction_.immediate = static_cast<int32_t>(syntax_.value_of("offset", 0));
     add_if(instruction_.immediate != 0, has_offset);
+    add_if(instruction_.immediate < 0, negative_offset);
+    add_if(instruction_.immediate % 4 != 0, unaligned_offset);
+    if (!syntax_.modifiers().empty()) {
+      add_if(selects("scope", "scope_sys"), system_scope);
+      add_if(syntax_.has("tfe"), tfe);
+    }
+    if (family_ >= Family::gfx11_0 && !instruction_.is(tfe)) select_half();
     if (instruction_.is(atomic) && instruction_.is_any({smem, buffer, image})) return_data();
     if (instruction_.is(vmem)) classify_vmem();
     if (instruction_.is(ds)) {
@@ -111,6 +125,17 @@ class UseClassifier {
       if (is_limited || instruction_.is(gds)) read_m0();
     }
     add_if(!instruction_.operand(Role::dst).empty(), returns);
+  }
+
+  // From gfx11 on, each half of a VGPR is a register of its own to a 16-bit load or store.
+  void select_half() {
+    const bool is_high = traits_.quirks.has(Quirk::high_half);
+    if (!is_high && !traits_.quirks.has(Quirk::low_half)) return;
+    for (Operand& operand : instruction_.operands()) {
+      if (operand.role == Role::dst || operand.role == Role::old || operand.role == Role::data) {
+        operand.half = is_high ? Half::high : Half::low;
+      }
+    }
   }
 
   // These atomics put the old value in their data registers, if a modifier asks for it.
@@ -139,6 +164,7 @@ class UseClassifier {
           instruction_.operand(Role::resource).count == 4 || syntax_.has("r128");
       add_if(sends_wide_data && has_short_resource, wide_store);
       classify_image_addresses();
+      if (traits_.quirks.has(Quirk::returns_ray)) return_ray();
     } else {
       add_if(sends_wide_data, wide_store);
     }
@@ -157,6 +183,36 @@ class UseClassifier {
     if (family_ == Family::gfx12) return;
     instruction_.size = static_cast<uint8_t>(8 + (syntax_.list().size() + 2) / 4 * 4);
     add_if(instruction_.size >= kLongBytes, long_nsa);
+  }
+
+  // The addresses are the node, the extent and mask, the origin, the direction and the offsets.
+  void return_ray() {
+    constexpr size_t kOrigin = 2;
+    if (syntax_.list().size() < kOrigin + 2) return;
+    for (const RegisterRange part : syntax_.list().subspan(kOrigin, 2)) {
+      instruction_.add(Operand::named(part, Role::dst));
+    }
+  }
+
+  void classify_export() {
+    const std::string target = lowercase(syntax_.arguments().front().text);
+    add_if(target.starts_with("pos"), exp_position);
+    add_if(target.starts_with("param"), exp_parameter);
+    add_if(target == "mrtz", exp_depth);
+    add_if(target == "prim", exp_primitive);
+  }
+
+  // gfx11 gave the number of MSG_GS_DONE to another message.
+  void classify_message() {
+    constexpr int kGsDone = 3;
+    if (family_ >= Family::gfx11_0) return;
+    const Argument& message = syntax_.arguments().back();
+    if (message.kind != Argument::Kind::function) {
+      return add_if((message.value & 0xf) == kGsDone, gs_done);
+    }
+    const std::string_view fields = message.text.substr(message.text.find('(') + 1);
+    const std::string_view id = trim(fields.substr(0, fields.find_first_of(",)")));
+    add_if(lowercase(id) == "msg_gs_done" || evaluate(id) == kGsDone, gs_done);
   }
 
   Instruction& instruction_;

@@ -1,7 +1,11 @@
 #include "isa/routine_context.h"
 
+#include <array>
 #include <bitset>
 #include <span>
+
+#include "isa/code_layout.h"
+#include "isa/hard_clause.h"
 
 namespace wavesim::isa {
 namespace {
@@ -42,13 +46,67 @@ void mark_shifts(std::span<Instruction> code) {
   }
 }
 
+bool has_sources_of_one_parity(const Instruction& pair, Role role) {
+  std::array<int, 2> count{};
+  for (const Operand& operand : pair.operands()) {
+    if (operand.role == role && operand.range().is_vector()) ++count[operand.first % 2];
+  }
+  return count[0] == 2 || count[1] == 2;
+}
+
+void mark_pairs(std::span<Instruction> code) {
+  for (Instruction& pair : code) {
+    if (!pair.is(Class::dual)) continue;
+    if (has_sources_of_one_parity(pair, Role::src0)) pair.classes.add(Class::src0_same_parity);
+    if (has_sources_of_one_parity(pair, Role::src1)) pair.classes.add(Class::src1_same_parity);
+  }
+}
+
+// The assembler pads a branch to a label itself, but takes a number as it is.
+void mark_offsets_3f(Program& program) {
+  constexpr int kDwords = 0x3f;
+  const CodeLayout layout(program);
+  for (Index at = 0; at < program.size(); ++at) {
+    Instruction& branch = program.code[at];
+    const bool is_encoded = branch.immediate != 0 || program.places[at].address != kNoAddress;
+    if (!branch.is(Class::branch) || !branch.is(Class::sopp) || !is_encoded) continue;
+    const int64_t dwords = branch.target == kNoIndex
+                               ? branch.immediate
+                               : (layout.offset_of(branch.target) - layout.offset_of(at)) / 4 - 1;
+    if (dwords == kDwords) branch.classes.add(Class::offset_3f);
+  }
+}
+
+// An edit may have moved what these classes rest on.
+void clear_position_classes(Program& program) {
+  for (Instruction& instruction : program.code) {
+    for (const Class member : {Class::branched_to, Class::offset_3f, Class::illegal_in_clause}) {
+      instruction.classes.remove(member);
+    }
+  }
+}
+
+void mark_branch_targets(Program& program) {
+  for (const Instruction& instruction : program.code) {
+    if (instruction.target < program.size()) {
+      program.code[instruction.target].classes.add(Class::branched_to);
+    }
+  }
+}
+
 }  // namespace
 
 void apply_routine_context(Program& program) {
+  const Family family = program.target.family();
+  clear_position_classes(program);
+  mark_branch_targets(program);
+  if (family == Family::gfx10_1) mark_offsets_3f(program);
   for (const Routine& routine : program.routines) {
     const auto code = std::span(program.code).subspan(routine.first, routine.end - routine.first);
     apply_wave_size(code, routine.wave_size);
-    if (program.target.family() == Family::gfx90a) mark_shifts(code);
+    if (family == Family::gfx90a) mark_shifts(code);
+    if (family >= Family::gfx10_1) mark_illegal_in_clauses(code, family);
+    if (family >= Family::gfx11_0) mark_pairs(code);
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace wavesim::isa {
 
-// Marks wave64 code, narrows implied lane masks in wave32, and marks shifts by the last register
-// of a block. Applying it again changes nothing.
+// Narrows implied lane masks in wave32, and sets the classes that depend on the wave size, on
+// other instructions or on both halves of a VOPD pair. Apply it again after an edit.
 void apply_routine_context(Program& program);
 
 }  // namespace wavesim::isa
