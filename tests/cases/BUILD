@@ -9,3 +9,8 @@ filegroup(
     name = "llc",
     srcs = glob(["*.jsonl"]),
 )
+
+filegroup(
+    name = "rules",
+    srcs = glob(["rules/*"]),
+)
