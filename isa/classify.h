@@ -25,6 +25,8 @@ enum class Quirk : uint8_t {
   high_half,
   returns_ray,  // It writes the ray's origin and direction back.
   addend_in_src2,
+  early_clobber,  // It starts to write its result before it has read all its sources.
+  drains,         // It waits for all memory operations but stores.
 };
 
 struct OpcodeTraits {

@@ -79,7 +79,7 @@ constexpr auto kClassNames = std::to_array<Naming<Class>>({
      "ds_consume"},
     {fp_atomic, "*_atomic_*f16 *_atomic_*f32 *_atomic_*f64 *_atomic_*_flt *_atomic_f*"},
     {sample, "image_sample* image_gather* image_get_lod image_msaa_load"},
-    {point_sample, "image_sample image_sample_lz"},
+    {point_sample, "image_sample image_sample_l image_sample_lz"},
     {bvh, "image_bvh*"},
     {to_lds, "*_load_lds_*"},
     {from_lds, "buffer_store_lds_*"},
@@ -107,6 +107,9 @@ constexpr auto kQuirkNames = std::to_array<Naming<Quirk>>({
      "*_store_b8 *_store_b16"},
     {Quirk::high_half, "*_d16_hi*"},
     {Quirk::returns_ray, "image_bvh8_* image_bvh_dual_*"},
+    {Quirk::early_clobber,
+     "v_qsad_* v_mqsad_* v_cvt_scalef32_*pk32_* v_cvt_scalef32_sr_pk_fp4_* v_wmma_* v_swmmac_*"},
+    {Quirk::drains, "s_alloc_vgpr"},
     {Quirk::addend_in_src2, "v_dual_fmamk_*"},
 });
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "isa/classify.h"
 #include "isa/text.h"
@@ -26,6 +27,13 @@ class UseClassifier {
     if (instruction_.is_any({mad64, smem})) {
       add_if(instruction_.reads(instruction_.operand(Role::dst)), overlaps_source);
     }
+    if (traits_.quirks.has(Quirk::early_clobber)) add_if(clobbers_source(), overlaps_source);
+    if (traits_.quirks.has(Quirk::drains)) {
+      for (const Counter counter : kMemoryCounters) {
+        if (counter != Counter::store) instruction_.waits.tighten(counter, 0);
+      }
+    }
+    if (instruction_.is(clause)) add_if((instruction_.constant & 0x3f) >= 32, long_clause);
     add_if(instruction_.writes({reg::kVcc, 1}) != instruction_.writes({reg::kVcc + 1, 1}),
            partial_vcc);
     if (traits_.quirks.has(Quirk::reads_m0)) read_m0();
@@ -50,6 +58,25 @@ class UseClassifier {
   bool selects(std::string_view modifier, std::string_view choice) const {
     const Modifier* found = syntax_.modifier(modifier);
     return found != nullptr && lowercase(found->text).ends_with(choice);
+  }
+
+  // A WMMA may accumulate in place.
+  bool clobbers_source() const {
+    const RegisterRange result = instruction_.operand(Role::dst);
+    return std::ranges::any_of(instruction_.operands(), [&](const Operand& source) {
+      const bool is_in_place =
+          instruction_.is(wmma) && source.role == Role::src2 && source.range() == result;
+      return source.is_read() && source.role != Role::old && !is_in_place &&
+             source.range().overlaps(result);
+    });
+  }
+
+  bool is_offset_aligned() const {
+    if (!instruction_.is(smem)) return instruction_.immediate % 4 == 0;
+    const int dwords = std::bit_ceil(instruction_.operand(Role::dst).count);
+    const int unit = family_ <= Family::gfx7 ? 1 : 4;  // Before gfx8, it counts dwords.
+    return dwords == 1 ||
+           (int64_t{instruction_.constant} + instruction_.immediate) % (dwords * unit) == 0;
   }
 
   void classify_valu() {
@@ -110,9 +137,12 @@ class UseClassifier {
     instruction_.immediate = static_cast<int32_t>(syntax_.value_of("offset", 0));
     add_if(instruction_.immediate != 0, has_offset);
     add_if(instruction_.immediate < 0, negative_offset);
-    add_if(instruction_.immediate % 4 != 0, unaligned_offset);
+    add_if(!is_offset_aligned(), unaligned_offset);
     if (!syntax_.modifiers().empty()) {
       add_if(selects("scope", "scope_sys"), system_scope);
+      add_if(instruction_.is(system_scope) || selects("scope", "scope_dev") || syntax_.has("glc") ||
+                 syntax_.has("sc1"),
+             coherent);
       add_if(syntax_.has("tfe"), tfe);
     }
     if (family_ >= Family::gfx11_0 && !instruction_.is(tfe)) select_half();

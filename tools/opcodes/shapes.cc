@@ -197,6 +197,8 @@ Shape image_shape(std::string_view line) {
   }
   if (shape.slots.size() > 1 && shape.slots[1].role == "address") {
     shape.slots[0] = {is_named(shape, kSendingData) ? "data" : "dst", {'a', 'v'}};
+    // A sample with no result only fills the cache.
+    if (shape.mnemonic.starts_with("image_sample")) shape.slots[0].kinds.insert('o');
   }
   return shape;
 }
