@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "hazards/acceptance.h"
 #include "hazards/compiled_rules.h"
 #include "hazards/profile.h"
 #include "isa/control_flow.h"
@@ -51,10 +52,16 @@ class Subject {
   const Profile& profile(isa::Index at) const { return *profiles_[at]; }
   const Profile& profile(const isa::Instruction& other) { return profiler_.profile_of(other); }
 
+  // An accepted violation will not be cured, so the analyses go on without its remedy.
+  bool is_accepted(const Violation& violation) const {
+    return accepts && accepts(violation.consumer, violation.rule->id);
+  }
+
   const isa::Program& program;
   const CompiledRules& rules;
   const Purpose purpose;
   isa::ControlFlow flow;
+  Acceptance accepts;
 
  private:
   Profiler profiler_;

@@ -146,6 +146,23 @@ Hazard& Hazard::due_at_exit() {
   return *this;
 }
 
+Hazard& Hazard::completes_on(isa::Counter counter, std::string_view before) {
+  last<Pattern>().completion_counter = counter;
+  last<Pattern>().completes_before = before;
+  return *this;
+}
+
+Hazard& Hazard::remedy_follows() {
+  last<Pattern>().remedy_follows = true;
+  return *this;
+}
+
+Hazard& Hazard::under_xnack() {
+  last<Pattern>().needs_xnack = true;
+  last<Pattern>().warns_if_unspecified = true;
+  return *this;
+}
+
 Hazard& Hazard::among_counter_rules() {
   is_counter_rule = true;
   return *this;
@@ -177,6 +194,33 @@ Hazard& Hazard::if_lds_aliases() {
 Hazard& Hazard::from_caller() {
   last<InFlight>().from_caller = true;
   return *this;
+}
+
+Hazard& Hazard::if_same_address() {
+  last<InFlight>().needs_same_address = true;
+  return *this;
+}
+
+Hazard& Hazard::ordered_with(std::string_view instruction) {
+  last<InFlight>().ordered_with = instruction;
+  return *this;
+}
+
+Hazard& Hazard::halves_apart(std::string_view instruction) {
+  last<InFlight>().halves_apart = instruction;
+  return *this;
+}
+
+Hazard& Hazard::done_at(std::string_view instruction) {
+  last<InFlight>().cleared_by = instruction;
+  return *this;
+}
+
+Hazard& Hazard::relaxed_by(Sources sources) {
+  Claim copy = claims.back();
+  claims.back().stance = Stance::omit;
+  claims.back().sources &= ~sources;
+  return add(copy.stance, sources, copy.targets, std::move(copy.body));
 }
 
 Rule Hazard::rule_for(const Claim& claim) const {
@@ -216,7 +260,10 @@ std::optional<Table> builtin_table(std::string_view name) {
       std::ranges::find(kTableSources, name, &std::pair<std::string_view, Sources>::first);
   const bool is_default = name == "default";
   if (!is_default && single == kTableSources.end()) return std::nullopt;
-  Table table{std::string(name)};
+  // LLVM gives a generic target features of its own. ACO has no rules for CDNA.
+  Table table{.name = std::string(name),
+              .chips = name == "aco" ? "gfx6..gfx900 gfx10.." : "",
+              .literal_targets = name == "llvm"};
   for (const Hazard& hazard : catalogue().hazards) {
     for (const Claim& claim : hazard.claims) {
       if (is_default ? claim.stance == Stance::omit : (claim.sources & single->second) == 0)

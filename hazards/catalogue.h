@@ -81,6 +81,9 @@ class Hazard {
                      std::string_view out_of_order = "");
   Hazard& presumed(Presumed where);
   Hazard& due_at_exit();
+  Hazard& completes_on(isa::Counter counter, std::string_view before);
+  Hazard& remedy_follows();
+  Hazard& under_xnack();
   Hazard& among_counter_rules();
 
   Hazard& in_flight(Stance stance, Sources sources, std::string_view targets,
@@ -89,7 +92,15 @@ class Hazard {
   Hazard& may_overwrite(std::string_view instruction);
   Hazard& fixed_by(std::string_view wait);
   Hazard& if_lds_aliases();
+  Hazard& if_same_address();
   Hazard& from_caller();
+  Hazard& ordered_with(std::string_view instruction);
+  Hazard& halves_apart(std::string_view instruction);
+  Hazard& done_at(std::string_view instruction);
+
+  // These sources ask less than the last row, and the default table follows them. The row stays for
+  // its other sources, and the refinements that follow apply to a copy.
+  Hazard& relaxed_by(Sources sources);
 
   Hazard& add(Stance stance, Sources sources, std::string_view targets, Body body);
 

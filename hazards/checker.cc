@@ -61,7 +61,7 @@ std::vector<isa::Finding> findings_in(Subject& subject, isa::Scope scope) {
       if (std::any_of(earlier, last,
                       [&](const auto& entry) { return covers(*entry.second, *violation); }))
         continue;
-      reported.emplace(place, violation);
+      if (!subject.is_accepted(*violation)) reported.emplace(place, violation);
       findings.push_back(to_finding(*violation, subject));
     }
     first = end;
@@ -72,8 +72,9 @@ std::vector<isa::Finding> findings_in(Subject& subject, isa::Scope scope) {
 }  // namespace
 
 std::vector<isa::Finding> check(const isa::Program& program, const Rulebook& rulebook,
-                                isa::Scope scope) {
+                                isa::Scope scope, const Acceptance& accepts) {
   Subject subject(program, rulebook.rules(), Purpose::report);
+  subject.accepts = accepts;
   std::vector<isa::Finding> findings = findings_in(subject, scope);
   // A table with no warnings stands for a compiler, which pads every path.
   if (std::ranges::count(subject.rules.rules, isa::Severity::warning, &Rule::severity) > 0) {

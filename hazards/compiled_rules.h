@@ -72,6 +72,7 @@ struct PatternRow {
   std::vector<Clear> clears;
   isa::Selector counted;
   isa::Selector out_of_order;
+  isa::Selector completes_before;
   Remedy remedy;
   std::vector<isa::Instruction> remedy_code;
 };
@@ -83,6 +84,8 @@ struct InFlightRow {
   Matcher consumer;
   isa::Selector ordered_with;
   isa::Selector may_overwrite;
+  isa::Selector halves_apart;
+  isa::Selector cleared_by;
   Remedy remedy;
   int capacity;  // Of its counter.
 };

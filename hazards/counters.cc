@@ -22,7 +22,7 @@ class CounterAnalysis {
     enum class Kind : uint8_t {
       in_flight,
       mixed,          // `row` is a counter on which only a wait for 0 counts.
-      no_lds_landed,  // No load to LDS has been seen to complete.
+      no_lds_load,  // No load to LDS has been issued yet.
     };
 
     Index producer = isa::kNoIndex;
@@ -31,12 +31,14 @@ class CounterAnalysis {
     isa::RegisterRange registers;
     uint16_t row = 0;
     Kind kind = Kind::in_flight;
-    bool has_producer_in_key = false;  // Loads to LDS differ by address, not by register.
+    isa::Half half = isa::Half::both;
+    bool has_producer_in_key = false;  // Such operations differ by address, not by register.
+    bool is_first_lds_load = false;
     uint8_t later = 0;
     uint8_t short_limit = isa::Waits::kNone;
 
     auto key() const {
-      return std::tuple(call, kind, row, registers.first, registers.count,
+      return std::tuple(call, kind, row, registers.first, registers.count, half, is_first_lds_load,
                         has_producer_in_key ? producer : 0);
     }
     auto nearness() const { return std::tuple(later, ~short_limit, ~producer, short_wait); }
@@ -49,9 +51,9 @@ class CounterAnalysis {
       : subject_(subject), rows_(subject.rules.in_flight) {}
 
   void enter(const Block& block, State& state) const {
-    state.push_back({.kind = Kind::no_lds_landed});
+    state.push_back({.kind = Kind::no_lds_load});
     if (block.entry == nullptr || block.entry->entry != isa::Entry::function ||
-        !subject_.flow.predecessors(subject_.flow.block_of(block.first)).empty()) {
+        has_known_caller(block)) {
       return;
     }
     for (size_t row = 0; row < rows_.size(); ++row) {
@@ -65,6 +67,9 @@ class CounterAnalysis {
       const Instruction& instruction = subject_.instruction(at);
       const Profile& profile = subject_.profile(at);
       if (profile.waits) wait(instruction.waits, at, state);
+      if (!profile.proves_done.empty()) {
+        retire(state, [&](const Token& token) { return profile.proves_done.has(token.row); });
+      }
       if (may_conflict(instruction, profile)) check(at, state, violations);
       if (!profile.queues_behind.empty()) queue_behind(profile, state);
       if (!profile.goes_in_flight.empty()) issue(at, state);
@@ -79,6 +84,15 @@ class CounterAnalysis {
 
  private:
   Counter counter_of(const Token& token) const { return rows_[token.row].in_flight->counter; }
+
+  // A branch back to a function's first instruction is no caller.
+  bool has_known_caller(const Block& entry) const {
+    const auto sources = subject_.flow.predecessors(subject_.flow.block_of(entry.first));
+    return std::ranges::any_of(sources, [&](isa::BlockId source) {
+      const Index last = subject_.flow.blocks()[source].last();
+      return last < entry.entry->first || last >= entry.entry->end;
+    });
+  }
 
   void summarize(const State& state) {
     held_ = {};
@@ -105,14 +119,8 @@ class CounterAnalysis {
 
   template <typename IsDone>
   void retire(State& state, IsDone is_done) {
-    bool lds_landed = false;
-    const size_t retired = std::erase_if(state, [&](Token& token) {
-      if (token.kind != Kind::in_flight || !is_done(token)) return false;
-      lds_landed |= token.has_producer_in_key;
-      return true;
-    });
-    if (lds_landed)
-      std::erase_if(state, [](const Token& token) { return token.kind == Kind::no_lds_landed; });
+    const size_t retired = std::erase_if(
+        state, [&](Token& token) { return token.kind == Kind::in_flight && is_done(token); });
     if (retired > 0) summarize(state);
   }
 
@@ -155,10 +163,16 @@ class CounterAnalysis {
       const InFlightRow& row = rows_[index];
       Token token{.producer = at,
                   .row = static_cast<uint16_t>(index),
-                  .has_producer_in_key = row.in_flight->needs_lds_alias};
+                  .has_producer_in_key =
+                      row.in_flight->needs_lds_alias || row.in_flight->needs_same_address};
+      if (row.in_flight->needs_lds_alias) {
+        token.is_first_lds_load =
+            std::erase_if(state, [](const Token& one) { return one.kind == Kind::no_lds_load; }) > 0;
+      }
       if (row.producer.operand.empty()) return add(token, state);
       for (const Operand& operand : subject_.instruction(at).operands()) {
         token.registers = operand.range();
+        if (!row.halves_apart.empty()) token.half = operand.half;
         if (row.producer.operand.matches(operand)) add(token, state);
       }
     });
@@ -180,6 +194,12 @@ class CounterAnalysis {
     note(token);
   }
 
+  bool is_in_other_half(const Token& token, const Operand& operand, Index at) const {
+    return token.half != isa::Half::both && operand.half != isa::Half::both &&
+           token.half != operand.half &&
+           rows_[token.row].halves_apart.matches(subject_.instruction(at));
+  }
+
   // The consumer's operand that needs the token's operation done; a read if there is one.
   const Operand* conflicting_operand(const Token& token, Index at) const {
     const bool may_overwrite = subject_.profile(at).may_overwrite.has(token.row);
@@ -187,7 +207,8 @@ class CounterAnalysis {
     for (const Operand& operand : subject_.instruction(at).operands()) {
       if (!operand.range().overlaps(token.registers) ||
           !rows_[token.row].consumer.operand.matches(operand) ||
-          (may_overwrite && (operand.is_write() || operand.role == isa::Role::old))) {
+          (may_overwrite && (operand.is_write() || operand.role == isa::Role::old)) ||
+          is_in_other_half(token, operand, at)) {
         continue;
       }
       if (found == nullptr || found->is_write()) found = &operand;
@@ -200,7 +221,7 @@ class CounterAnalysis {
   bool aliases(const Token& token, Index at, const State& state) const {
     const isa::Alias alias = isa::lds_alias(subject_.program, token.producer, at);
     if (alias != isa::Alias::unknown) return alias == isa::Alias::yes;
-    return std::ranges::find(state, Kind::no_lds_landed, &Token::kind) != state.end();
+    return std::ranges::any_of(state, &Token::is_first_lds_load);
   }
 
   std::optional<Violation> conflict(const Token& token, Index at, const State& state) const {
@@ -210,6 +231,10 @@ class CounterAnalysis {
     const InFlightRow& row = rows_[token.row];
     if (token.registers.empty() || row.consumer.operand.empty()) {
       if (row.in_flight->needs_lds_alias && !aliases(token, at, state)) return std::nullopt;
+      if (row.in_flight->needs_same_address &&
+          !isa::same_address(subject_.program, token.producer, at)) {
+        return std::nullopt;
+      }
       return violation_of(token, at, state);
     }
     const Operand* operand = conflicting_operand(token, at);
@@ -245,6 +270,7 @@ class CounterAnalysis {
     }
     isa::Waits due;
     for (const Violation& violation : std::span(violations).subspan(known)) {
+      if (subject_.is_accepted(violation)) continue;
       due.tighten(violation.remedy.waits);
       if (subject_.purpose == Purpose::repair || violation.rule->severity == isa::Severity::error) {
         wait(violation.remedy.waits, isa::kNoIndex, state);
@@ -254,7 +280,9 @@ class CounterAnalysis {
         });
       }
     }
-    for (Violation& violation : std::span(violations).subspan(known)) violation.remedy.waits = due;
+    for (Violation& violation : std::span(violations).subspan(known)) {
+      violation.remedy.waits.tighten(due);
+    }
   }
 
   void check_exit(const Block& block, const State& state,

@@ -40,13 +40,15 @@ class PatternAnalysis {
     uint16_t row = 0;
     uint8_t steps = 0;  // How many have happened.
     uint8_t later = 0;  // Counted instructions since the producer.
+    uint8_t completing_later = 0;  // The same for the completion counter.
     bool is_out_of_order = false;
     bool was_written = false;
     std::array<uint8_t, kMostTallies> tallies{};
 
     auto key() const {
       return std::tuple(row, steps, registers.first, registers.count, other_registers.first,
-                        other_registers.count, call, is_out_of_order, was_written, tallies);
+                        other_registers.count, call, is_out_of_order, was_written, tallies,
+                        completing_later);
     }
     int loosest_wait() const { return is_out_of_order ? 0 : later; }
     auto nearness() const { return std::pair(later, ~producer); }
@@ -167,7 +169,7 @@ class PatternAnalysis {
         violations.back().registers = complete.registers;
         violations.back().kind = kind_of(token.was_written, complete.was_written);
       });
-      return is_complete;
+      return is_complete && !subject_.is_accepted(violations.back());
     });
   }
 
@@ -180,7 +182,8 @@ class PatternAnalysis {
         .producer = token.producer,
         .consumer = at,
         .required = 1,
-        .remedy = row.remedy};
+        .remedy = row.remedy,
+        .is_remedy_after = row.pattern->remedy_follows};
     if (row.pattern->counter) {
       violation.counter = row.pattern->counter;
       violation.required = token.loosest_wait();
@@ -198,6 +201,7 @@ class PatternAnalysis {
   void assume_remedy(const Violation& violation) {
     if (subject_.purpose != Purpose::repair && violation.rule->severity != isa::Severity::error)
       return;
+    if (subject_.is_accepted(violation)) return;
     const PatternRow& row = *std::ranges::find(rows_, violation.rule, &PatternRow::rule);
     active_.for_each(
         [&](size_t other) { apply_wait(rows_[other], violation.remedy.waits, by_row_[other]); });
@@ -213,9 +217,14 @@ class PatternAnalysis {
   }
 
   static void apply_wait(const PatternRow& row, const isa::Waits& waits, State& tokens) {
-    if (!row.pattern->counter || !waits.has(*row.pattern->counter)) return;
+    if ((!row.pattern->counter && !row.pattern->completion_counter) || waits.empty()) return;
+    const auto proves = [&](std::optional<isa::Counter> counter, int later) {
+      return counter && waits[*counter] <= later;
+    };
     std::erase_if(tokens, [&](const Token& token) {
-      return has_producer(row, token) && waits[*row.pattern->counter] <= token.loosest_wait();
+      return has_producer(row, token) &&
+             (proves(row.pattern->counter, token.loosest_wait()) ||
+              proves(row.pattern->completion_counter, token.completing_later));
     });
   }
 
@@ -246,16 +255,25 @@ class PatternAnalysis {
   }
 
   void clear(const Profile::InPattern& part, const Instruction& instruction) {
-    if (part.clears == 0 && !part.is_counted) return;
+    if (part.clears == 0 && !part.is_counted && !part.completes_later) return;
     const PatternRow& row = rows_[part.row];
     std::erase_if(by_row_[part.row], [&](Token& token) {
       for (uint64_t clears = part.clears; clears != 0; clears &= clears - 1) {
         if (ends(row.clears[std::countr_zero(clears)], token, instruction)) return true;
       }
-      if (!part.is_counted || !row.pattern->counter || !has_producer(row, token)) return false;
+      if (!has_producer(row, token)) return false;
+      if (part.completes_later && fills(row.pattern->completion_counter, token.completing_later)) {
+        return true;
+      }
+      if (!part.is_counted) return false;
       token.is_out_of_order |= part.is_out_of_order;
-      return ++token.later >= capacity_of(*row.pattern->counter, subject_.rules.target.family());
+      return fills(row.pattern->counter, token.later);
     });
+  }
+
+  // Counts one more later operation. A full counter proves the producer done.
+  bool fills(std::optional<isa::Counter> counter, uint8_t& later) const {
+    return counter && ++later >= capacity_of(*counter, subject_.rules.target.family());
   }
 
   static bool ends(const PatternRow::Clear& clear, Token& token, const Instruction& instruction) {

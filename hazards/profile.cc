@@ -39,15 +39,19 @@ void profile_patterns(const CompiledRules& rules, const Instruction& instruction
     const PatternRow& row = rules.patterns[i];
     Profile::InPattern part{.row = static_cast<uint16_t>(i),
                             .is_counted = row.counted.matches(instruction),
-                            .is_out_of_order = row.out_of_order.matches(instruction)};
+                            .is_out_of_order = row.out_of_order.matches(instruction),
+                            .completes_later = row.completes_before.matches(instruction)};
     for (size_t step = 0; step < row.steps.size(); ++step) {
       if (row.steps[step].matches(instruction)) part.steps |= 1U << step;
     }
     for (size_t clear = 0; clear < row.clears.size(); ++clear) {
       if (row.clears[clear].matcher.matches(instruction)) part.clears |= uint64_t{1} << clear;
     }
-    const bool waits = row.pattern->counter && instruction.waits.has(*row.pattern->counter);
-    if (part.steps != 0 || part.clears != 0 || part.is_counted || waits) {
+    const auto waits_on = [&](std::optional<isa::Counter> counter) {
+      return counter && instruction.waits.has(*counter);
+    };
+    if (part.steps != 0 || part.clears != 0 || part.is_counted || part.completes_later ||
+        waits_on(row.pattern->counter) || waits_on(row.pattern->completion_counter)) {
       profile.patterns.push_back(part);
     }
   }
@@ -61,6 +65,7 @@ void profile_counters(const CompiledRules& rules, const Instruction& instruction
     if (row.producer.matches(instruction)) profile.goes_in_flight.add(i);
     if (row.ordered_with.matches(instruction)) profile.queues_behind.add(i);
     if (row.may_overwrite.matches(instruction)) profile.may_overwrite.add(i);
+    if (row.cleared_by.matches(instruction)) profile.proves_done.add(i);
     if (row.consumer.matches(instruction)) profile.needs_landed.add(i);
   }
   for (const MixedCounterRow& row : rules.mixed_counters) {

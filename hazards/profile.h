@@ -51,6 +51,7 @@ struct Profile {
     uint64_t clears = 0;  // Bit i: it matches clearing i.
     bool is_counted = false;
     bool is_out_of_order = false;
+    bool completes_later = false;
   };
 
   RowSet starts_result_distance;   // Plain rows that only a user of its results can break.
@@ -67,6 +68,7 @@ struct Profile {
   RowSet needs_landed;
   RowSet queues_behind;
   RowSet may_overwrite;
+  RowSet proves_done;
   isa::EnumSet<isa::Counter> mixes;
   bool waits = false;
 };

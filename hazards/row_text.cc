@@ -67,7 +67,13 @@ struct RowDescriber {
                                    ? cat(name_of(*row.counter, family), "(later ", row.counted, ')',
                                          clause_if(", or 0 with ", row.out_of_order))
                                    : row.remedy;
-    return cat(isa::join(steps, " -> "), ": ", remedy.empty() ? "no padding helps" : remedy,
+    if (row.completion_counter) {
+      clearings.push_back(
+          cat(name_of(*row.completion_counter, family), "(later ", row.completes_before, ')'));
+    }
+    return cat(isa::join(steps, " -> "), row.needs_xnack ? " unless XNACK is off" : "", ": ",
+               remedy.empty() ? "no padding helps" : remedy, row.remedy_follows ? " after it" : "",
+               row.warns_if_unspecified ? "; an error only under xnack+" : "",
                clause_if("; cleared by ", isa::join(clearings, ", ")));
   }
 
@@ -76,6 +82,9 @@ struct RowDescriber {
                describe(row.consumer), ": ", name_of(row.counter, family), '(',
                row.ordered_with.empty() ? "0" : "later " + row.ordered_with, ')',
                clause_if("; may be overwritten by ", row.may_overwrite),
+               clause_if("; the other half may be used by ", row.halves_apart),
+               clause_if("; cleared by ", row.cleared_by),
+               row.needs_same_address ? "; if the addresses are known to meet" : "",
                row.needs_lds_alias ? "; if the addresses may meet" : "");
   }
 

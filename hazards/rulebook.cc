@@ -49,7 +49,8 @@ class Compiler {
     PatternRow compiled{.rule = &rule,
                         .pattern = &row,
                         .counted = Selector(row.counted),
-                        .out_of_order = Selector(row.out_of_order)};
+                        .out_of_order = Selector(row.out_of_order),
+                        .completes_before = Selector(row.completes_before)};
     for (const Side& step : row.steps) compiled.steps.emplace_back(step);
     size_t tallies = 0;
     for (const Clearing& clear : row.cleared_by) {
@@ -60,7 +61,9 @@ class Compiler {
       }
     }
     compiled.remedy = read_remedy(row.remedy, compiled.remedy_code);
-    rules_.patterns.push_back(std::move(compiled));
+    if (!row.needs_xnack || rules_.target.may_replay()) {
+      rules_.patterns.push_back(std::move(compiled));
+    }
   }
 
   void add(const Rule& rule, const InFlight& row) {
@@ -71,6 +74,7 @@ class Compiler {
     std::vector<isa::Instruction> code;
     rules_.in_flight.push_back({&rule, &row, Matcher(row.producer), Matcher(row.consumer),
                                 Selector(row.ordered_with), Selector(row.may_overwrite),
+                                Selector(row.halves_apart), Selector(row.cleared_by),
                                 read_remedy(row.remedy, code), capacity});
   }
 
@@ -102,6 +106,34 @@ class Compiler {
   isa::Decoder decoder_;
 };
 
+// The chips whose rows `target` has in this table.
+isa::ChipSet chips_standing_for(const isa::Target& target, const Table& table) {
+  const auto bit_of = [](const isa::Target& one) {
+    return isa::ChipSet{1} << (one.chip - isa::all_chips().data());
+  };
+  isa::ChipSet chips = bit_of(target);
+  if (table.literal_targets) return chips;
+  for (const isa::Target& member : target.members()) chips |= bit_of(member);
+  return chips;
+}
+
+void require_rows_for(const isa::Target& target, const Table& table) {
+  if (table.chips.empty() || target.is_in(isa::parse_chip_set(table.chips))) return;
+  throw InputError(
+      table.label(), 0,
+      table.file.empty()
+          ? cat("this table has no rules for ", target.chip->name, "; choose another with --rules")
+          : cat("this table has only the rows for ", table.chips, ", not those for ",
+                target.chip->name, "; print it again without --target"));
+}
+
+bool warns_if_unspecified(const Body& body) {
+  const auto* clause = std::get_if<Clause>(&body);
+  const auto* pattern = std::get_if<Pattern>(&body);
+  return (clause != nullptr && clause->warns_if_unspecified) ||
+         (pattern != nullptr && pattern->warns_if_unspecified);
+}
+
 }  // namespace
 
 std::string with_operand(std::string_view line, std::string_view operand) {
@@ -126,17 +158,12 @@ void validate(const Rule& rule) {
 }
 
 Rulebook::Rulebook(const Table& table, const isa::Target& target) {
-  if (!table.chips.empty() && !target.is_in(isa::parse_chip_set(table.chips))) {
-    throw InputError(table.label(), 0,
-                     cat("this table has only the rows for ", table.chips, ", not those for ",
-                         target.chip->name, "; print it again without --target"));
-  }
+  require_rows_for(target, table);
   auto compiled = std::make_shared<CompiledRules>(CompiledRules{.target = target});
   compiled->rules = rules_for(table, target);
   Compiler compiler(*compiled);
   for (Rule& rule : compiled->rules) {
-    const auto* clause = std::get_if<Clause>(&rule.body);
-    if (clause != nullptr && clause->warns_if_unspecified && target.xnack == isa::Xnack::any) {
+    if (warns_if_unspecified(rule.body) && target.xnack == isa::Xnack::any) {
       rule.severity = isa::Severity::warning;
     }
     try {
@@ -149,22 +176,25 @@ Rulebook::Rulebook(const Table& table, const isa::Target& target) {
 }
 
 std::vector<Rule> rules_for(const Table& table, const isa::Target& target) {
+  const isa::ChipSet chips = chips_standing_for(target, table);
   std::vector<Rule> rules;
   for (const Rule& rule : table.rules) {
-    if (target.is_in(isa::parse_chip_set(rule.targets))) rules.push_back(rule);
+    if ((isa::parse_chip_set(rule.targets) & chips) != 0) rules.push_back(rule);
   }
   return rules;
 }
 
 Table excerpt_for(Table table, const isa::Target& target) {
-  isa::ChipSet whole = isa::parse_chip_set(table.chips.empty() ? "all" : table.chips);
+  require_rows_for(target, table);
+  const isa::ChipSet kept = chips_standing_for(target, table);
+  isa::ChipSet lacking = table.chips.empty() ? 0 : ~isa::parse_chip_set(table.chips);
   for (const Rule& rule : table.rules) {
     const isa::ChipSet chips = isa::parse_chip_set(rule.targets);
-    if (!target.is_in(chips)) whole &= ~chips;
+    if ((chips & kept) == 0) lacking |= chips;
   }
   std::vector<std::string> names;
   for (const isa::Chip& chip : isa::all_chips()) {
-    if (isa::Target{&chip}.is_in(whole)) names.emplace_back(chip.name);
+    if ((chips_standing_for({&chip}, table) & lacking) == 0) names.emplace_back(chip.name);
   }
   if (!names.empty()) table.chips = isa::join(names, " ");
   table.rules = rules_for(table, target);

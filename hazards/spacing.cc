@@ -57,6 +57,7 @@ class SpacingAnalysis {
     Index call = isa::kNoIndex;
     isa::RegisterRange registers;  // Of a row with `rewritten`: one operand of the producer,
     isa::RegisterRange untouched;  // and what no later instruction has written of it.
+    isa::RegisterRange replaced;   // Of an MFMA's result: what a later MFMA has read and written.
     uint16_t row = kPlainRows;
     int16_t distance = 0;
     int16_t reach = 0;
@@ -65,7 +66,7 @@ class SpacingAnalysis {
 
     auto key() const {
       return std::tuple(producer, call, row, registers.first, untouched.first, untouched.count,
-                        awaits_via, is_taken_over);
+                        awaits_via, is_taken_over, replaced.first, replaced.count);
     }
     int nearness() const { return distance; }
     bool operator==(const Token&) const = default;
@@ -159,12 +160,21 @@ class SpacingAnalysis {
       for (const Operand& used : consumer.operands()) {
         if (ranges_relate(row.consumer.relation, made.range(), used.range()) &&
             row.consumer.operand.matches(used) && !is_also_read(row, consumer, used, made) &&
-            is_as_rewritten_as(row.rewritten, token, made.range().intersection(used.range()))) {
+            is_as_rewritten_as(row.rewritten, token, made.range().intersection(used.range())) &&
+            !accumulates_on_replacement(token, made, consumer, used)) {
           return report(kind_of(made.is_write(), used.is_write()),
                         made.range().intersection(used.range()), used.role);
         }
       }
     }
+  }
+
+  // Such a C comes from the nearer MFMA, whose own distance from the producer has been checked.
+  static bool accumulates_on_replacement(const Token& token, const Operand& made,
+                                         const Instruction& consumer, const Operand& used) {
+    const isa::RegisterRange shared = made.range().intersection(used.range());
+    return made.is_write() && consumer.is(isa::Class::mfma) && used.role == isa::Role::src2 &&
+           token.replaced.intersection(shared) == shared;
   }
 
   static bool is_as_rewritten_as(Rewritten wanted, const Token& token, isa::RegisterRange shared) {
@@ -206,8 +216,8 @@ class SpacingAnalysis {
         for (const Operand& operand : instruction.operands()) {
           if (operand.is_write()) token.untouched = without(token.untouched, operand.range());
         }
-      } else if (token.written == footprint.written && instruction.is(isa::Class::mfma)) {
-        token.is_taken_over |= takes_over(instruction, subject_.instruction(token.producer));
+      } else if ((token.written & footprint.written) != 0 && instruction.is(isa::Class::mfma)) {
+        take_over(instruction, token);
       }
     }
     delay(state, instruction.wait_states);
@@ -232,10 +242,15 @@ class SpacingAnalysis {
     }
   }
 
-  static bool takes_over(const Instruction& later, const Instruction& earlier) {
-    if (!earlier.is(isa::Class::mfma)) return false;
+  void take_over(const Instruction& later, Token& token) const {
+    const Instruction& earlier = subject_.instruction(token.producer);
+    if (!earlier.is(isa::Class::mfma)) return;
     const isa::RegisterRange result = earlier.operand(isa::Role::dst);
-    return later.operand(isa::Role::dst) == result && later.operand(isa::Role::src2) == result;
+    const isa::RegisterRange sum = later.operand(isa::Role::dst);
+    const isa::RegisterRange addend = later.operand(isa::Role::src2);
+    token.is_taken_over |= sum == result && addend == result;
+    const isa::RegisterRange replaced = result.intersection(sum).intersection(addend);
+    if (!replaced.empty()) token.replaced = replaced;
   }
 
   static void check_exit(const Block& block, const State& state,

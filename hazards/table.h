@@ -80,6 +80,15 @@ struct Pattern {
   Presumed presumed = Presumed::never;
   bool due_at_exit = false;  // Leaving the program counts as the last step.
 
+  // If set, the producer's completion also ends the pattern: a wait for n on this counter, once n
+  // `completes_before` instructions have followed.
+  std::optional<isa::Counter> completion_counter;
+  std::string completes_before;
+
+  bool remedy_follows = false;        // The remedy goes below the consumer.
+  bool needs_xnack = false;           // As in Clause,
+  bool warns_if_unspecified = false;  // and so is this.
+
   bool operator==(const Pattern&) const = default;
 };
 
@@ -93,6 +102,9 @@ struct InFlight {
   std::string remedy;         // If set, a stricter wait to insert.
   bool needs_lds_alias = false;
   bool from_caller = false;  // The producer is unseen code that called the function.
+  bool needs_same_address = false;
+  std::string halves_apart;  // Consumers that may use the other half of a 16-bit result's VGPR.
+  std::string cleared_by;    // Instructions that prove it done with no wait.
 
   bool operator==(const InFlight&) const = default;
 };
@@ -139,8 +151,11 @@ struct Rule {
 struct Table {
   std::string name;
   std::vector<Rule> rules;
-  std::string chips;  // If it is an excerpt, those for which no row has been left out.
+  std::string chips;  // If it does not serve all chips, those that it serves.
   std::string file;   // If it was read from one.
+
+  // If set, a generic target has only the rows that name it, and not also those of its members.
+  bool literal_targets = false;
 
   // What messages call it.
   const std::string& label() const { return file.empty() ? name : file; }
@@ -152,10 +167,11 @@ std::optional<Table> builtin_table(std::string_view name);
 // A built-in table, or else a file that to_json() wrote. Throws InputError.
 Table load_table(const std::string& name_or_path);
 
-// The rows that apply to a chip.
+// The rows that apply to a chip, or to any member of a generic target.
 std::vector<Rule> rules_for(const Table& table, const isa::Target& target);
 
-// Those rows, as a table that cannot be applied to a chip for which it lacks some.
+// Those rows, as a table that cannot be applied to a chip for which it lacks some. Throws
+// InputError if `table` does not serve the target.
 Table excerpt_for(Table table, const isa::Target& target);
 
 std::string to_json(const Table& table);

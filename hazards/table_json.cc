@@ -79,6 +79,11 @@ void list_fields(Pattern& row, auto& field) {
   field("out_of_order", row.out_of_order, optional);
   field("presumed", row.presumed, optional);
   field("due_at_exit", row.due_at_exit, optional);
+  field("completion_counter", row.completion_counter, optional);
+  field("completes_before", row.completes_before, optional);
+  field("remedy_follows", row.remedy_follows, optional);
+  field("needs_xnack", row.needs_xnack, optional);
+  field("warns_if_unspecified", row.warns_if_unspecified, optional);
 }
 
 void list_fields(InFlight& row, auto& field) {
@@ -90,6 +95,9 @@ void list_fields(InFlight& row, auto& field) {
   field("remedy", row.remedy, optional);
   field("needs_lds_alias", row.needs_lds_alias, optional);
   field("from_caller", row.from_caller, optional);
+  field("needs_same_address", row.needs_same_address, optional);
+  field("halves_apart", row.halves_apart, optional);
+  field("cleared_by", row.cleared_by, optional);
 }
 
 void list_fields(MixedCounter& row, auto& field) {
@@ -177,6 +185,12 @@ struct Reader {
     body = empty_bodies[position_of(object.value("type", Json()), body_types(), "type")];
   }
 
+  void reject_unknown_fields() const {
+    for (const auto& item : object.items()) {
+      if (!known.contains(item.key())) throw InputError(cat("unknown field \"", item.key(), '"'));
+    }
+  }
+
   template <typename Value>
   static void read(const Json& json, std::string_view key, Value& value) {
     if constexpr (std::is_enum_v<Value>) {
@@ -190,11 +204,7 @@ struct Reader {
       expect(json.is_object(), key, "an object");
       Reader reader{json};
       list_fields(value, reader);
-      for (const auto& item : json.items()) {
-        if (!reader.known.contains(item.key())) {
-          throw InputError(cat("unknown field \"", item.key(), '"'));
-        }
-      }
+      reader.reject_unknown_fields();
     }
   }
   static void read(const Json& json, std::string_view key, std::string& value) {
@@ -237,6 +247,7 @@ std::string to_json(const Table& table) {
   std::vector<Rule> rules = table.rules;
   Json document = {{"format", kFormat}, {"schema", kSchema}, {"name", table.name}};
   if (!table.chips.empty()) document["chips"] = table.chips;
+  if (table.literal_targets) document["literal_targets"] = true;
   document["rules"] = Writer::write(rules);
   return document.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -249,13 +260,14 @@ Table table_from_json(std::string_view text, const std::string& file) {
   if (document.value("schema", Json(kSchema)) != kSchema) {
     throw InputError(file, 0, cat("this wavesim reads rule tables of schema ", kSchema, " only"));
   }
-  const Json name = document.value("name", Json());
-  Table table{.name = name.is_string() ? name.get<std::string>() : file, .file = file};
+  Table table{.name = file, .file = file};
   try {
-    if (document.contains("chips")) {
-      Reader::read(document["chips"], "chips", table.chips);
-      isa::parse_chip_set(table.chips);
-    }
+    Reader field{document, {"format", "schema", "rules"}};
+    field("name", table.name, optional);
+    field("chips", table.chips, optional);
+    field("literal_targets", table.literal_targets, optional);
+    field.reject_unknown_fields();
+    isa::parse_chip_set(table.chips.empty() ? "all" : table.chips);
   } catch (const InputError& error) {
     throw InputError(file, 0, error.what());
   }

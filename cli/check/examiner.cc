@@ -1,6 +1,7 @@
 #include "cli/check/examiner.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <tuple>
 
@@ -31,7 +32,9 @@ void note_coverage(const isa::Program& program, Verdict& verdict) {
 
 Verdict Examiner::examine(traces::Input input) {
   const hazards::Rulebook& rulebook = rulebook_for(input.program.target);
-  const std::vector<isa::Finding> findings = hazards::check(input.program, rulebook, scope_);
+  Silencer silencer(input);
+  const std::vector<isa::Finding> findings =
+      hazards::check(input.program, rulebook, scope_, std::bind_front(&Silencer::silences, &silencer));
   if (!findings.empty() || !input.program.gaps.empty() || notes_needless_) {
     traces::add_source_lines(input);
   }
@@ -41,9 +44,8 @@ Verdict Examiner::examine(traces::Input input) {
   }
   if (notes_needless_) note_needless(input.program, rulebook, verdict.diagnostics);
 
-  Silencer silencer(input);
   verdict.silenced = std::erase_if(verdict.diagnostics, [&](const Diagnostic& diagnostic) {
-    return silencer.silences(diagnostic);
+    return silencer.silences(diagnostic.finding.consumer, diagnostic.finding.rule);
   });
   note_coverage(input.program, verdict);
   return verdict;

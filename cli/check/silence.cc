@@ -52,14 +52,18 @@ std::multimap<uint32_t, std::string> ignored_rules(std::string_view source) {
 
 }  // namespace
 
-bool Silencer::silences(const Diagnostic& diagnostic) {
-  const Site& site = diagnostic.consumer;
-  if (!input_.text || site.line == 0) return false;
-  const std::string rule = isa::lowercase(diagnostic.finding.rule);
-  return ignores(site.file, site.line, rule) ||
-         std::ranges::any_of(site.macros, [&](const MacroCall& call) {
-           return ignores(call.file, call.line, rule);
-         });
+bool Silencer::silences(isa::Index at, std::string_view rule) {
+  const isa::Program& program = input_.program;
+  const isa::Place& place = program.places[at];
+  if (!input_.text || place.line == 0) return false;
+  const std::string id = isa::lowercase(rule);
+  if (ignores(program.file_of(at), place.line, id)) return true;
+  for (uint32_t next = place.expansion; next != isa::kNoIndex;) {
+    const isa::Expansion& call = program.expansions[next];
+    if (ignores(program.files[call.file], call.line, id)) return true;
+    next = call.parent;
+  }
+  return false;
 }
 
 bool Silencer::ignores(const std::string& file, uint32_t line, const std::string& rule) {

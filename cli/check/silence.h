@@ -3,8 +3,8 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
-#include "cli/diagnostic.h"
 #include "traces/input.h"
 
 namespace wavesim::cli::check {
@@ -14,8 +14,8 @@ class Silencer {
  public:
   explicit Silencer(const traces::Input& input) : input_(input) {}
 
-  // Whether such a comment stands on the finding's line, or on a macro call that led there.
-  bool silences(const Diagnostic& diagnostic);
+  // Whether such a comment stands on the instruction's line, or on a macro call that led there.
+  bool silences(isa::Index at, std::string_view rule);
 
  private:
   using RulesByLine = std::multimap<uint32_t, std::string>;

@@ -39,9 +39,12 @@ void add_forwarding(Catalogue& rules) {
       .example("gfx942", "v_add_f16_sdwa v0, v1, v2 dst_sel:WORD_1 dst_unused:UNUSED_PAD; v_add_f32 v3, v0, v4")
       .distance(error,   kBoth,      kCdna3On, {"partial_write", "writes vgpr"}, {"valu", "reads"},         1)
       .distance(warning, kLlvm,      kCdna3On, {"partial_write", "writes vgpr"}, {"valu", "writes"},        1)
-      .distance(warning, kLlvm,      kCdna3On, {"packed_high", "writes"},        {"valu", "reads writes"},  1)
+      // LLVM 22 takes op_sel_hi for a destination select, with which it shares a bit.
+      .distance(omit,    kLlvm,      kCdna3On, {"packed_high", "writes"},        {"valu", "reads writes"},  1)
       .distance(warning, kLaterLlvm, kCdna3On, {"mix_half", "writes"},           {"valu", "reads writes"},  1)
-      .distance(warning, kManual,    kCdna3On, {"fp8_convert", "writes"},        {"fp8_convert", "writes"}, 1);
+      .distance(warning, kManual,    kCdna3On, {"fp8_convert", "writes"},        {"fp8_convert", "writes"}, 1)
+      // AMD's experiments found these not forwarded from the low part either (llvm-project 117844, 140218).
+      .distance(warning, kBugReport, "gfx950", {"fp8_convert op=v_cvt_scalef32_* | op=v_cvt_scalef32_pk_fp4_*", "writes"}, {"valu", "reads"}, 1);
 }
 
 void add_dot_products(Catalogue& rules) {
@@ -70,7 +73,12 @@ void add_errata(Catalogue& rules) {
 
   rules.hazard("packed-f32-op-sel", order, "gfx950 mishandles packed f32 arithmetic with op_sel:[0,1]; swap the sources")
       .example("gfx950", "v_pk_add_f32 v[0:1], v[2:3], v[4:5] op_sel:[0,1]")
-      .pattern(warning, kLaterLlvm, "gfx950", {{"packed_cross"}});
+      .pattern(error,   kLaterLlvm | kBugReport, "gfx950", {{"packed_cross op=v_pk_fma_f32"}})
+      .pattern(warning, kLaterLlvm,              "gfx950", {{"packed_cross !op=v_pk_fma_f32"}});
+
+  rules.hazard("fp8-convert-vop1", order, "gfx942 does not convert fp8 or bf8 reliably in the VOP1 form; use SDWA with src0_sel:BYTE_0")
+      .example("gfx942", "v_cvt_f32_fp8_e32 v0, v1")
+      .pattern(warning, kLlvm, "gfx942", {{"op=v_cvt_f32_fp8,v_cvt_f32_bf8 !sdwa !vop3"}});
 }
 // clang-format on
 

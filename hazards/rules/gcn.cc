@@ -147,11 +147,26 @@ void add_clauses(Catalogue& rules) {
       .add(error, kLlvm, "gfx8..gfx9", Clause{"vmem", source_overwritten})
       .add(error, kLlvm, "gfx8..gfx9", Clause{"vmem", store_after_result});
 
-  // Compilers emit this all the time, and no padding would help.
-  rules.hazard("smem-own-address", war, "a scalar load overwrites its own address, so it cannot be replayed")
-      .example("gfx900", "s_load_dwordx2 s[0:1], s[0:1], 0")
+  // An aligned load lies in one page, so it writes all or nothing, and LLVM lets it overlap.
+  rules.hazard("smem-own-address", war, "a scalar load overwrites its own address, so it cannot be replayed; load into other registers")
+      .example("gfx900:xnack+", "s_load_dwordx2 s[0:1], s[0:1], 4")
+      .pattern(error, kBugReport, "gfx8..gfx10.1", {{"smem load overlaps_source unaligned_offset"}}).under_xnack()
       .pattern(omit, kManual, "gfx900..gfx90a", {{"smem overlaps_source"}})
       .pattern(omit, kManual, "gfx942..gfx950", {{"smem overlaps_source !op=s_load_dword,s_buffer_load_dword"}});
+}
+
+// Both compilers avoid these offsets. LLVM's description of each bug names the register that it needs.
+void add_errata(Catalogue& rules) {
+  rules.hazard("scratch-offset", order, "the chip mishandles this negative scratch offset; add it to the address register instead")
+      .example("gfx900", "scratch_load_dword v0, off, s4 offset:-4")
+      .pattern(error,   kCompilers, "gfx9",    {{"scratch negative_offset has=resource"}})
+      .pattern(warning, kCompilers, "gfx9",    {{"scratch negative_offset !has=resource"}})
+      .pattern(error,   kCompilers, "gfx10.1", {{"scratch negative_offset unaligned_offset has=address"}})
+      .pattern(warning, kLlvm,      "gfx10.1", {{"scratch negative_offset unaligned_offset !has=address"}});
+
+  rules.hazard("result-overlaps-source", war, "the instruction may overwrite a source before it has read it; use other registers for the result")
+      .example("gfx900", "v_qsad_pk_u16_u8 v[0:1], v[0:1], v2, v[4:5]")
+      .pattern(warning, kInferred, "gfx7..", {{"valu overlaps_source !mad64"}});
 }
 
 // LLVM tracks no wait states across calls. Its callers and callees are safe in practice, as the
@@ -172,6 +187,7 @@ void add_gcn_rules(Catalogue& rules) {
   add_hardware_registers(rules);
   add_m0(rules);
   add_clauses(rules);
+  add_errata(rules);
   add_calls(rules);
 }
 

@@ -44,20 +44,21 @@ void add_overwritten_sources(Catalogue& rules) {
           .cleared_by("valu !readlane !readfirstlane has=writes,scalar | sa_sdst<=0");
 }
 
-void add_lds_and_vmem(Hazard& hazard, Stance stance, Sources sources, std::string_view vmem, std::string_view branch) {
+void add_lds_and_vmem(Hazard& hazard, Stance stance, Sources sources, std::string_view lds, std::string_view vmem,
+                      std::string_view branch) {
   constexpr std::string_view kWait = "s_waitcnt_vscnt null, 0x0";
-  hazard.pattern(stance, sources, "gfx10.1", {{"ds"}, {branch}, {vmem}}, kWait)
-            .cleared_by("ds | vscnt<=0").cleared_by(stance == error ? "vmem" : vmem)
-        .pattern(stance, sources, "gfx10.1", {{vmem}, {branch}, {"ds"}}, kWait)
-            .cleared_by("ds | vscnt<=0").cleared_by(stance == error ? "vmem" : vmem);
+  hazard.pattern(stance, sources, "gfx10.1", {{lds}, {branch}, {vmem}}, kWait)
+            .cleared_by(lds).cleared_by("vscnt<=0").cleared_by(stance == error ? "vmem" : vmem)
+        .pattern(stance, sources, "gfx10.1", {{vmem}, {branch}, {lds}}, kWait)
+            .cleared_by(lds).cleared_by("vscnt<=0").cleared_by(stance == error ? "vmem" : vmem);
 }
 
 void add_sequences(Catalogue& rules) {
   Hazard& across_branch = rules.hazard("lds-branch-vmem", war, "LDS and vector memory instructions on two sides of a branch may collide")
       .example("gfx1010", "ds_read_b32 v0, v1; s_branch 0; global_load_dword v2, v[4:5], off");
-  add_lds_and_vmem(across_branch, error, kInferred, "vmem !flat !cache_control", "branch");
-  add_lds_and_vmem(across_branch, warning, kLlvm, "vmem", "branch");
-  add_lds_and_vmem(across_branch, warning, kAco, "vmem !flat", "branch | call | jump | getpc");
+  add_lds_and_vmem(across_branch, error, kInferred, "ds", "vmem !flat !cache_control !to_lds", "branch");
+  add_lds_and_vmem(across_branch, warning, kLlvm, "ds | to_lds", "vmem !to_lds", "branch | jump");
+  add_lds_and_vmem(across_branch, warning, kAco, "ds", "vmem !flat", "branch | call | jump | getpc");
 
   constexpr std::string_view kMove = "v_mov_b32_e32 {src0}, {src0}";
   rules.hazard("cmpx-permlane", raw, "v_permlane reads EXEC before v_cmpx has written it")
@@ -91,6 +92,16 @@ void add_errata(Catalogue& rules) {
       .example("gfx1010", "s_inst_prefetch 1")
       .pattern(warning, kCompilers, "gfx10.1", {{"op=s_inst_prefetch | flat has_offset"}})
       .pattern(warning, kCompilers, "gfx10.1", {{"clause"}, {"nsa"}}).cleared_by("!image");
+
+  rules.hazard("branch-offset-3f", order, "gfx10.1 mishandles a branch whose offset is 0x3f")
+      .example("gfx1010", "s_cbranch_scc1 63")
+      .pattern(error, kCompilers, "gfx10.1", {{"offset_3f"}}, "s_nop 0").remedy_follows();
+
+  rules.hazard("hard-clause", order, "an s_clause holds 2 to 63 instructions of one type (32 from gfx11 on), and no wait, SALU, branch, export or message; shorten or remove it")
+      .example("gfx1100", "s_clause 1; s_load_b32 s4, s[0:1], 0; s_waitcnt lgkmcnt(0)")
+      .pattern(error,   kLlvm | kManual, "gfx10..", {{"illegal_in_clause"}})
+      .pattern(warning, kManual,         "gfx10..", {{"clause imm=0 | clause imm=63"}})
+      .pattern(warning, kLlvm,           "gfx11..", {{"long_clause"}});
 }
 // clang-format on
 

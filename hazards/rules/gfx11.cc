@@ -55,6 +55,15 @@ void add_forwarding(Catalogue& rules) {
           .cleared_by("valu", 5).between_steps(3)
           .cleared_by("valu").touching("writes");
 
+  // Measured on gfx1150 after DPP (ROCm/aotriton issue 183). Later LLVM forms no such pair. The
+  // result is taken to be in flight for as long as a transcendental's.
+  Hazard& parity = rules.hazard("vopd-parity", raw, "a VOPD pair whose two sources are both even or both odd may not wait for one of them")
+      .example("gfx1100", "v_mov_b32 v2, 0; v_dual_add_f32 v4, v0, v10 :: v_dual_mul_f32 v5, v2, v11");
+  for (const Selection& pair : {Selection{"src0_same_parity", "src0"}, Selection{"src1_same_parity", "src1"}}) {
+    parity.pattern(error,   kLaterLlvm | kBugReport, "gfx1150", {{"dpp", "writes vgpr"}, pair},  kWaitForValu).cleared_by(kDrain).cleared_by("valu", 6)
+          .pattern(warning, kLaterLlvm,              "gfx11",   {{"valu", "writes vgpr"}, pair}, kWaitForValu).cleared_by(kDrain).cleared_by("valu", 6);
+  }
+
   rules.hazard("wmma-result-factor", raw, "a WMMA reads A, B or an index before the WMMA just before it has written it")
       .example("gfx1100", "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]; v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[16:23], v[24:31]")
       .pattern(error, kAll, "gfx11..", {{"wmma", "writes"}, {"wmma", "src0 src1 src3"}}, "v_nop").cleared_by("valu");
@@ -123,17 +132,28 @@ void add_expert_scheduling(Catalogue& rules) {
   // A result that has arrived proves that the sources were read.
   Hazard& overwritten = rules.hazard("expert-memory-source", war, "under expert scheduling, a VGPR is overwritten before a memory instruction has read it")
       .example("gfx1200", "s_setreg_imm32_b32 hwreg(26, 0, 2), 2; ds_load_b32 v0, v1; v_mov_b32 v1, 0");
-  constexpr auto kReaders = std::to_array<std::array<std::string_view, 3>>({
-      {"ds", "ds", "dscnt<=0"},
-      {"vmem returns !sample !bvh", "vmem", "loadcnt<=0"},
-      {"vmem !returns", "vmem", "storecnt<=0"},
-      {"sample", "vmem", "samplecnt<=0"},
-      {"bvh", "vmem", "bvhcnt<=0"},
-  });
-  for (const auto& [reader, queue, finished] : kReaders) {
-    overwritten.pattern(error, kLlvm | kBugReport, "gfx12", {kOn, {reader, "reads vgpr"}, {"any", "writes"}})
-        .counted_on(Counter::vm_vsrc, queue).cleared_by("expert_off").cleared_by(finished).between_steps(2);
-  }
+  const auto add_row = [&](Stance stance, Sources sources, std::string_view reader, std::string_view queue,
+                           Counter counter, std::string_view completes_before) {
+    overwritten.pattern(stance, sources, "gfx12", {kOn, {reader, "reads vgpr"}, {"any", "writes"}})
+        .counted_on(Counter::vm_vsrc, queue).cleared_by("expert_off").completes_on(counter, completes_before);
+  };
+  constexpr Sources kReported = kLlvm | kBugReport;
+  constexpr std::string_view kLoad = "vmem returns !sample !bvh";
+  add_row(error, kReported, "ds",            "ds",   Counter::ds,     "ds");
+  add_row(error, kReported, kLoad,           "vmem", Counter::load,   kLoad);
+  add_row(error, kReported, "vmem !returns", "vmem", Counter::store,  "");
+  add_row(error, kReported, "sample",        "vmem", Counter::sample, "sample");
+  add_row(error, kReported, "bvh",           "vmem", Counter::bvh,    "bvh");
+
+  // To LLVM, buffer and image instructions read their sources in one queue and the others in a second.
+  constexpr std::string_view kTexture = "buffer | image";
+  constexpr std::string_view kFlat = "flat | global | scratch";
+  add_row(warning, kLlvm, "vmem returns !buffer !image",                  kFlat,    Counter::load,   kLoad);
+  add_row(warning, kLlvm, "vmem !returns !buffer !image",                 kFlat,    Counter::store,  "");
+  add_row(warning, kLlvm, "buffer returns | image returns !sample !bvh", kTexture, Counter::load,   kLoad);
+  add_row(warning, kLlvm, "buffer !returns | image !returns",             kTexture, Counter::store,  "");
+  add_row(warning, kLlvm, "sample",                                       kTexture, Counter::sample, "sample");
+  add_row(warning, kLlvm, "bvh",                                          kTexture, Counter::bvh,    "bvh");
 }
 
 void add_graphics(Catalogue& rules) {
@@ -167,6 +187,11 @@ void add_errata(Catalogue& rules) {
   rules.hazard("release-vgprs-nop", order, "the message that releases VGPRs needs an s_nop just before it")
       .example("gfx1100", "v_mov_b32 v0, 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)")
       .distance(warning, kCompilers, "gfx11..", {"!nop"}, {"releases_vgprs"}, 1);
+
+  rules.hazard("use-after-release", order, "the wave goes on after it has released its VGPRs; send that message just before s_endpgm")
+      .example("gfx1100", "s_nop 0; s_sendmsg sendmsg(MSG_DEALLOC_VGPRS); v_mov_b32 v0, 0")
+      .pattern(error, kManual, "gfx11", {{"releases_vgprs"}, {"!end"}}).cleared_by("any")
+      .pattern(error, kManual, "gfx12", {{"releases_vgprs"}, {"has=vector | scratch"}});
 
   rules.hazard("mad64-overlap", order, "gfx11.0 mishandles a 64-bit multiply-add whose result overlaps a source")
       .example("gfx1100", "v_mad_u64_u32 v[0:1], null, v0, v2, 0")

@@ -123,6 +123,7 @@ void add_accumulators(Catalogue& rules) {
       .distance(warning, kLlvm,   "gfx942", kSgemm2, {"xdl", "src2", exact},            2)
       .distance(error,   kBoth,   "gfx950", kSgemm2, {"xdl", "src2", exact},            2)
       .distance(error,   kBoth,   kCdna2On, kDgemm4, {"dgemm4x4", "src2", exact},       4)
+      .distance(warning, kManual, "gfx942", kSgemm,  {"xdl", "src2", exact},            Passes{8, 16})
       .distance(warning, kManual, "gfx908", kXdl,    kAllOfC,                           2).opcodes(Opcodes::different_passes)
       .distance(warning, kManual, "gfx90a", kXdl,    kAllOfC,                           kP).opcodes(Opcodes::different_passes);
   add_accumulator_rows(chained, omit, kManual, exact, Opcodes::different_passes);

@@ -10,7 +10,10 @@ cc_test(
     name = "cli_test",
     size = "small",
     srcs = glob(["*_test.cc"]) + ["support.h"],
-    data = ["//tests/cases:reports"],
+    data = [
+        "//tests/cases:reports",
+        "//tests/cases:rules",
+    ],
     deps = [
         ":invoke",
         "//cli",

@@ -1,7 +1,9 @@
 // The same inputs through every command that reads a program.
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <span>
 
 #include "cli/commands.h"
 #include "cli/finding_json.h"
@@ -84,6 +86,92 @@ TEST(Reports, NeedlessPaddingIsNotedOnTheMarkedLineAlone) {
     };
     EXPECT_EQ(notes(pair.path + ".bad.s"), std::set{marked_line(pair.path + ".bad.s")});
     EXPECT_TRUE(notes(pair.path + ".ok.s").empty());
+  }
+}
+
+// Each as "LINE SEVERITY RULE".
+std::set<std::string> findings_of(std::vector<std::string> words) {
+  words.emplace_back("--format=json");
+  const Outcome outcome = invoke(words);
+  EXPECT_LT(outcome.status, 2) << outcome.err;
+  std::set<std::string> findings;
+  if (outcome.out.empty()) return findings;
+  const Json report = Json::parse(outcome.out);
+  for (const Json& finding : report["findings"]) {
+    findings.insert(cat(finding["consumer"]["line"].get<int>(), ' ',
+                        finding["severity"].get<std::string>(), ' ',
+                        finding["rule"].get<std::string>()));
+  }
+  return findings;
+}
+
+// The simulator names some hazards after its own mechanisms, so only `check` is held to the rule.
+void expect_finding(const std::string& path, std::string_view severity, std::string_view rule) {
+  SCOPED_TRACE(path);
+  const std::string place = cat(marked_line(path), ' ', severity, ' ');
+  EXPECT_EQ(findings_of({"check", path}), std::set{cat(place, rule)});
+  const std::set<std::string> simulated = findings_of({"run", path});
+  EXPECT_TRUE(std::ranges::any_of(simulated, [&](const std::string& finding) {
+    return finding.starts_with(place);
+  })) << testing::PrintToString(simulated);
+}
+
+TEST(Rules, BothEnginesGiveTheSeverityThatIsDueAndPassTheCure) {
+  const std::string index = read_file("tests/cases/rules/index.tsv");
+  const std::vector<std::string_view> rows = isa::split(index, '\n');
+  ASSERT_GT(rows.size(), 40U);
+  for (const std::string_view row : std::span(rows).subspan(1)) {
+    const std::vector<std::string_view> cells = isa::split(row, '\t');
+    const std::string path = cat("tests/cases/rules/", cells[0]);
+    expect_finding(path + ".bad.s", cells[1], cells[2]);
+    for (const char* command : {"check", "run"}) {
+      EXPECT_EQ(findings_of({command, path + ".ok.s"}), std::set<std::string>())
+          << command << ' ' << path;
+    }
+  }
+}
+
+TEST(Rules, AMeasuredFaultIsAnErrorAndADisputedOneAWarning) {
+  const auto bad = [](std::string_view name) { return cat("tests/cases/reports/", name, ".bad.s"); };
+  expect_finding(bad("dual_issue_reads_dpp_result"), "error", "vopd-parity");
+  expect_finding(bad("packed_fma_high_half_broadcast"), "error", "packed-f32-op-sel");
+  expect_finding(bad("wide_scalar_load_overwrites_own_base"), "error", "smem-own-address");
+  expect_finding(bad("dual_issue_sources_same_parity"), "warning", "vopd-parity");
+  expect_finding(bad("flag_set_before_l2_writeback_ends"), "warning", "cache-writeback");
+  expect_finding(bad("scaled_fp8_low_half_then_read"), "warning", "partial-write-valu");
+  expect_finding(bad("store_overtakes_scalar_load"), "warning", "smem-load-store");
+}
+
+TEST(Rules, WhatLlcEmitsOnPurposeIsNoError) {
+  for (const char* command : {"check", "run"}) {
+    const auto findings = [&](std::string_view name) {
+      return findings_of({command, cat("tests/cases/rules/", name)});
+    };
+    EXPECT_TRUE(findings("packed_high.ok.s").empty()) << command;
+    for (const char* name : {"accumulator_already_replaced.s", "flat_without_lgkmcnt.s"}) {
+      for (const std::string& finding : findings(name)) EXPECT_TRUE(has(finding, " warning "));
+    }
+  }
+}
+
+TEST(Rules, FixMovesANumericBranchOffOffset3f) {
+  const Outcome outcome = invoke({"fix", "tests/cases/rules/branch_3f.bad.s"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(has(outcome.out, "s_nop 0"));
+  EXPECT_TRUE(findings_of({"check", scratch_file("fixed.s", outcome.out)}).empty());
+}
+
+TEST(Ignore, SilencesOneConsumerAndNotThoseAfterIt) {
+  const std::vector<std::array<std::string, 4>> cases = {
+      {"gfx942", "global_load_dword v1, v[2:3], off", "v_mov_b32 v9, v1", "vmem-result"},
+      {"gfx900", "v_readfirstlane_b32 s4, v0", "v_readlane_b32 s0, v1, s4",
+       "valu-sgpr-lane-select"},
+      {"gfx1100", "v_exp_f32 v0, v1", "v_mov_b32 v9, v0", "trans-use"}};
+  for (const auto& [target, producer, consumer, rule] : cases) {
+    const std::string path = scratch_file(
+        "ignore.s", cat(producer, '\n', consumer, " ; wavesim: ignore(", rule, ")\n", consumer,
+                        '\n', consumer, kEnd));
+    EXPECT_EQ(findings_of({"check", path, "--target", target}), std::set{cat("3 error ", rule)});
   }
 }
 

@@ -139,6 +139,50 @@ TEST(Checker, WarnsBetweenTheLaxestAndTheStrictestSource) {
   EXPECT_EQ(overwrite_c_after(7, "manual"), "error");
 }
 
+TEST(Checker, HoldsAGenericTargetToItsStrictestMember) {
+  const std::string text = "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0\ns_nop 6\nv_mov_b32 v8, v0";
+  EXPECT_TRUE(check_text(text, "gfx942").empty());
+  EXPECT_TRUE(check_text(text, "gfx9-4-generic", "llvm").empty());
+  const auto findings = check_text(text, "gfx9-4-generic");
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].required, 8);
+
+  const Table excerpt = excerpt_for(load_table("default"), isa::parse_target("gfx942"));
+  EXPECT_THROW(Rulebook(excerpt, isa::parse_target("gfx9-4-generic")), isa::InputError);
+}
+
+TEST(Checker, RefusesAcosTableOnCdna) {
+  EXPECT_THROW(check_text("s_endpgm", "gfx90a", "aco"), isa::InputError);
+  EXPECT_NO_THROW(check_text("s_endpgm", "gfx906", "aco"));
+}
+
+TEST(Checker, FindsWhatAHardClauseMayNotHold) {
+  const auto is_legal = [](const char* chip, std::string_view second) {
+    const std::string text = cat("s_clause 1\nglobal_load_dword v0, v9, s[0:1]\n", second);
+    return std::ranges::count(check_text(text, chip), "hard-clause", &isa::Finding::rule) == 0;
+  };
+  const char* image = "image_load v1, v8, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D";
+  const char* store = "global_store_dword v9, v1, s[0:1]";
+  EXPECT_TRUE(is_legal("gfx1100", "buffer_load_dword v1, off, s[0:3], 0"));
+  EXPECT_TRUE(is_legal("gfx1100", "s_nop 0"));
+  EXPECT_TRUE(is_legal("gfx1030", store));
+  EXPECT_TRUE(is_legal("gfx1200", image));
+  for (const char* other : {image, store, "v_nop", "s_mov_b32 s9, 0", "s_branch 0", "s_endpgm",
+                            "flat_load_dword v1, v[2:3]", "s_waitcnt_depctr 0"}) {
+    EXPECT_FALSE(is_legal("gfx1100", other)) << other;
+  }
+}
+
+TEST(Checker, LetsAStorePassAScalarLoadOfOtherBytes) {
+  const auto store_at = [](int offset) {
+    return check_text(cat("v_mov_b32 v0, 0\ns_load_dwordx2 s[4:5], s[0:1], 8\n"
+                          "global_store_dword v0, v1, s[0:1] offset:", offset), "gfx900").size();
+  };
+  EXPECT_EQ(store_at(4), 0);
+  EXPECT_EQ(store_at(12), 1);
+  EXPECT_EQ(store_at(16), 0);
+}
+
 TEST(TableFile, ReadsBackWhatItWrote) {
   for (const char* name : {"default", "llvm", "aco", "manual"}) {
     const Table table = load_table(name);
@@ -168,6 +212,7 @@ TEST(TableFile, NamesTheRowOfAWrongField) {
            {"\"wait_states\": 3", "\"wait_states\": -1",
             "row 1 (my-distance): \"wait_states\" must be"},
            {"\"wait_states\": 3", "\"wait_states\": 3, \"wait\": 1", "unknown field \"wait\""},
+           {"\"schema\": 1", "\"schema\": 1, \"chip\": \"gfx9\"", "unknown field \"chip\""},
            {"\"valu\"", "\"valoo\"", "row 1 (my-distance): unknown instruction class 'valoo'"},
            {"\"v_nop\"", "\"v_nap\"", "row 2 (my-pattern): unknown instruction 'v_nap'"},
            {"\"gfx9\"", "\"gfx99\"", "unknown chip or family 'gfx99'"},

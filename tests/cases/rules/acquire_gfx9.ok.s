@@ -1,0 +1,7 @@
+; target: gfx90a
+  global_load_dword v0, v1, s[0:1] glc
+  s_waitcnt vmcnt(0)
+  buffer_wbinvl1_vol
+  global_load_dword v2, v1, s[2:3]
+  s_waitcnt vmcnt(0)
+  s_endpgm

@@ -1,0 +1,5 @@
+; target: gfx1030
+  global_load_dword v1, v0, s[0:1]
+  s_mov_b32 s8, 0
+  global_load_dword v2, v0, s[2:3]
+  s_endpgm

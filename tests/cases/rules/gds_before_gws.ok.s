@@ -1,0 +1,7 @@
+; target: gfx900
+  ds_write_b32 v0, v1 gds
+  s_waitcnt lgkmcnt(0)
+  ds_gws_barrier v2 gds
+  s_waitcnt lgkmcnt(0)
+  s_nop 0
+  s_endpgm

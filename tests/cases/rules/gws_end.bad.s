@@ -1,0 +1,4 @@
+; target: gfx900
+  ds_gws_barrier v2 gds
+  s_waitcnt lgkmcnt(0)
+  s_endpgm  ; <- hazard

@@ -1,0 +1,3 @@
+; target: gfx942
+  global_load_lds_dword v[0:1], off
+  s_setpc_b64 s[30:31]  ; <- hazard

@@ -1,0 +1,4 @@
+; target: gfx1100
+  s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_DOORBELL)
+  s_waitcnt lgkmcnt(0)
+  s_setpc_b64 s[30:31]
