@@ -22,7 +22,7 @@ class CounterAnalysis {
     enum class Kind : uint8_t {
       in_flight,
       mixed,          // `row` is a counter on which only a wait for 0 counts.
-      no_lds_load,  // No load to LDS has been issued yet.
+      no_lds_landed,  // No load to LDS has been seen to complete.
     };
 
     Index producer = isa::kNoIndex;
@@ -33,12 +33,11 @@ class CounterAnalysis {
     Kind kind = Kind::in_flight;
     isa::Half half = isa::Half::both;
     bool has_producer_in_key = false;  // Such operations differ by address, not by register.
-    bool is_first_lds_load = false;
     uint8_t later = 0;
     uint8_t short_limit = isa::Waits::kNone;
 
     auto key() const {
-      return std::tuple(call, kind, row, registers.first, registers.count, half, is_first_lds_load,
+      return std::tuple(call, kind, row, registers.first, registers.count, half,
                         has_producer_in_key ? producer : 0);
     }
     auto nearness() const { return std::tuple(later, ~short_limit, ~producer, short_wait); }
@@ -51,7 +50,7 @@ class CounterAnalysis {
       : subject_(subject), rows_(subject.rules.in_flight) {}
 
   void enter(const Block& block, State& state) const {
-    state.push_back({.kind = Kind::no_lds_load});
+    state.push_back({.kind = Kind::no_lds_landed});
     if (block.entry == nullptr || block.entry->entry != isa::Entry::function ||
         has_known_caller(block)) {
       return;
@@ -119,8 +118,14 @@ class CounterAnalysis {
 
   template <typename IsDone>
   void retire(State& state, IsDone is_done) {
-    const size_t retired = std::erase_if(
-        state, [&](Token& token) { return token.kind == Kind::in_flight && is_done(token); });
+    bool lds_landed = false;
+    const size_t retired = std::erase_if(state, [&](Token& token) {
+      if (token.kind != Kind::in_flight || !is_done(token)) return false;
+      lds_landed |= rows_[token.row].in_flight->needs_lds_alias;
+      return true;
+    });
+    if (lds_landed)
+      std::erase_if(state, [](const Token& token) { return token.kind == Kind::no_lds_landed; });
     if (retired > 0) summarize(state);
   }
 
@@ -165,10 +170,6 @@ class CounterAnalysis {
                   .row = static_cast<uint16_t>(index),
                   .has_producer_in_key =
                       row.in_flight->needs_lds_alias || row.in_flight->needs_same_address};
-      if (row.in_flight->needs_lds_alias) {
-        token.is_first_lds_load =
-            std::erase_if(state, [](const Token& one) { return one.kind == Kind::no_lds_load; }) > 0;
-      }
       if (row.producer.operand.empty()) return add(token, state);
       for (const Operand& operand : subject_.instruction(at).operands()) {
         token.registers = operand.range();
@@ -221,7 +222,7 @@ class CounterAnalysis {
   bool aliases(const Token& token, Index at, const State& state) const {
     const isa::Alias alias = isa::lds_alias(subject_.program, token.producer, at);
     if (alias != isa::Alias::unknown) return alias == isa::Alias::yes;
-    return std::ranges::any_of(state, &Token::is_first_lds_load);
+    return std::ranges::find(state, Kind::no_lds_landed, &Token::kind) != state.end();
   }
 
   std::optional<Violation> conflict(const Token& token, Index at, const State& state) const {

@@ -118,7 +118,12 @@ isa::ChipSet chips_standing_for(const isa::Target& target, const Table& table) {
 }
 
 void require_rows_for(const isa::Target& target, const Table& table) {
-  if (table.chips.empty() || target.is_in(isa::parse_chip_set(table.chips))) return;
+  if (table.chips.empty()) return;
+  // A family takes in its generic target, but maybe not all the members of that.
+  const bool is_named = std::ranges::count(isa::split(table.chips, ' '), target.chip->name) > 0;
+  if (is_named || (chips_standing_for(target, table) & ~isa::parse_chip_set(table.chips)) == 0) {
+    return;
+  }
   throw InputError(
       table.label(), 0,
       table.file.empty()

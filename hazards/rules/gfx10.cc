@@ -99,7 +99,10 @@ void add_errata(Catalogue& rules) {
 
   rules.hazard("hard-clause", order, "an s_clause holds 2 to 63 instructions of one type (32 from gfx11 on), and no wait, SALU, branch, export or message; shorten or remove it")
       .example("gfx1100", "s_clause 1; s_load_b32 s4, s[0:1], 0; s_waitcnt lgkmcnt(0)")
-      .pattern(error,   kLlvm | kManual, "gfx10..", {{"illegal_in_clause"}})
+      .pattern(error,   kLlvm | kManual, "gfx11..", {{"illegal_in_clause"}})
+      .pattern(error,   kLlvm | kManual, "gfx10",   {{"illegal_in_clause !depctr !op=s_waitcnt_vscnt"}})
+      // llc 22 pads other hazards with these two after it has formed its clauses.
+      .pattern(warning, kInferred,       "gfx10",   {{"illegal_in_clause depctr | illegal_in_clause op=s_waitcnt_vscnt"}})
       .pattern(warning, kManual,         "gfx10..", {{"clause imm=0 | clause imm=63"}})
       .pattern(warning, kLlvm,           "gfx11..", {{"long_clause"}});
 }
