@@ -38,8 +38,8 @@ class PatternAnalysis {
     RegisterRange registers;
     RegisterRange other_registers;
     uint16_t row = 0;
-    uint8_t steps = 0;  // How many have happened.
-    uint8_t later = 0;  // Counted instructions since the producer.
+    uint8_t steps = 0;             // How many have happened.
+    uint8_t later = 0;             // Counted instructions since the producer.
     uint8_t completing_later = 0;  // The same for the completion counter.
     bool is_out_of_order = false;
     bool was_written = false;

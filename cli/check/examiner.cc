@@ -33,8 +33,8 @@ void note_coverage(const isa::Program& program, Verdict& verdict) {
 Verdict Examiner::examine(traces::Input input) {
   const hazards::Rulebook& rulebook = rulebook_for(input.program.target);
   Silencer silencer(input);
-  const std::vector<isa::Finding> findings =
-      hazards::check(input.program, rulebook, scope_, std::bind_front(&Silencer::silences, &silencer));
+  const std::vector<isa::Finding> findings = hazards::check(
+      input.program, rulebook, scope_, std::bind_front(&Silencer::silences, &silencer));
   if (!findings.empty() || !input.program.gaps.empty() || notes_needless_) {
     traces::add_source_lines(input);
   }

@@ -132,7 +132,9 @@ TEST(Rules, BothEnginesGiveTheSeverityThatIsDueAndPassTheCure) {
 }
 
 TEST(Rules, AMeasuredFaultIsAnErrorAndADisputedOneAWarning) {
-  const auto bad = [](std::string_view name) { return cat("tests/cases/reports/", name, ".bad.s"); };
+  const auto bad = [](std::string_view name) {
+    return cat("tests/cases/reports/", name, ".bad.s");
+  };
   expect_finding(bad("dual_issue_reads_dpp_result"), "error", "vopd-parity");
   expect_finding(bad("packed_fma_high_half_broadcast"), "error", "packed-f32-op-sel");
   expect_finding(bad("wide_scalar_load_overwrites_own_base"), "error", "smem-own-address");
@@ -168,9 +170,9 @@ TEST(Ignore, SilencesOneConsumerAndNotThoseAfterIt) {
        "valu-sgpr-lane-select"},
       {"gfx1100", "v_exp_f32 v0, v1", "v_mov_b32 v9, v0", "trans-use"}};
   for (const auto& [target, producer, consumer, rule] : cases) {
-    const std::string path = scratch_file(
-        "ignore.s", cat(producer, '\n', consumer, " ; wavesim: ignore(", rule, ")\n", consumer,
-                        '\n', consumer, kEnd));
+    const std::string path =
+        scratch_file("ignore.s", cat(producer, '\n', consumer, " ; wavesim: ignore(", rule, ")\n",
+                                     consumer, '\n', consumer, kEnd));
     EXPECT_EQ(findings_of({"check", path, "--target", target}), std::set{cat("3 error ", rule)});
   }
 }

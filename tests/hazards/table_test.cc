@@ -140,7 +140,8 @@ TEST(Checker, WarnsBetweenTheLaxestAndTheStrictestSource) {
 }
 
 TEST(Checker, HoldsAGenericTargetToItsStrictestMember) {
-  const std::string text = "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0\ns_nop 6\nv_mov_b32 v8, v0";
+  const std::string text =
+      "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0\ns_nop 6\nv_mov_b32 v8, v0";
   EXPECT_TRUE(check_text(text, "gfx942").empty());
   EXPECT_TRUE(check_text(text, "gfx9-4-generic", "llvm").empty());
   const auto findings = check_text(text, "gfx9-4-generic");
@@ -176,7 +177,10 @@ TEST(Checker, FindsWhatAHardClauseMayNotHold) {
 TEST(Checker, LetsAStorePassAScalarLoadOfOtherBytes) {
   const auto store_at = [](int offset) {
     return check_text(cat("v_mov_b32 v0, 0\ns_load_dwordx2 s[4:5], s[0:1], 8\n"
-                          "global_store_dword v0, v1, s[0:1] offset:", offset), "gfx900").size();
+                          "global_store_dword v0, v1, s[0:1] offset:",
+                          offset),
+                      "gfx900")
+        .size();
   };
   EXPECT_EQ(store_at(4), 0);
   EXPECT_EQ(store_at(12), 1);
