@@ -12,10 +12,12 @@ namespace {
 
 struct Stopwatch : Listener {
   Cycle cycles = 0;
+  Cycle in_flight = 0;  // How much longer the last instruction so far takes to finish.
   int64_t steps = 0;
 
   void on_issue(const Issue& issue) override {
     cycles += issue.cycles();
+    in_flight = issue.result - issue.done;
     // Calls that call twice, many levels deep, make a short program's path very long.
     if (++steps > kMostSteps) throw isa::InputError("the program's path is too long to estimate");
   }
@@ -30,7 +32,7 @@ int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Targe
   Stopwatch stopwatch;
   simulate_alone(Plan(code, target, figures), std::make_unique<FixedPath>(std::vector{whole}),
                  stopwatch);
-  return stopwatch.cycles;
+  return stopwatch.cycles + (code.back().is(isa::Class::end) ? stopwatch.in_flight : 0);
 }
 
 int64_t estimate_cycles(const isa::Program& program, const Figures& figures) {

@@ -9,7 +9,8 @@
 
 namespace wavesim::sim::timing {
 
-// Until every instruction has issued, in order, with no branch taken.
+// Until every instruction has issued, in order, with no branch taken. If the last ends the wave,
+// until memory has answered too, since s_endpgm waits for that.
 int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Target& target,
                         const Figures& figures);
 

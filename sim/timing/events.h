@@ -65,7 +65,7 @@ struct Issue {
   Cycle arrival = 0;  // It is the wave's next instruction.
   Cycle issue = 0;
   Cycle done = 0;    // The wave may go on.
-  Cycle result = 0;  // Its result is written, or memory has answered.
+  Cycle result = 0;  // Its result is written, memory has answered, or the wave is over.
   Unit unit = Unit::none;
   int busy = 0;  // How long it keeps that unit.
 

@@ -216,8 +216,8 @@ const Issue& Wave::issue(Cycle result, int busy, int least_cycles) {
     case Action::delay:
       if (scoreboard_) scoreboard_->set_delay(plan_.code[event_.at].immediate);
       break;
-    case Action::scalar_memory:
-    case Action::end: break;
+    case Action::end: event_.result = next_turn(drained()); break;
+    case Action::scalar_memory: break;
   }
   return event_;
 }

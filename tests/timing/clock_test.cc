@@ -5,6 +5,7 @@
 #include <random>
 
 #include "isa/program_builder.h"
+#include "sim/timing/estimate.h"
 #include "sim/timing/route.h"
 
 namespace wavesim::sim::timing {
@@ -203,6 +204,19 @@ TEST(Clock, EveryPathEndsAndEveryCycleHasOneOwner) {
         now = issue.done;
       }
     }
+  }
+}
+
+TEST(Estimate, AWaitBeforeTheEndCostsNothing) {
+  for (const char* chip : {"gfx900", "gfx942", "gfx1100"}) {
+    const isa::Target target = isa::parse_target(chip);
+    const auto cycles = [&](const char* rest) {
+      const isa::Program program =
+          isa::assemble(cat("global_load_dword v2, v[0:1], off\n", rest), target);
+      return estimate_cycles(program.code, target, built_in_figures(target));
+    };
+    EXPECT_EQ(cycles("s_waitcnt vmcnt(0)\ns_endpgm"), cycles("s_endpgm")) << chip;
+    EXPECT_GT(cycles("s_waitcnt vmcnt(0)\ns_nop 0"), cycles("s_nop 0") + 100) << chip;
   }
 }
 
