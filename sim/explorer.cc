@@ -8,6 +8,7 @@
 #include "isa/text.h"
 #include "isa/threading/excluded_paths.h"
 #include "isa/threading/threading.h"
+#include "sim/members.h"
 #include "sim/wave.h"
 
 namespace wavesim::sim {
@@ -55,7 +56,9 @@ class Search {
     for (const BlockId block : stage) {
       const isa::Block& code = flow_.blocks()[block];
       if (!code.is_root) continue;
-      wave_.start(program_.routine_of(code.first).entry);
+      // No caller comes to code that nothing is known to reach.
+      const isa::Routine& routine = program_.routine_of(code.first);
+      wave_.start(code.first == routine.first ? routine.entry : isa::Entry::kernel);
       wave_.save(fork_);
       arrive(block, Edge());
     }
@@ -150,23 +153,38 @@ class Search {
   std::vector<std::unique_ptr<Snapshot>> spare_;
 };
 
+Exploration explore_on(Model& model, const isa::Program& program, const ExploreOptions& options) {
+  const Workload workload = model.prepare(program, options.scope);
+  const int64_t budget =
+      options.budget.value_or(kLeastBudget + kVisitsPerInstruction * program.size());
+  const isa::ControlFlow flow = isa::thread_returns(program);
+  Exploration result = Search(model, workload, flow, budget).run();
+  isa::soften_excluded_paths(program, flow, result.findings, [&](const isa::ControlFlow& threaded) {
+    Exploration possible = Search(model, workload, threaded, budget).run();
+    return possible.complete() ? std::optional(std::move(possible.findings)) : std::nullopt;
+  });
+  return result;
+}
+
 }  // namespace
 
-Explorer::Explorer(const Machine& machine) : model_(std::make_unique<Model>(machine)) {}
+Explorer::Explorer(const Machine& machine) {
+  models_.push_back(std::make_unique<Model>(machine));
+  for (const Machine& member : machine.members) models_.push_back(std::make_unique<Model>(member));
+}
 Explorer::Explorer(Explorer&&) noexcept = default;
 Explorer& Explorer::operator=(Explorer&&) noexcept = default;
 Explorer::~Explorer() = default;
 
 Exploration Explorer::explore(const isa::Program& program, const ExploreOptions& options) {
-  const Workload workload = model_->prepare(program, options.scope);
-  const int64_t budget =
-      options.budget.value_or(kLeastBudget + kVisitsPerInstruction * program.size());
-  const isa::ControlFlow flow = isa::thread_returns(program);
-  Exploration result = Search(*model_, workload, flow, budget).run();
-  isa::soften_excluded_paths(program, flow, result.findings, [&](const isa::ControlFlow& threaded) {
-    Exploration possible = Search(*model_, workload, threaded, budget).run();
-    return possible.complete() ? std::optional(std::move(possible.findings)) : std::nullopt;
-  });
+  Exploration result = explore_on(*models_.front(), program, options);
+  for (const std::unique_ptr<Model>& member : std::span(models_).subspan(1)) {
+    const std::optional<isa::Program> retimed = retimed_for(member->machine(), program);
+    Exploration there = explore_on(*member, retimed ? *retimed : program, options);
+    merge_findings(result.findings, member->machine(), std::move(there.findings));
+    if (!result.gap) result.gap = std::move(there.gap);
+    result.issued += there.issued;
+  }
   return result;
 }
 

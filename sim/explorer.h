@@ -40,7 +40,7 @@ class Explorer {
   Exploration explore(const isa::Program& program, const ExploreOptions& options = {});
 
  private:
-  std::unique_ptr<Model> model_;
+  std::vector<std::unique_ptr<Model>> models_;  // The machine, then its members.
 };
 
 inline Exploration explore(const isa::Program& program, const Machine& machine,

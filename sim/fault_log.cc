@@ -98,7 +98,7 @@ struct Wording {
   void operator()(const Intrusion& intrusion) const {
     const Operation& operation = intrusion.operation;
     const Hold& hold = *model.mechanism(operation.key.hold).row;
-    finding.rule = hold.name;
+    finding.rule = hold.id();
     finding.registers = intrusion.registers;
     finding.kind = intrusion.registers.empty() ? HazardKind::order
                                                : kind_of(operation.key.writes, intrusion.writes);

@@ -49,6 +49,7 @@ bool Operation::covers(const Operation& other) const {
   if ((doubt != 0 && other.doubt == 0) || order < other.order || (warned && !other.warned)) {
     return false;
   }
+  if (is_by_address && (producer != other.producer || (!is_first && other.is_first))) return false;
   return history.covers(other.history) &&
          std::ranges::equal(followers, other.followers, std::less_equal());
 }
@@ -67,6 +68,7 @@ bool Snapshot::absorb(const Snapshot& fork, const Edge& edge, Histories& histori
   const Modes before = modes;
   modes.order_doubted |= fork.modes.order_doubted;
   modes.order_lost |= fork.modes.order_lost;
+  modes.unopened |= fork.modes.unopened;
   modes.expert |= fork.modes.expert;
   bool grew = modes != before;
 

@@ -63,6 +63,8 @@ struct Operation {
   Order order = Order::kept;
   bool warned = false;
   bool is_mark = false;  // It lasts, and only opens other holds, so it keeps no history.
+  bool is_by_address = false;  // What it exposes depends on its producer's address.
+  bool is_first = false;       // Of those, the wave may have had none before it.
   uint8_t tightest_wait = isa::Waits::kNone;
   isa::Index short_wait = isa::kNoIndex;
   isa::Index producer = isa::kNoIndex;
@@ -89,6 +91,7 @@ void insert_uncovered(std::vector<Operation>& operations, const Operation& opera
 struct Modes {
   HoldSet order_doubted = 0;  // Holds whose counter may count something that completes out of turn.
   HoldSet order_lost = 0;
+  HoldSet unopened = 0;  // Holds that go by address, and that the wave may not have opened yet.
   bool expert = false;
 
   bool operator==(const Modes&) const = default;

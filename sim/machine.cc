@@ -5,6 +5,12 @@
 #include "isa/text.h"
 
 namespace wavesim::sim {
+namespace {
+
+std::string_view id_of(const auto& row) { return row.name; }
+std::string_view id_of(const Hold& row) { return row.id(); }
+
+}  // namespace
 
 bool names_port(std::string_view list, std::string_view port) {
   while (!list.empty()) {
@@ -20,8 +26,8 @@ std::string sources_of(const Machine& machine, std::string_view rule) {
   const auto add = [&](const auto& rows) {
     for (const std::string_view name : isa::split(rule, '/')) {
       for (const auto& row : rows) {
-        if (row.name != name) continue;
-        sources.push_back(isa::cat(name, ": ", row.source));
+        if (id_of(row) != name) continue;
+        sources.push_back(isa::cat(row.name, ": ", row.source));
         if (!row.doubted.empty()) sources.back() += isa::cat(" (", row.doubted, ')');
       }
     }
@@ -30,7 +36,11 @@ std::string sources_of(const Machine& machine, std::string_view rule) {
   add(machine.paths);
   add(machine.queues);
   add(machine.errata);
-  return isa::join(sources, "; ");
+  std::string text = isa::join(sources, "; ");
+  for (const Machine& member : machine.members) {
+    if (text.empty()) text = sources_of(member, rule);
+  }
+  return text;
 }
 
 bool is_calibrated(const Machine& machine, std::string_view rule) {
@@ -39,10 +49,13 @@ bool is_calibrated(const Machine& machine, std::string_view rule) {
   if (slash == std::string_view::npos) return true;
   const std::string_view producer = rule.substr(0, slash);
   const std::string_view consumer = rule.substr(slash + 1);
-  return std::ranges::any_of(machine.ports, [&](const Port& port) {
+  const auto is_fitted = [&](const Port& port) {
     return (port.name == producer && names_port(port.fitted_to, consumer)) ||
            (port.name == consumer && names_port(port.fitted_to, producer));
-  });
+  };
+  return std::ranges::any_of(machine.ports, is_fitted) ||
+         std::ranges::any_of(machine.members,
+                             [&](const Machine& member) { return is_calibrated(member, rule); });
 }
 
 }  // namespace wavesim::sim

@@ -93,7 +93,11 @@ struct Disorder {
 // Instructions that the hardware does not hold back while the operation lasts. That is a hazard,
 // unless the row opens or closes something instead.
 struct Exposure {
+  // What the two instructions' addresses must have in common.
+  enum class Address : uint8_t { any, same, lds };
+
   Match match;
+  Address address = Address::any;
   std::string opens;  // The next stage of an erratum.
   bool closes = false;
   bool apart = false;  // The operand names other registers, and the next stage needs both read.
@@ -107,10 +111,12 @@ struct Hold {
   enum class When : uint8_t { always, replay, expert };
 
   std::string name;
+  std::string rule;  // The id of its findings, if that is not its name.
   Match match;  // No instructions: only another hold opens it.
   When when = When::always;
   bool counters = false;         // Whether `--only counters` or `--only spacing` selects it.
   bool pairs = false;            // It holds aligned pairs of registers.
+  bool may_write = false;        // It may write the registers, whatever role its operands have.
   bool open_at_entry = false;    // A caller may have left it open on any of the match's operands.
   bool open_after_call = false;  // So may a callee outside the program.
   std::vector<Proof> done;       // The first is the remedy.
@@ -120,6 +126,8 @@ struct Hold {
   std::string remedy;
   std::string source;
   std::string doubted;
+
+  const std::string& id() const { return rule.empty() ? name : rule; }
 };
 
 struct Machine {
@@ -130,6 +138,9 @@ struct Machine {
   std::vector<Hold> queues;
   std::vector<Hold> errata;
   timing::Figures figures;
+
+  // Of a generic target: the other machines that its code must suit.
+  std::vector<Machine> members;
 };
 
 Machine built_in_machine(const isa::Target& target);

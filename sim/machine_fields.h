@@ -61,6 +61,7 @@ void fields_of(Disorder& disorder, Field& field) {
 template <typename Field>
 void fields_of(Exposure& exposure, Field& field) {
   fields_of(exposure.match, field);
+  field("address", exposure.address);
   field("opens", exposure.opens);
   field("closes", exposure.closes);
   field("apart", exposure.apart);
@@ -72,10 +73,12 @@ void fields_of(Exposure& exposure, Field& field) {
 template <typename Field>
 void fields_of(Hold& hold, Field& field) {
   field.needs("name", hold.name);
+  field("rule", hold.rule);
   fields_of(hold.match, field);
   field("when", hold.when);
   field("counters", hold.counters);
   field("pairs", hold.pairs);
+  field("may_write", hold.may_write);
   field("open_at_entry", hold.open_at_entry);
   field("open_after_call", hold.open_after_call);
   field("done", hold.done);

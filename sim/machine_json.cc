@@ -20,7 +20,14 @@ using isa::InputError;
 using Json = nlohmann::ordered_json;
 
 constexpr int kLargestFigure = 200;
-constexpr std::array<std::string_view, 3> kWhenNames = {"always", "replay", "expert"};
+
+using Names = std::array<std::string_view, 3>;
+
+constexpr Names names_of(Hold::When /*choice*/) { return {"always", "replay", "expert"}; }
+constexpr Names names_of(Exposure::Address /*choice*/) { return {"any", "same", "lds"}; }
+
+template <typename Enum>
+concept Choice = requires(Enum choice) { names_of(choice); };
 
 // Each parse() throws InputError with what the value should have been.
 
@@ -58,10 +65,14 @@ void parse(const Json& json, std::optional<isa::Counter>& counter) {
   if (!counter) throw InputError(R"(must name a counter, such as "vmcnt" or "va_vdst")");
 }
 
-void parse(const Json& json, Hold::When& when) {
-  const auto* name = std::ranges::find(kWhenNames, json.is_string() ? json.get<std::string>() : "");
-  if (name == kWhenNames.end()) throw InputError(R"(must be "always", "replay" or "expert")");
-  when = static_cast<Hold::When>(name - kWhenNames.begin());
+template <Choice Enum>
+void parse(const Json& json, Enum& choice) {
+  const Names names = names_of(choice);
+  const auto* name = std::ranges::find(names, json.is_string() ? json.get<std::string>() : "");
+  if (name == names.end()) {
+    throw InputError(cat("must be \"", names[0], "\", \"", names[1], "\" or \"", names[2], '"'));
+  }
+  choice = static_cast<Enum>(name - names.begin());
 }
 
 template <typename Row>
@@ -143,8 +154,9 @@ struct Writer {
   void operator()(const char* key, const std::optional<isa::Counter>& counter) {
     if (counter) object[key] = isa::name_of(*counter, family);
   }
-  void operator()(const char* key, const Hold::When& when) {
-    if (when != Hold::When::always) object[key] = kWhenNames[static_cast<size_t>(when)];
+  template <Choice Enum>
+  void operator()(const char* key, const Enum& choice) {
+    if (choice != Enum{}) object[key] = names_of(choice)[static_cast<size_t>(choice)];
   }
   template <typename Row>
   void operator()(const char* key, std::vector<Row>& rows) {
@@ -175,14 +187,26 @@ void read_over(const Json& json, const isa::Target& target, Machine& machine) {
   validate(machine);
 }
 
+Machine machine_of(const isa::Target& target, const Json& sections) {
+  Machine machine{.target = std::string(target.chip->name),
+                  .figures = timing::built_in_figures(target)};
+  Reader reader(sections);
+  fields_of(machine, reader);
+  return machine;
+}
+
 }  // namespace
 
 Machine built_in_machine(const isa::Target& target) {
-  Machine machine{.target = std::string(target.chip->name),
-                  .figures = timing::built_in_figures(target)};
-  const Json sections = stack_layers(target);
-  Reader reader(sections);
-  fields_of(machine, reader);
+  std::vector<Json> described = {stack_layers(target)};
+  Machine machine = machine_of(target, described.front());
+  for (const isa::Target& member : target.members()) {
+    if (member.chip == target.chip) continue;
+    Json sections = stack_layers(member);
+    if (std::ranges::find(described, sections) != described.end()) continue;
+    machine.members.push_back(machine_of(member, sections));
+    described.push_back(std::move(sections));
+  }
   return machine;
 }
 

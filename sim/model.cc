@@ -98,6 +98,7 @@ void Model::compile(const Hold& row, const std::vector<const Hold*>& rows) {
       mechanism.opens |= set_of(step.next);
     }
     if (exposure.apart) apart_holds_ |= set_of(mechanisms_.size() - 1);
+    if (exposure.address != Exposure::Address::any) address_holds_ |= set_of(mechanisms_.size() - 1);
     mechanism.exposures.push_back(step);
   }
 }

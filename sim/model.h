@@ -102,6 +102,7 @@ class Model {
   HoldSet apart_holds() const { return apart_holds_; }
   HoldSet entry_holds() const { return entry_holds_; }
   HoldSet call_holds() const { return call_holds_; }
+  HoldSet address_holds() const { return address_holds_; }
 
  private:
   // Instructions with the same classes.
@@ -126,6 +127,7 @@ class Model {
   HoldSet apart_holds_ = 0;
   HoldSet entry_holds_ = 0;
   HoldSet call_holds_ = 0;
+  HoldSet address_holds_ = 0;
   std::unordered_map<isa::Classes, Kind, isa::Classes::Hash> kinds_;
   std::unordered_map<Traits, Profile, Traits::Hash> profiles_;
 };

@@ -83,6 +83,8 @@ int Pipeline::race(const Access& earlier, isa::Index at, const Touch& later, isa
     log_.add({at, isa::Severity::error, LostRace{earlier, later, role, lenient}});
     return lenient.wait_states;
   }
+  // What only a stricter source asks for, it asks of the register's last writer.
+  if (lenient.wait_states <= 0 && earlier.is_overwritten(later.registers)) return 0;
   const Race strict = wiring_.race(earlier.touch, later, Reading::strict);
   const Race& longer = strict.wait_states > lenient.wait_states ? strict : lenient;
   if (earlier.age < longer.wait_states) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/alias.h"
 #include "sim/exposure.h"
 
 namespace wavesim::sim {
@@ -136,7 +137,9 @@ void Queues::expose(HoldId hold, const Issue& issue) {
       continue;
     }
     const Exposure& exposure = mechanism.row->exposes[i];
-    for (const isa::Operand& operand : issue.instruction.operands()) {
+    for (isa::Operand operand : issue.instruction.operands()) {
+      // A load of half a register is kept apart from the other half only among memory instructions.
+      if (mechanism.row->counters && issue.instruction.is(Class::valu)) operand.half = isa::Half::both;
       if (!pattern.operands[kind_of(operand)]) continue;
       if (!exposure.apart && holders_of(operand.range(), set_of(hold)) == 0) continue;
       retire_if(hold, [&](Operation& operation) {
@@ -177,6 +180,7 @@ bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* ope
       key.hardware_register != issue.instruction.hardware_register()) {
     return false;
   }
+  if (!may_share_address(operation, row.address, issue.at)) return false;
 
   Intrusion intrusion{operation};
   intrusion.doubt = step.doubt != 0 ? step.doubt : operation.doubt;
@@ -191,6 +195,16 @@ bool Queues::meet(Operation& operation, size_t exposure, const isa::Operand* ope
   if (!operation.warned) log_.add({issue.at, isa::Severity::warning, intrusion});
   operation.warned = true;
   return false;
+}
+
+bool Queues::may_share_address(const Operation& operation, Exposure::Address address,
+                               isa::Index at) const {
+  if (address == Exposure::Address::any || operation.producer == isa::kNoIndex) return true;
+  if (address == Exposure::Address::same) return isa::same_address(program_, operation.producer, at);
+  const isa::Alias alias = isa::lds_alias(program_, operation.producer, at);
+  if (alias != isa::Alias::unknown) return alias == isa::Alias::yes;
+  // Double buffering reads a tile that has landed while the next is on its way.
+  return operation.is_first;
 }
 
 // What `operation` holds on either side of `closed` goes on by itself.
@@ -233,12 +247,14 @@ void Queues::open(HoldId hold, const isa::Operand* operand, const Issue& issue) 
     operation.key.registers =
         mechanism.row->pairs ? aligned_pairs(operand->range()) : operand->range();
     operation.key.half = operand->half;
-    operation.key.writes = operand->is_write();
+    operation.key.writes = operand->is_write() || mechanism.row->may_write;
   } else if (issue.instruction.is(Class::setreg)) {
     operation.key.hardware_register = issue.instruction.hardware_register();
   }
   if ((modes_.order_doubted & set_of(hold)) != 0) operation.lose_order(mechanism.lingering_doubt);
   if ((modes_.order_lost & set_of(hold)) != 0) operation.lose_order(0);
+  operation.is_first = (modes_.unopened & set_of(hold)) != 0;
+  modes_.unopened &= ~set_of(hold);
   add(operation);
 }
 
@@ -247,6 +263,7 @@ void Queues::add(Operation operation) {
   if ((enabled_ & set_of(hold)) == 0) return;
   operation.rank = operation.key.rank();
   operation.is_mark = model_.mechanism(hold).is_mark;
+  operation.is_by_address = (model_.address_holds() & set_of(hold)) != 0;
   insert_uncovered(queues_[hold], operation);
   take_registers(operation.key);
 }
@@ -266,13 +283,13 @@ void Queues::empty(HoldId hold) {
 
 void Queues::clear() {
   for_each_member(active_, [&](HoldId hold) { empty(hold); });
-  modes_ = {};
+  modes_ = {.unopened = model_.address_holds()};
 }
 
 void Queues::come_from_outside(HoldSet holds) {
-  const bool expert = modes_.expert;
+  const Modes lasting{.unopened = modes_.unopened, .expert = modes_.expert};
   clear();
-  modes_.expert = expert;
+  modes_ = lasting;
   for_each_member(holds & enabled_, [&](HoldId hold) {
     const Mechanism::Step& opener = model_.mechanism(hold).opener;
     if (!opener.pattern.has_operands) add({.key = {.hold = hold}, .doubt = opener.doubt});

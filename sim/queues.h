@@ -12,9 +12,12 @@ namespace wavesim::sim {
 
 class Queues {
  public:
-  // `holds` are those to follow.
-  Queues(const Model& model, HoldSet holds, FaultLog& log)
-      : model_(model), log_(log), enabled_(holds), queues_(model.hold_count()) {}
+  Queues(const Model& model, const Workload& workload, FaultLog& log)
+      : model_(model),
+        program_(*workload.program),
+        log_(log),
+        enabled_(workload.holds),
+        queues_(model.hold_count()) {}
 
   void issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile);
 
@@ -38,6 +41,8 @@ class Queues {
   HoldSet holders_of(isa::RegisterRange registers, HoldSet among);
   void expose(HoldId hold, const Issue& issue);
   bool meet(Operation& operation, size_t exposure, const isa::Operand* operand, const Issue& issue);
+  bool may_share_address(const Operation& operation, Exposure::Address address,
+                         isa::Index at) const;
   void keep_the_rest(const Operation& operation, isa::RegisterRange closed);
   void follow(HoldId hold, const Issue& issue);
   void disorder(HoldId hold, const Issue& issue);
@@ -51,6 +56,7 @@ class Queues {
   void retire_if(HoldId hold, const Visit& visit);
 
   const Model& model_;
+  const isa::Program& program_;
   FaultLog& log_;
   HoldSet enabled_;
   HoldSet active_ = 0;

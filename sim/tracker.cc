@@ -1,39 +1,56 @@
 #include "sim/tracker.h"
 
+#include <optional>
+
+#include "sim/members.h"
 #include "sim/wave.h"
 
 namespace wavesim::sim {
 
+// The wave on one machine.
 struct Tracker::State {
-  State(const isa::Program& program, const Machine& machine, isa::Scope scope)
-      : model(machine),
-        workload(model.prepare(program, scope)),
-        log(model, program),
+  State(const isa::Program& program, std::optional<isa::Program> for_member, const Machine& machine,
+        isa::Scope scope)
+      : retimed(std::move(for_member)),
+        model(machine),
+        workload(model.prepare(retimed ? *retimed : program, scope)),
+        log(model, *workload.program),
         wave(model, workload, log) {}
 
+  std::optional<isa::Program> retimed;
   Model model;
   Workload workload;
   FaultLog log;
   Wave wave;
-  bool is_starting = true;
 };
 
-Tracker::Tracker(const isa::Program& program, const Machine& machine, isa::Scope scope)
-    : state_(std::make_unique<State>(program, machine, scope)) {}
+Tracker::Tracker(const isa::Program& program, const Machine& machine, isa::Scope scope) {
+  states_.push_back(std::make_unique<State>(program, std::nullopt, machine, scope));
+  for (const Machine& member : machine.members) {
+    states_.push_back(
+        std::make_unique<State>(program, retimed_for(member, program), member, scope));
+  }
+}
 Tracker::Tracker(Tracker&&) noexcept = default;
 Tracker& Tracker::operator=(Tracker&&) noexcept = default;
 Tracker::~Tracker() = default;
 
-void Tracker::start_wave() { state_->is_starting = true; }
+void Tracker::start_wave() { is_starting_ = true; }
 
 void Tracker::issue(isa::Index at) {
-  if (state_->is_starting) {
-    state_->wave.start(state_->workload.program->routine_of(at).entry);
-    state_->is_starting = false;
+  for (const std::unique_ptr<State>& state : states_) {
+    if (is_starting_) state->wave.start(state->workload.program->routine_of(at).entry);
+    state->wave.issue(at);
   }
-  state_->wave.issue(at);
+  is_starting_ = false;
 }
 
-std::vector<isa::Finding> Tracker::findings() const { return state_->log.findings(Histories()); }
+std::vector<isa::Finding> Tracker::findings() const {
+  std::vector<isa::Finding> findings = states_.front()->log.findings(Histories());
+  for (size_t i = 1; i < states_.size(); ++i) {
+    merge_findings(findings, states_[i]->model.machine(), states_[i]->log.findings(Histories()));
+  }
+  return findings;
+}
 
 }  // namespace wavesim::sim

@@ -28,7 +28,8 @@ class Tracker {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::vector<std::unique_ptr<State>> states_;  // The machine, then its members.
+  bool is_starting_ = true;
 };
 
 }  // namespace wavesim::sim

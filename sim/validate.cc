@@ -48,6 +48,9 @@ class Validator {
     require(!port.match.instructions.empty(), "`instructions` is missing");
     require(!port.match.operands.empty(), "`operands` is missing");
     check_match(port.match);
+    for (const std::string_view name : isa::split(port.fitted_to, ' ')) {
+      require(has_port(name), cat("`fitted_to` names no port: `", name, '`'));
+    }
   }
 
   void check_path(const Link& path) const {
@@ -86,11 +89,15 @@ class Validator {
     for (const std::string* list : {&link.from, &link.to}) {
       for (const std::string_view name : isa::split(*list, ' ')) {
         // A glob may be meant for ports that only later chips have.
-        require(name.find('*') != std::string_view::npos ||
-                    std::ranges::find(machine_.ports, name, &Port::name) != machine_.ports.end(),
+        require(name.find('*') != std::string_view::npos || has_port(name),
                 cat("there is no port `", name, '`'));
       }
     }
+  }
+
+  bool has_port(std::string_view glob) const {
+    return std::ranges::any_of(machine_.ports,
+                               [glob](const Port& port) { return names_port(glob, port.name); });
   }
 
   bool has_hold(const std::string& name) const {

@@ -16,7 +16,7 @@ class Wave {
       : model_(model),
         workload_(workload),
         pipeline_(model.wiring(), log),
-        queues_(model, workload.holds, log) {}
+        queues_(model, workload, log) {}
 
   void start(isa::Entry entry) {
     pipeline_.restore({});

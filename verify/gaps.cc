@@ -23,7 +23,7 @@ isa::Classes counted_kind_of(const isa::Instruction& instruction) {
   for (const Class member :
        {Class::smem, Class::vmem, Class::ds, Class::exp, Class::ldsdir, Class::sendmsg, Class::flat,
         Class::gds, Class::sample, Class::bvh, Class::to_lds, Class::cache_control, Class::returns,
-        Class::valu, Class::trans}) {
+        Class::valu, Class::trans, Class::writeback, Class::exp_position, Class::exp_parameter, Class::buffer}) {
     if (instruction.is(member)) kind.add(member);
   }
   return kind;

@@ -229,7 +229,7 @@ traces::ToolRun MirTranslator::run_hazard_passes(std::string_view functions, boo
                             : target_.may_replay()   ? ",+xnack"
                                                      : ",-xnack";
   std::vector<std::string> arguments = {"-mtriple=amdgcn-amd-amdpal",
-                                        cat("-mcpu=", target_.chip->name),
+                                        cat("-mcpu=", target_.chip->llvm_name()),
                                         cat("-mattr=+wavefrontsize", target_.wave_size, xnack),
                                         "-x=mir",
                                         cat("-run-pass=", expert ? "si-insert-waitcnts," : "",

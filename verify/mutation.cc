@@ -105,7 +105,7 @@ class MachineDissector {
   }
 
   void add(sim::Hold& hold) {
-    Row row{hold.name, hold.name, {}, hold.when == sim::Hold::When::replay};
+    Row row{hold.name, hold.id(), {}, hold.when == sim::Hold::When::replay};
     std::set<std::string> exposed;
     for (const sim::Exposure& exposure : hold.exposes) {
       exposed.insert(exposure.match.instructions);

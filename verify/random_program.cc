@@ -4,6 +4,7 @@
 #include <array>
 #include <random>
 
+#include "isa/decoder.h"
 #include "isa/selector.h"
 #include "isa/text.h"
 #include "isa/waits.h"
@@ -16,6 +17,7 @@ using isa::cat;
 constexpr int kKindsPerProgram = 9;
 constexpr int kRegisterPool = 6;
 constexpr int kInstructionsPerLabel = 8;
+constexpr int kInstructionsPerCall = 16;
 
 // The standard's distributions differ between libraries; its engines do not.
 class Dice {
@@ -30,12 +32,17 @@ class Dice {
   std::mt19937_64 engine_;
 };
 
-bool fits_in_a_kernel(const Specimen& specimen) {
+bool is_curable(const isa::Instruction& instruction) {
   static const isa::Selector uncurable(
       "packed_cross | mad64 overlaps_source | shift64 has=src0 | flat has_offset | "
-      "clause | op=s_inst_prefetch");
+      "clause | op=s_inst_prefetch | scratch negative_offset | releases_vgprs | "
+      "smem overlaps_source | valu !sdwa !vop3 op=v_cvt_f32_fp8");
+  return !uncurable.matches(instruction);
+}
+
+bool fits_in_a_kernel(const Specimen& specimen) {
   static const isa::Selector control("branch | jump | call | end | rfe | getpc | relative");
-  return !uncurable.matches(specimen.decoded) && !control.matches(specimen.decoded) &&
+  return is_curable(specimen.decoded) && !control.matches(specimen.decoded) &&
          specimen.for_llvm.empty();
 }
 
@@ -81,21 +88,38 @@ std::string ProgramGenerator::generate(uint64_t seed, int length) const {
 
   std::vector<std::string> lines;
   if (target_.family() == isa::Family::gfx12 && dice.one_in(3)) lines.emplace_back(kExpertModeOn);
+  isa::Decoder decoder(target_);
+  const auto add_instruction = [&] {
+    std::string line = dice.one_in(6) ? random_padding(target_, dice)
+                                      : random_instruction(*dice.pick(kinds), dice);
+    if (is_curable(decoder.decode(line))) lines.push_back(std::move(line));
+  };
+
+  const bool is_function = entry_of(seed) == isa::Entry::function;
+  const bool has_subroutine = isa::find_opcode("s_call_b64", target_) && dice.one_in(3);
   const int labels = 1 + length / kInstructionsPerLabel;
   for (int i = 0; i < length; ++i) {
     if (dice.one_in(kInstructionsPerLabel)) {
       const char* branch = dice.pick(kBranches);
       lines.push_back(cat(branch, " L", dice.below(labels)));
-    } else if (dice.one_in(6)) {
-      lines.push_back(random_padding(target_, dice));
+    } else if (has_subroutine && dice.one_in(kInstructionsPerCall)) {
+      lines.emplace_back("s_call_b64 s[32:33], subroutine");
+    } else if (is_function && dice.one_in(kInstructionsPerCall)) {
+      lines.emplace_back("s_swappc_b64 s[34:35], s[36:37]");
     } else {
-      lines.push_back(random_instruction(*dice.pick(kinds), dice));
+      add_instruction();
     }
   }
   for (int label = 0; label < labels; ++label) {
     lines.insert(lines.begin() + dice.below(lines.size() + 1), cat('L', label, ':'));
   }
-  lines.emplace_back("s_endpgm");
+  const auto is_call = [](const std::string& line) { return line.starts_with("s_call_b64"); };
+  lines.emplace_back(is_function ? "s_setpc_b64 s[30:31]" : "s_endpgm");
+  if (std::ranges::any_of(lines, is_call)) {
+    lines.emplace_back("subroutine:");
+    for (int left = dice.below(1 + length / 4); left >= 0; --left) add_instruction();
+    lines.emplace_back("s_setpc_b64 s[32:33]");
+  }
   return isa::join(lines, "\n") + '\n';
 }
 

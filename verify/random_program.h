@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "isa/program.h"
 #include "isa/target.h"
 #include "verify/specimens.h"
 
@@ -14,10 +15,15 @@ class ProgramGenerator {
  public:
   explicit ProgramGenerator(const isa::Target& target);
 
-  // A kernel of about `length` instructions on a few registers, with branches, loops, and padding
-  // that may or may not be enough. It has nothing that padding cannot cure. Each line is a label or
-  // an instruction, for isa::assemble or llvm-mc. A seed gives the same text on every platform.
+  // About `length` instructions on a few registers, with branches, loops, calls, and padding that
+  // may or may not be enough. It has nothing that padding cannot cure. Each line is a label or an
+  // instruction, for isa::assemble or llvm-mc. A seed gives the same text on every platform.
   std::string generate(uint64_t seed, int length = 30) const;
+
+  // Whether that text is a kernel, or a function that returns to a caller outside it.
+  static isa::Entry entry_of(uint64_t seed) {
+    return seed % 4 == 0 ? isa::Entry::function : isa::Entry::kernel;
+  }
 
  private:
   isa::Target target_;

@@ -19,26 +19,28 @@ struct Trial {
   const hazards::Rulebook& rulebook;
   sim::Explorer explorer;
   isa::Scope scope;
+  isa::Entry entry = isa::Entry::kernel;
 
   std::optional<Counterexample> run(const Text& lines, bool* was_padded = nullptr) {
-    const isa::Program program = isa::assemble(isa::join(lines, "\n"), target);
+    const isa::Program program = isa::assemble(isa::join(lines, "\n"), target, entry);
     // A label has gone that a branch still names.
     if (!program.gaps.empty()) return std::nullopt;
     const CrossCheck result = cross_check(program, rulebook, explorer, scope);
     if (was_padded != nullptr) *was_padded = !result.padding.empty();
-    // Padding can cure all that these programs hold, so an error counts even if the table sees it.
+    // Padding can cure all that these programs hold, so a finding counts even if the table sees it.
     const auto left = std::ranges::find_if(result.after, [](const Sighting& sighting) {
-      return sighting.simulator && sighting.simulator->severity == isa::Severity::error;
+      return sighting.simulator.has_value();
     });
     if (left == result.after.end()) return std::nullopt;
     return Counterexample{.padded = result.padded.program(), .finding = *left->simulator};
   }
 
-  // The last line ends the wave, and stays.
+  // What ends the wave or returns stays.
   Counterexample shrink(Text lines, Counterexample smallest) {
     for (size_t size = 0; size != lines.size();) {
       size = lines.size();
-      for (size_t at = lines.size() - 1; at-- > 0;) {
+      for (size_t at = lines.size(); at-- > 0;) {
+        if (lines[at] == "s_endpgm" || lines[at].starts_with("s_setpc_b64")) continue;
         Text shorter = lines;
         shorter.erase(shorter.begin() + at);
         if (std::optional<Counterexample> smaller = run(shorter)) {
@@ -65,6 +67,7 @@ RandomSearch search_randomly(const isa::Target& target, const hazards::Rulebook&
     const std::string text = generator.generate(first_seed + i);
     const std::vector<std::string_view> pieces = isa::split(text, '\n');
     const Text lines(pieces.begin(), pieces.end());
+    trial.entry = ProgramGenerator::entry_of(first_seed + i);
     bool was_padded = false;
     const std::optional<Counterexample> found = trial.run(lines, &was_padded);
     search.padded += was_padded ? 1 : 0;

@@ -1,4 +1,4 @@
-// Looks for a program that the table pads and the simulator still faults.
+// Looks for a program that the table pads, and in which the simulator still finds anything.
 #pragma once
 
 #include <cstdint>

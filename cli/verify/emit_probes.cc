@@ -69,7 +69,7 @@ void emit_probes(const std::string& folder, const Audit& audit) {
   if (!audit.random) return;
   for (const verify::Counterexample& example : audit.random->counterexamples) {
     write_file(cat(folder, "/random-", example.seed, ".s"),
-               file_of(audit.engines, isa::Entry::kernel, example.finding.message,
+               file_of(audit.engines, example.padded.routines.front().entry, example.finding.message,
                        {verify::listing_of(example.padded), audit.timeline(example)}));
   }
 }

@@ -50,11 +50,17 @@ void require_object(const Json& value, std::string_view what) {
   if (!value.is_object()) throw InputError(cat("timing: ", what, " must be an object"));
 }
 
-// Takes a bare number, or an object with `value` and `source`.
+// Takes a bare number, or an object with `value`, `meaning` and `source`.
 void read_figure(const std::string& name, const Json& entry, Figures& figures) {
   if (name == kRetiredFigure) return;
   const std::optional<Figure> figure = find_figure(name);
   if (!figure) throw InputError(cat("timing: no figure is called `", name, "`"));
+  if (entry.is_object()) {
+    for (const auto& [key, field] : entry.items()) {
+      if (key == "value" || key == "meaning" || key == "source") continue;
+      throw InputError(cat("timing: `", name, "` has no field `", key, "`"));
+    }
+  }
   const bool counts_waves = figure == Figure::simds || figure == Figure::wave_slots;
   const Json value = entry.is_object() ? entry.value("value", Json()) : entry;
   figures.set(*figure,

@@ -3,8 +3,10 @@ cc_test(
     size = "medium",
     srcs = glob(["*_test.cc"]),
     data = [
+        "first_release_gfx942.json",
         "//tests/cases:llc",
         "//tests/cases:reports",
+        "//tests/cases:rules",
     ],
     deps = [
         "//isa",
@@ -12,5 +14,6 @@ cc_test(
         "//tests/support",
         "//tools/deps:gtest",
         "//tools/deps:json",
+        "//traces",
     ],
 )

@@ -10,6 +10,7 @@
 #include "isa/text.h"
 #include "sim/explorer.h"
 #include "tests/support/shared.h"
+#include "traces/load.h"
 
 namespace wavesim::sim {
 namespace {
@@ -55,6 +56,15 @@ TEST(MachineFile, AWrongFieldGetsAMessageThatNamesTheRow) {
       {head + R"("ports": [{"name": "p", "last": "P-1"}]})", "row `p`: `last` must be"},
       {head + R"("ports": [{"name": "p", "last": -1}]})", "row `p`: `last` must be"},
       {head + R"("ports": [{"last": 1}]})", "row 1: `name` is missing"},
+      {head + R"("ports": [{"name": "p", "instructions": "valu", "operands": "reads",
+                            "fitted_to": "q*"}]})",
+       "row `p`: `fitted_to` names no port: `q*`"},
+      {head + R"("timing": {"figures": {"simds": {"value": 4, "sorce": ""}}}})",
+       "`simds` has no field `sorce`"},
+      {head + R"("timing": {"figure": {}}})", "unknown field `figure`"},
+      {head + R"("queues": [{"name": "q", "done": [{"countr": "vmcnt"}]}]})", "`countr` is no field"},
+      {head + R"("queues": [{"name": "q", "exposes": [{"address": "near"}]}]})",
+       R"(`address` must be "any", "same" or "lds")"},
       {head + R"("errata": [{"name": "e", "instructions": "vlau"}]})", "row `e`: "},
       {head + R"("paths": [{"name": "x", "from": "a", "to": "b", "time": 1}]})",
        "row `x`: there is no port `a`"},
@@ -74,25 +84,76 @@ TEST(MachineFile, AWrongFieldGetsAMessageThatNamesTheRow) {
   }
 }
 
+TEST(MachineFile, OneFromTheFirstReleaseLoadsAndDecides) {
+  const isa::Target target = isa::parse_target("gfx942");
+  const Machine machine =
+      read_machine(test::read_file("tests/sim/first_release_gfx942.json"), "m.json", target);
+  // That release padded after every packed instruction.
+  const isa::Program program = isa::assemble("v_pk_add_f16 v0, v1, v2\nv_mov_b32 v3, v0", target);
+  EXPECT_EQ(explore(program, machine).findings.size(), 1U);
+  EXPECT_EQ(explore(program, built_in_machine(target)).findings.size(), 0U);
+}
+
+// The severity of each line that has a finding, and the line marked as the hazard.
+struct CaseResult {
+  std::map<int64_t, isa::Severity> flagged;
+  std::set<int64_t> marked;
+
+  explicit CaseResult(const std::string& path) {
+    const std::string text = test::read_file(path);
+    if (const size_t mark = text.find("; <- hazard"); mark != std::string::npos) {
+      marked.insert(1 + std::ranges::count(text.substr(0, mark), '\n'));
+    }
+    constexpr std::string_view kTag = "; target: ";
+    const size_t name = text.find(kTag) + kTag.size();
+    const isa::Target target = isa::parse_target(text.substr(name, text.find('\n', name) - name));
+    const isa::Program program = traces::load_text(text, path, {.target = target}).program;
+    for (const isa::Finding& finding : explore(program, built_in_machine(target)).findings) {
+      isa::Severity& worst = flagged[program.places[finding.consumer].line];
+      worst = std::max(worst, finding.severity);
+    }
+  }
+
+  bool flags_the_marked_line() const {
+    return std::ranges::equal(flagged, marked, {}, [](const auto& line) { return line.first; });
+  }
+};
+
 TEST(BugReports, TheMarkedLineIsFlaggedAndTheCureIsClean) {
   const std::string index = test::read_file("tests/cases/reports/index.tsv");
   const std::vector<std::string_view> rows = isa::split(index, '\n');
   ASSERT_GT(rows.size(), 30U);
   for (const std::string_view row : std::span(rows).subspan(1)) {
-    const std::vector<std::string_view> fields = isa::split(row, '\t');
-    const isa::Target target = isa::parse_target(fields[1]);
     for (const std::string_view form : {".bad.s", ".ok.s"}) {
-      const std::string text = test::read_file(cat("tests/cases/reports/", fields[0], form));
-      const isa::Program program = isa::assemble(text, target);
-      std::set<int64_t> marked;
-      if (const size_t mark = text.find("; <- hazard"); mark != std::string::npos) {
-        marked.insert(1 + std::ranges::count(text.substr(0, mark), '\n'));
-      }
-      std::set<int64_t> flagged;
-      for (const isa::Finding& finding : explore(program, built_in_machine(target)).findings) {
-        flagged.insert(program.places[finding.consumer].line);
-      }
-      EXPECT_EQ(flagged, marked) << fields[0] << form;
+      const std::string path = cat("tests/cases/reports/", isa::split(row, '\t')[0], form);
+      EXPECT_TRUE(CaseResult(path).flags_the_marked_line()) << path;
+    }
+  }
+}
+
+TEST(RuleCases, TheMarkedLineGetsTheSeverityThatIsDue) {
+  const std::pair<isa::Severity, std::string_view> due[] = {
+      {isa::Severity::error,
+       "barrier_isfirst branch_3f buffer_inv_counts buffer_wbl2_counts bvh8_ray_writeback "
+       "bvh_dual_ray_writeback d16_half_store d16_halves_gfx12 dealloc_scratch_store "
+       "expert_loadcnt_proves_read export_kinds scratch_negative_offset "
+       "scratch_negative_unaligned sendmsg_rtn_order use_after_dealloc vopd_same_parity "
+       "wait_in_clause"},
+      {isa::Severity::warning,
+       "expert_global_then_buffer fp8_vop1 gs_done image_cmpswap_tfe lds_dma_branch_vmem "
+       "system_store"}};
+  for (const auto& [severity, names] : due) {
+    for (const std::string_view name : isa::split(names, ' ')) {
+      const CaseResult bad(cat("tests/cases/rules/", name, ".bad.s"));
+      ASSERT_EQ(bad.marked.size(), 1U) << name;
+      EXPECT_EQ(bad.flagged, (std::map{std::pair{*bad.marked.begin(), severity}})) << name;
+      EXPECT_TRUE(CaseResult(cat("tests/cases/rules/", name, ".ok.s")).flagged.empty()) << name;
+    }
+  }
+  EXPECT_TRUE(CaseResult("tests/cases/rules/packed_high.ok.s").flagged.empty());
+  for (const std::string_view name : {"accumulator_already_replaced", "flat_without_lgkmcnt"}) {
+    for (const auto& [line, severity] : CaseResult(cat("tests/cases/rules/", name, ".s")).flagged) {
+      EXPECT_NE(severity, isa::Severity::error) << name << ':' << line;
     }
   }
 }

@@ -70,6 +70,9 @@ constexpr Distance kDistances[] = {
     {"gfx90a", kMfma8, "v_mov_b32 v30, v15", 19},
     {"gfx942", kMfma8, "v_mov_b32 v30, v15", 11},
     {"gfx950", kMfma8, "v_mov_b32 v30, v15", 12},
+    {"gfx9-4-generic", kMfma8, "v_mov_b32 v30, v15", 12},
+    {"gfx942", kDgemm, "v_mov_b32 v30, v0", 11},
+    {"gfx9-4-generic", kDgemm, "v_mov_b32 v30, v0", 19},
     {"gfx950", kMfma8, kMfma8, 0},
     {"gfx950", kMfma8, "v_mfma_f32_4x4x4f16 v[32:35], v[20:21], v[22:23], v[0:3]", 10},
     {"gfx90a", kDgemm, "global_store_dword v[30:31], v0, off", 18},
@@ -115,6 +118,12 @@ std::vector<Story> stories() {
   const std::string mask = "v_cndmask_b32_e64 v0, v1, v2, s[0:1]|";
   const std::string expert = "s_setreg_imm32_b32 hwreg(26, 0, 2), 2|";
   const std::string callee = "|s_endpgm|f:|s_nop 0|s_setpc_b64 s[30:31]";
+  const std::string dpp = "v_mov_b32_dpp v2, v8 row_shr:1|";
+  const std::string pair = "v_dual_add_f32 v4, v0, v10 :: v_dual_mul_f32 v5, v2, v11";
+  const std::string position = "exp pos0 v1, off, off, off|";
+  const std::string scalar_loads =
+      "v_mov_b32 v0, 0|s_load_dword s4, s[0:1], 0|s_load_dword s5, s[2:3], 0|";
+  const std::string tile = "global_load_lds_dword v[2:3], off|";
   const std::string call = "s_call_b64 s[30:31], f|";
   return {
       {"gfx900", load + store + "s_waitcnt vmcnt(1)" + use, ""},
@@ -164,6 +173,26 @@ std::vector<Story> stories() {
       {"gfx1200", expert + "v_mov_b32 v7, 0|v_mov_b32 v6, 0|s_wait_alu depctr_va_vdst(1)|" + store,
        ""},
       {"gfx1200", "v_mov_b32 v7, 0|" + store, ""},
+
+      // A generic target has the errata of all its members.
+      {"gfx11-generic", "v_rcp_f32 v0, v2" + use, "error transcendental-result"},
+      {"gfx11-generic", dpp + pair, "error vopd-parity"},
+      {"gfx1154", dpp + pair, "warning vopd-parity"},
+      {"gfx1150", "v_mov_b32 v2, 0|" + pair, "warning vopd-parity"},
+      {"gfx1200", dpp + pair, ""},
+
+      {"gfx1030", position + position + "s_waitcnt expcnt(1)|v_mov_b32 v1, 0", "error export-source"},
+      {"gfx1030", "exp pos1 v0, off, off, off|" + position + "s_waitcnt expcnt(1)|v_mov_b32 v0, 0", ""},
+      {"gfx1100", "global_load_d16_hi_b16 v0, v[8:9], off|v_add_f16 v1.l, v0.l, v0.l",
+       "error vmem-load"},
+      {"gfx1100", "ds_load_u16_d16_hi v0, v8|global_store_b16 v[8:9], v0, off", ""},
+      {"gfx900", "ds_read_u16_d16_hi v0, v8|global_store_short v[8:9], v0, off", "error lds-load"},
+
+      // The second load must not hide the first, whose address the store has.
+      {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[0:1]", "warning smem-load-store"},
+      {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[8:9]", ""},
+      {"gfx942", tile + "ds_read_b32 v0, v8", "warning load-to-lds"},
+      {"gfx942", tile + tile + "s_waitcnt vmcnt(1)|ds_read_b32 v0, v8", ""},
   };
 }
 
@@ -241,6 +270,15 @@ TEST(Explorer, OnlyWarnsOfWhatCrossesAReturn) {
           .findings;
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0].severity, Severity::warning);
+}
+
+TEST(Tracker, FollowsEachMemberOfAGenericTarget) {
+  const isa::Program program =
+      program_of("gfx9-4-generic", cat(kMfma8, "|s_nop 10|v_mov_b32 v30, v15"));
+  Tracker tracker(program, built_in_machine(program.target));
+  for (const isa::Index at : {0, 1, 2}) tracker.issue(at);
+  ASSERT_EQ(tracker.findings().size(), 1U);
+  EXPECT_TRUE(tracker.findings()[0].detail.ends_with("on gfx950"));
 }
 
 TEST(Tracker, FindsOnlyWhatHappensOnItsPath) {

@@ -46,19 +46,24 @@ TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {
   constexpr int kPrograms = 150;
   const ProgramGenerator generator(target);
   sim::Explorer explorer(machine);
+  const auto rules_found_in = [&](const isa::Program& program) {
+    std::string rules;
+    for (const isa::Finding& one : explorer.explore(program).findings) rules += one.rule + ' ';
+    return rules;
+  };
   int hazardous = 0;
   for (int seed = 0; seed < kPrograms; ++seed) {
-    const isa::Program program = isa::assemble(generator.generate(seed), target);
+    const isa::Program program = isa::assemble(generator.generate(seed), target, ProgramGenerator::entry_of(seed));
     hazardous += has_error(explorer.explore(program)) ? 1 : 0;
 
     isa::Draft draft(program);
     hazards::pad(draft, rulebook);
     const std::string padded = listing_of(draft.program());
-    ASSERT_FALSE(has_error(explorer.explore(draft.program()))) << "seed " << seed << '\n' << padded;
+    ASSERT_EQ(rules_found_in(draft.program()), "") << "seed " << seed << '\n' << padded;
     hazards::pad(draft, rulebook);
     ASSERT_EQ(listing_of(draft.program()), padded) << "seed " << seed;
     hazards::trim(draft, rulebook);
-    ASSERT_FALSE(has_error(explorer.explore(draft.program()))) << "seed " << seed << '\n'
+    ASSERT_EQ(rules_found_in(draft.program()), "") << "seed " << seed << '\n'
                                                                << listing_of(draft.program());
   }
   EXPECT_GT(hazardous, kPrograms / 2);
@@ -91,7 +96,7 @@ TEST(Specimens, EveryChipHasThem) {
 INSTANTIATE_TEST_SUITE_P(Families, Engines,
                          testing::Values("gfx600", "gfx700", "gfx801", "gfx906", "gfx908", "gfx90a",
                                          "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100_64",
-                                         "gfx1150", "gfx11-generic", "gfx1200"),
+                                         "gfx1150", "gfx9-4-generic", "gfx11-generic", "gfx1200"),
                          [](const auto& one) {
                            std::string name = one.param;
                            std::erase(name, '-');

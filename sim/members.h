@@ -1,0 +1,20 @@
+// Code for a generic target runs on each member's machine, and gets the worst of their verdicts.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "isa/finding.h"
+#include "isa/program.h"
+#include "sim/machine.h"
+
+namespace wavesim::sim {
+
+// A copy of `program` in which each MFMA takes the passes that it takes on `member`, if any differs.
+std::optional<isa::Program> retimed_for(const Machine& member, const isa::Program& program);
+
+// Of the findings at one instruction that have one kind of remedy, keeps the worst.
+void merge_findings(std::vector<isa::Finding>& findings, const Machine& member,
+                    std::vector<isa::Finding> on_member);
+
+}  // namespace wavesim::sim
