@@ -11,7 +11,7 @@ namespace {
 using isa::cat;
 using isa::HazardKind;
 
-// What a hold's first proof asks for, and how far an operation has come.
+// What a scoreboard's first release condition asks for, and how far an operation has come.
 struct Demand {
   std::optional<isa::Counter> counter;
   bool wait_states = false;
@@ -19,18 +19,18 @@ struct Demand {
   int actual = 0;
 };
 
-Demand demand_of(const Hold& hold, const Intrusion& intrusion, isa::Severity severity) {
-  if (hold.done.empty()) return {};
-  const Proof& proof = hold.done.front();
-  const Operation& operation = intrusion.operation;
-  if (!proof.counter) {
-    return {.wait_states = proof.followers.instructions == "any",
-            .required = proof.after,
+Demand demand_of(const Scoreboard& board, const Violation& violation, isa::Severity severity) {
+  if (board.done.empty()) return {};
+  const ReleaseCondition& release = board.done.front();
+  const Operation& operation = violation.operation;
+  if (!release.counter) {
+    return {.wait_states = release.followers.instructions == "any",
+            .required = release.after,
             .actual = operation.followers[0]};
   }
   const bool counts = operation.order == Order::kept ||
                       (operation.order == Order::doubted && severity == isa::Severity::error);
-  return {.counter = proof.counter,
+  return {.counter = release.counter,
           .required = counts ? operation.followers[0] : 0,
           .actual = operation.tightest_wait == isa::Waits::kNone ? -1 : operation.tightest_wait};
 }
@@ -82,7 +82,7 @@ struct Wording {
     if (finding.severity == isa::Severity::error) return;
     add_clause(finding.detail, lost.earlier.is_overwritten(lost.later.registers)
                                    ? "another instruction has written it since"
-                                   : model.wiring().doubt(earlier, lost.later));
+                                   : model.wiring().caveat(earlier, lost.later));
   }
 
   void operator()(const Escape& escape) const {
@@ -95,23 +95,23 @@ struct Wording {
                           " before ", unit_of(touch), " is done with it");
   }
 
-  void operator()(const Intrusion& intrusion) const {
-    const Operation& operation = intrusion.operation;
-    const Hold& hold = *model.mechanism(operation.key.hold).row;
-    finding.rule = hold.id();
-    finding.registers = intrusion.registers;
-    finding.kind = intrusion.registers.empty() ? HazardKind::order
-                                               : kind_of(operation.key.writes, intrusion.writes);
+  void operator()(const Violation& violation) const {
+    const Operation& operation = violation.operation;
+    const Scoreboard& board = *model.mechanism(operation.key.board).row;
+    finding.rule = board.id();
+    finding.registers = violation.registers;
+    finding.kind = violation.registers.empty() ? HazardKind::order
+                                               : kind_of(operation.key.writes, violation.writes);
     finding.producer = operation.producer;
     finding.path = histories.branches_of(operation.history);
-    finding.message = hold.effect.empty()
+    finding.message = board.effect.empty()
                           ? message_of(finding.kind, finding.registers, "an earlier instruction")
-                          : hold.effect;
-    set_demand(demand_of(hold, intrusion, finding.severity));
+                          : board.effect;
+    set_demand(demand_of(board, violation, finding.severity));
     if (finding.counter) finding.short_wait = operation.short_wait;
-    if (!hold.remedy.empty()) finding.remedy = hold.remedy;
-    add_clause(finding.detail, model.text_of(intrusion.doubt));
-    if (hold.when == Hold::When::replay && program.target.xnack == isa::Xnack::any) {
+    if (!board.remedy.empty()) finding.remedy = board.remedy;
+    add_clause(finding.detail, model.text_of(violation.caveat));
+    if (board.when == Scoreboard::When::replay && program.target.xnack == isa::Xnack::any) {
       finding.severity = isa::Severity::warning;
       add_clause(finding.detail, "the target does not say whether XNACK is on");
     }
@@ -156,7 +156,7 @@ struct Wording {
 void FaultLog::add(const Fault& fault) {
   if (!program_.routine_of(fault.consumer).selected) return;
 
-  // Remedies are numbered: wait states, then each counter, then each hold that has its own.
+  // Remedies are numbered: wait states, then each counter, then each scoreboard that has its own.
   int remedy = 0;
   int shortfall = 0;
   if (const auto* lost = std::get_if<LostRace>(&fault.cause)) {
@@ -164,14 +164,14 @@ void FaultLog::add(const Fault& fault) {
   } else if (const auto* escape = std::get_if<Escape>(&fault.cause)) {
     shortfall = escape->wait_states - escape->access.age;
   } else {
-    const auto& intrusion = std::get<Intrusion>(fault.cause);
-    const HoldId hold = intrusion.operation.key.hold;
-    const Demand demand = demand_of(*model_.mechanism(hold).row, intrusion, fault.severity);
+    const auto& violation = std::get<Violation>(fault.cause);
+    const ScoreboardId board = violation.operation.key.board;
+    const Demand demand = demand_of(*model_.mechanism(board).row, violation, fault.severity);
     shortfall = demand.counter ? -demand.required : demand.required - demand.actual;
     if (demand.counter) {
       remedy = 1 + static_cast<int>(*demand.counter);
     } else if (!demand.wait_states) {
-      remedy = 1 + static_cast<int>(isa::kCounterCount) + hold;
+      remedy = 1 + static_cast<int>(isa::kCounterCount) + board;
     }
   }
 

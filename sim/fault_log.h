@@ -28,17 +28,17 @@ struct Escape {
 };
 
 // An instruction met an operation that was not proven over.
-struct Intrusion {
+struct Violation {
   Operation operation;
   isa::RegisterRange registers;
   bool writes = false;
-  Doubt doubt = 0;
+  Caveat caveat = 0;
 };
 
 struct Fault {
   isa::Index consumer = isa::kNoIndex;
   isa::Severity severity = isa::Severity::error;
-  std::variant<LostRace, Escape, Intrusion> cause;
+  std::variant<LostRace, Escape, Violation> cause;
 };
 
 class FaultLog {

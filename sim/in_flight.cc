@@ -33,7 +33,7 @@ Position displace(std::vector<Operation>& operations, Position first, const Oper
 }  // namespace
 
 uint64_t Operation::Key::rank() const {
-  uint64_t bits = hold;
+  uint64_t bits = board;
   const auto append = [&bits](uint64_t value, unsigned width) { bits = (bits << width) | value; };
   append(registers.first, 10);
   append(registers.count, 10);
@@ -46,7 +46,7 @@ uint64_t Operation::Key::rank() const {
 }
 
 bool Operation::covers(const Operation& other) const {
-  if ((doubt != 0 && other.doubt == 0) || order < other.order || (warned && !other.warned)) {
+  if ((caveat != 0 && other.caveat == 0) || order < other.order || (warned && !other.warned)) {
     return false;
   }
   if (is_by_address && (producer != other.producer || (!is_first && other.is_first))) return false;

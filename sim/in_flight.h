@@ -41,13 +41,13 @@ struct Access {
 // Whether an operation completes before the followers that are counted behind it.
 enum class Order : uint8_t { kept, doubted, lost };
 
-// One operation of a Hold.
+// An entry of a Scoreboard.
 struct Operation {
   // Of operations with one key, a wave keeps only those that no other covers.
   struct Key {
     isa::RegisterRange registers;  // Empty: it holds the wave as a whole.
     isa::RegisterRange partner;    // If any, a victim reads these too.
-    HoldId hold = 0;
+    ScoreboardId board = 0;
     isa::Half half = isa::Half::both;
     uint8_t hardware_register = 0;
     bool writes = false;
@@ -57,12 +57,12 @@ struct Operation {
 
   uint64_t rank = 0;
   Key key;
-  std::array<uint8_t, kMostProofs> followers{};
-  Doubt doubt = 0;  // If set, the operation is over on the lenient machine.
-  Doubt order_doubt = 0;
+  std::array<uint8_t, kMaxReleases> followers{};
+  Caveat caveat = 0;  // If set, the operation is over on the lenient machine.
+  Caveat order_caveat = 0;
   Order order = Order::kept;
   bool warned = false;
-  bool is_mark = false;  // It lasts, and only opens other holds, so it keeps no history.
+  bool is_mark = false;  // It lasts, and only opens other scoreboards, so it keeps no history.
   bool is_by_address = false;  // What it exposes depends on its producer's address.
   bool is_first = false;       // Of those, the wave may have had none before it.
   uint8_t tightest_wait = isa::Waits::kNone;
@@ -72,15 +72,15 @@ struct Operation {
 
   bool covers(const Operation& other) const;
 
-  // A doubted proof ends it on the lenient machine alone. Returns whether it is over.
-  bool prove(Doubt of_proof) {
-    if (doubt == 0) doubt = of_proof;
-    return of_proof == 0;
+  // A doubted release ends it on the lenient machine alone. Returns whether it is over.
+  bool retire(Caveat of_release) {
+    if (caveat == 0) caveat = of_release;
+    return of_release == 0;
   }
 
-  void lose_order(Doubt of_disorder) {
-    order = std::max(order, of_disorder == 0 ? Order::lost : Order::doubted);
-    if (of_disorder != 0) order_doubt = of_disorder;
+  void lose_order(Caveat of_reordering) {
+    order = std::max(order, of_reordering == 0 ? Order::lost : Order::doubted);
+    if (of_reordering != 0) order_caveat = of_reordering;
   }
 };
 
@@ -89,9 +89,11 @@ void insert_uncovered(std::vector<Operation>& operations, const Operation& opera
 
 // What holds for a wave's operations in general.
 struct Modes {
-  HoldSet order_doubted = 0;  // Holds whose counter may count something that completes out of turn.
-  HoldSet order_lost = 0;
-  HoldSet unopened = 0;  // Holds that go by address, and that the wave may not have opened yet.
+  ScoreboardSet order_doubted =
+      0;  // Those whose counter may count something that completes out of turn.
+  ScoreboardSet order_lost = 0;
+  ScoreboardSet unopened =
+      0;  // Those that go by address, and that the wave may not have opened yet.
   bool expert = false;
 
   bool operator==(const Modes&) const = default;

@@ -8,7 +8,7 @@ namespace wavesim::sim {
 namespace {
 
 std::string_view id_of(const auto& row) { return row.name; }
-std::string_view id_of(const Hold& row) { return row.id(); }
+std::string_view id_of(const Scoreboard& row) { return row.id(); }
 
 }  // namespace
 

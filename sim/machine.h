@@ -27,7 +27,7 @@ struct Time {
   bool operator==(const Time&) const = default;
 };
 
-struct Figure {
+struct Latency {
   std::optional<Time> lenient;
   std::optional<Time> stricter;
 
@@ -49,8 +49,8 @@ struct Match {
 struct Port {
   std::string name;
   Match match;
-  Figure first;           // None: too late to overtake anything.
-  Figure last;            // None: too early to be overtaken.
+  Latency first;          // None: too late to overtake anything.
+  Latency last;           // None: too early to be overtaken.
   std::string fitted_to;  // The ports against which published figures set these times.
   std::string source;
   std::string doubted;
@@ -69,14 +69,14 @@ struct Link {
   std::string from;  // Port names or globs, separated by spaces.
   std::string to;
   Condition condition;
-  Figure time;
+  Latency time;
   std::string source;
   std::string doubted;  // Without a stricter time: the strict machine lacks this link.
 };
 
-// What shows that a held operation is over: a wait on `counter` for no more than the followers that
+// What releases a scoreboard entry: a wait on `counter` for no more than the followers that
 // have issued since, or `after` followers.
-struct Proof {
+struct ReleaseCondition {
   std::optional<isa::Counter> counter;
   Match followers;
   int after = 0;  // 0 with a counter: as many as fill it.
@@ -84,7 +84,7 @@ struct Proof {
 };
 
 // Instructions that complete out of turn, so that only a wait for 0 proves anything.
-struct Disorder {
+struct Reordering {
   std::string instructions;
   bool lingers = false;  // It affects later operations too, until that wait.
   std::string doubted;
@@ -92,7 +92,7 @@ struct Disorder {
 
 // Instructions that the hardware does not hold back while the operation lasts. That is a hazard,
 // unless the row opens or closes something instead.
-struct Exposure {
+struct Conflict {
   // What the two instructions' addresses must have in common.
   enum class Address : uint8_t { any, same, lds };
 
@@ -106,22 +106,23 @@ struct Exposure {
   std::string doubted;
 };
 
-// An operation that holds its registers until it is proven over: a queue's member, or an erratum.
-struct Hold {
+// Tracks a queue's operations, or an erratum's. Each entry holds its registers until it is
+// released.
+struct Scoreboard {
   enum class When : uint8_t { always, replay, expert };
 
   std::string name;
   std::string rule;  // The id of its findings, if that is not its name.
-  Match match;  // No instructions: only another hold opens it.
+  Match match;       // No instructions: only another scoreboard opens it.
   When when = When::always;
   bool counters = false;         // Whether `--only counters` or `--only spacing` selects it.
   bool pairs = false;            // It holds aligned pairs of registers.
   bool may_write = false;        // It may write the registers, whatever role its operands have.
   bool open_at_entry = false;    // A caller may have left it open on any of the match's operands.
   bool open_after_call = false;  // So may a callee outside the program.
-  std::vector<Proof> done;       // The first is the remedy.
-  std::vector<Disorder> unordered_by;
-  std::vector<Exposure> exposes;  // None: the instruction is at fault by itself.
+  std::vector<ReleaseCondition> done;  // The first is the remedy.
+  std::vector<Reordering> unordered_by;
+  std::vector<Conflict> exposes;  // None: the instruction is at fault by itself.
   std::string effect;
   std::string remedy;
   std::string source;
@@ -135,8 +136,8 @@ struct Machine {
   std::vector<Port> ports;
   std::vector<Link> paths;  // The last that applies counts.
   std::vector<Link> interlocks;
-  std::vector<Hold> queues;
-  std::vector<Hold> errata;
+  std::vector<Scoreboard> queues;
+  std::vector<Scoreboard> errata;
   timing::Figures figures;
 
   // Of a generic target: the other machines that its code must suit.

@@ -44,50 +44,50 @@ void fields_of(Link& link, Field& field) {
 }
 
 template <typename Field>
-void fields_of(Proof& proof, Field& field) {
-  field("counter", proof.counter);
-  field("after", proof.after);
-  fields_of(proof.followers, field);
-  field("doubted", proof.doubted);
+void fields_of(ReleaseCondition& release, Field& field) {
+  field("counter", release.counter);
+  field("after", release.after);
+  fields_of(release.followers, field);
+  field("doubted", release.doubted);
 }
 
 template <typename Field>
-void fields_of(Disorder& disorder, Field& field) {
-  field.needs("instructions", disorder.instructions);
-  field("lingers", disorder.lingers);
-  field("doubted", disorder.doubted);
+void fields_of(Reordering& reordering, Field& field) {
+  field.needs("instructions", reordering.instructions);
+  field("lingers", reordering.lingers);
+  field("doubted", reordering.doubted);
 }
 
 template <typename Field>
-void fields_of(Exposure& exposure, Field& field) {
-  fields_of(exposure.match, field);
-  field("address", exposure.address);
-  field("opens", exposure.opens);
-  field("closes", exposure.closes);
-  field("apart", exposure.apart);
-  field("one_operand", exposure.one_operand);
-  field("same_hardware_register", exposure.same_hardware_register);
-  field("doubted", exposure.doubted);
+void fields_of(Conflict& conflict, Field& field) {
+  fields_of(conflict.match, field);
+  field("address", conflict.address);
+  field("opens", conflict.opens);
+  field("closes", conflict.closes);
+  field("apart", conflict.apart);
+  field("one_operand", conflict.one_operand);
+  field("same_hardware_register", conflict.same_hardware_register);
+  field("doubted", conflict.doubted);
 }
 
 template <typename Field>
-void fields_of(Hold& hold, Field& field) {
-  field.needs("name", hold.name);
-  field("rule", hold.rule);
-  fields_of(hold.match, field);
-  field("when", hold.when);
-  field("counters", hold.counters);
-  field("pairs", hold.pairs);
-  field("may_write", hold.may_write);
-  field("open_at_entry", hold.open_at_entry);
-  field("open_after_call", hold.open_after_call);
-  field("done", hold.done);
-  field("unordered_by", hold.unordered_by);
-  field("exposes", hold.exposes);
-  field("effect", hold.effect);
-  field("remedy", hold.remedy);
-  field("source", hold.source);
-  field("doubted", hold.doubted);
+void fields_of(Scoreboard& board, Field& field) {
+  field.needs("name", board.name);
+  field("rule", board.rule);
+  fields_of(board.match, field);
+  field("when", board.when);
+  field("counters", board.counters);
+  field("pairs", board.pairs);
+  field("may_write", board.may_write);
+  field("open_at_entry", board.open_at_entry);
+  field("open_after_call", board.open_after_call);
+  field("done", board.done);
+  field("unordered_by", board.unordered_by);
+  field("exposes", board.exposes);
+  field("effect", board.effect);
+  field("remedy", board.remedy);
+  field("source", board.source);
+  field("doubted", board.doubted);
 }
 
 template <typename Field>

@@ -23,8 +23,8 @@ constexpr int kLargestFigure = 200;
 
 using Names = std::array<std::string_view, 3>;
 
-constexpr Names names_of(Hold::When /*choice*/) { return {"always", "replay", "expert"}; }
-constexpr Names names_of(Exposure::Address /*choice*/) { return {"any", "same", "lds"}; }
+constexpr Names names_of(Scoreboard::When /*choice*/) { return {"always", "replay", "expert"}; }
+constexpr Names names_of(Conflict::Address /*choice*/) { return {"any", "same", "lds"}; }
 
 template <typename Enum>
 concept Choice = requires(Enum choice) { names_of(choice); };

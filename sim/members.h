@@ -10,7 +10,8 @@
 
 namespace wavesim::sim {
 
-// A copy of `program` in which each MFMA takes the passes that it takes on `member`, if any differs.
+// A copy of `program` in which each MFMA takes the passes that it takes on `member`, if any
+// differs.
 std::optional<isa::Program> retimed_for(const Machine& member, const isa::Program& program);
 
 // Of the findings at one instruction that have one kind of remedy, keeps the worst.

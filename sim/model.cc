@@ -8,50 +8,51 @@
 namespace wavesim::sim {
 namespace {
 
-void add_contact(Profile& profile, const Pattern& pattern, HoldSet Contacts::* side, HoldSet hold) {
+void add_contact(Profile& profile, const Pattern& pattern, ScoreboardSet Contacts::* side,
+                 ScoreboardSet board) {
   if (!profile.traits.has(pattern.trait)) return;
-  profile.any.*side |= hold;
+  profile.any.*side |= board;
   if (!pattern.has_operands) {
-    profile.bare.*side |= hold;
+    profile.bare.*side |= board;
     return;
   }
   for (size_t kind = 0; kind < kOperandKinds; ++kind) {
-    if (pattern.operands[kind]) profile.operands[kind].*side |= hold;
+    if (pattern.operands[kind]) profile.operands[kind].*side |= board;
   }
 }
 
 void add_mechanism(Profile& profile, const Mechanism& mechanism, size_t id) {
-  const HoldSet hold = set_of(id);
-  if (mechanism.exposures.empty()) {
-    if (profile.traits.has(mechanism.opener.pattern.trait)) profile.faulty |= hold;
+  const ScoreboardSet board = set_of(id);
+  if (mechanism.conflicts.empty()) {
+    if (profile.traits.has(mechanism.opener.pattern.trait)) profile.faulty |= board;
     return;
   }
-  add_contact(profile, mechanism.opener.pattern, &Contacts::opens, hold);
-  for (size_t i = 0; i < mechanism.exposures.size(); ++i) {
-    const Pattern& pattern = mechanism.exposures[i].pattern;
-    const Exposure& row = mechanism.row->exposes[i];
-    add_contact(profile, pattern, &Contacts::exposed, hold);
+  add_contact(profile, mechanism.opener.pattern, &Contacts::opens, board);
+  for (size_t i = 0; i < mechanism.conflicts.size(); ++i) {
+    const Pattern& pattern = mechanism.conflicts[i].pattern;
+    const Conflict& row = mechanism.row->exposes[i];
+    add_contact(profile, pattern, &Contacts::exposed, board);
     if (profile.traits.has(pattern.trait) && row.opens.empty() && !row.closes) {
-      profile.victim |= hold;
+      profile.victim |= board;
     }
   }
-  for (const Mechanism::Step& disorder : mechanism.disorders) {
-    if (profile.traits.has(disorder.pattern.trait)) profile.disorders |= hold;
+  for (const Mechanism::Step& reordering : mechanism.reorderings) {
+    if (profile.traits.has(reordering.pattern.trait)) profile.reorderings |= board;
   }
-  for (size_t i = 0; i < mechanism.proofs.size(); ++i) {
-    const Mechanism::Step& proof = mechanism.proofs[i];
-    if (!profile.traits.has(proof.pattern.trait)) continue;
-    profile.follows |= hold;
-    profile.proofs_followed[id] |= 1U << i;
-    if (proof.depth == 1 && proof.doubt == 0) profile.ends |= hold;
+  for (size_t i = 0; i < mechanism.releases.size(); ++i) {
+    const Mechanism::Step& release = mechanism.releases[i];
+    if (!profile.traits.has(release.pattern.trait)) continue;
+    profile.follows |= board;
+    profile.releases_followed[id] |= 1U << i;
+    if (release.depth == 1 && release.caveat == 0) profile.ends |= board;
   }
 }
 
-bool is_allowed(const Hold& row, const isa::Target& target, isa::Scope scope, bool expert) {
+bool is_allowed(const Scoreboard& row, const isa::Target& target, isa::Scope scope, bool expert) {
   if (!(row.counters ? scope.counters : scope.spacing)) return false;
   switch (row.when) {
-    case Hold::When::replay: return target.may_replay();
-    case Hold::When::expert: return expert;
+    case Scoreboard::When::replay: return target.may_replay();
+    case Scoreboard::When::expert: return expert;
     default: return true;
   }
 }
@@ -59,54 +60,55 @@ bool is_allowed(const Hold& row, const isa::Target& target, isa::Scope scope, bo
 }  // namespace
 
 Model::Model(Machine machine) : machine_(std::move(machine)), wiring_(machine_, traits_) {
-  std::vector<const Hold*> rows;
+  std::vector<const Scoreboard*> rows;
   for (const auto* section : {&machine_.queues, &machine_.errata}) {
-    for (const Hold& row : *section) rows.push_back(&row);
+    for (const Scoreboard& row : *section) rows.push_back(&row);
   }
-  for (const Hold* row : rows) compile(*row, rows);
+  for (const Scoreboard* row : rows) compile(*row, rows);
 }
 
-void Model::compile(const Hold& row, const std::vector<const Hold*>& rows) {
-  if (row.when == Hold::When::expert) expert_holds_ |= set_of(mechanisms_.size());
-  if (row.open_at_entry) entry_holds_ |= set_of(mechanisms_.size());
-  if (row.open_after_call) call_holds_ |= set_of(mechanisms_.size());
+void Model::compile(const Scoreboard& row, const std::vector<const Scoreboard*>& rows) {
+  if (row.when == Scoreboard::When::expert) expert_boards_ |= set_of(mechanisms_.size());
+  if (row.open_at_entry) entry_boards_ |= set_of(mechanisms_.size());
+  if (row.open_after_call) call_boards_ |= set_of(mechanisms_.size());
   Mechanism& mechanism = mechanisms_.emplace_back();
   mechanism.row = &row;
   mechanism.is_mark =
-      row.open_after_call && std::ranges::count(row.exposes, "", &Exposure::opens) == 0;
-  mechanism.opener = {Pattern(row.match, traits_), add_doubt(row.doubted)};
+      row.open_after_call && std::ranges::count(row.exposes, "", &Conflict::opens) == 0;
+  mechanism.opener = {Pattern(row.match, traits_), add_caveat(row.doubted)};
 
   const isa::Family family = isa::parse_target(machine_.target).family();
-  for (const Proof& proof : row.done) {
-    Mechanism::Step& step = mechanism.proofs.emplace_back();
-    step.pattern.trait = traits_.add_with_operands(proof.followers);
-    step.doubt = add_doubt(proof.doubted);
-    step.depth =
-        proof.after == 0 && proof.counter ? isa::capacity_of(*proof.counter, family) : proof.after;
+  for (const ReleaseCondition& release : row.done) {
+    Mechanism::Step& step = mechanism.releases.emplace_back();
+    step.pattern.trait = traits_.add_with_operands(release.followers);
+    step.caveat = add_caveat(release.doubted);
+    step.depth = release.after == 0 && release.counter ? isa::capacity_of(*release.counter, family)
+                                                       : release.after;
   }
-  for (const Disorder& disorder : row.unordered_by) {
-    mechanism.disorders.push_back(
-        {Pattern({disorder.instructions}, traits_), add_doubt(disorder.doubted)});
-    if (disorder.lingers && !disorder.doubted.empty()) {
-      mechanism.lingering_doubt = mechanism.disorders.back().doubt;
+  for (const Reordering& reordering : row.unordered_by) {
+    mechanism.reorderings.push_back(
+        {Pattern({reordering.instructions}, traits_), add_caveat(reordering.doubted)});
+    if (reordering.lingers && !reordering.doubted.empty()) {
+      mechanism.lingering_caveat = mechanism.reorderings.back().caveat;
     }
   }
-  for (const Exposure& exposure : row.exposes) {
-    Mechanism::Step step{Pattern(exposure.match, traits_), add_doubt(exposure.doubted)};
-    if (!exposure.opens.empty()) {
-      step.next = std::ranges::find(rows, exposure.opens, &Hold::name) - rows.begin();
+  for (const Conflict& conflict : row.exposes) {
+    Mechanism::Step step{Pattern(conflict.match, traits_), add_caveat(conflict.doubted)};
+    if (!conflict.opens.empty()) {
+      step.next = std::ranges::find(rows, conflict.opens, &Scoreboard::name) - rows.begin();
       mechanism.opens |= set_of(step.next);
     }
-    if (exposure.apart) apart_holds_ |= set_of(mechanisms_.size() - 1);
-    if (exposure.address != Exposure::Address::any) address_holds_ |= set_of(mechanisms_.size() - 1);
-    mechanism.exposures.push_back(step);
+    if (conflict.apart) apart_boards_ |= set_of(mechanisms_.size() - 1);
+    if (conflict.address != Conflict::Address::any)
+      address_boards_ |= set_of(mechanisms_.size() - 1);
+    mechanism.conflicts.push_back(step);
   }
 }
 
-Doubt Model::add_doubt(const std::string& text) {
+Caveat Model::add_caveat(const std::string& text) {
   if (text.empty()) return 0;
-  doubts_.push_back(text);
-  return doubts_.size() - 1;
+  caveats_.push_back(text);
+  return caveats_.size() - 1;
 }
 
 const Profile& Model::profile_of(const isa::Instruction& instruction) {
@@ -144,12 +146,12 @@ const Profile& Model::build_profile(const Traits& traits) {
 }
 
 // Most errata need an instruction that most programs lack, and then cost nothing.
-HoldSet Model::live_holds(HoldSet allowed, HoldSet victims) const {
-  HoldSet live = allowed & victims;
-  for (HoldSet before = 0; before != live;) {
+ScoreboardSet Model::live_boards(ScoreboardSet allowed, ScoreboardSet victims) const {
+  ScoreboardSet live = allowed & victims;
+  for (ScoreboardSet before = 0; before != live;) {
     before = live;
-    for_each_member(allowed & ~live, [&](HoldId hold) {
-      if ((mechanisms_[hold].opens & live) != 0) live |= set_of(hold);
+    for_each_member(allowed & ~live, [&](ScoreboardId board) {
+      if ((mechanisms_[board].opens & live) != 0) live |= set_of(board);
     });
   }
   return live;
@@ -158,7 +160,7 @@ HoldSet Model::live_holds(HoldSet allowed, HoldSet victims) const {
 Workload Model::prepare(const isa::Program& program, isa::Scope scope) {
   Workload workload{.program = &program, .ports = scope.spacing && !machine_.ports.empty()};
   workload.profiles.reserve(program.size());
-  HoldSet victims = 0;
+  ScoreboardSet victims = 0;
   bool expert = false;
   for (const isa::Instruction& instruction : program.code) {
     const Profile& profile = profile_of(instruction);
@@ -166,11 +168,11 @@ Workload Model::prepare(const isa::Program& program, isa::Scope scope) {
     victims |= profile.victim | profile.faulty;
     expert |= instruction.is(isa::Class::expert_on);
   }
-  HoldSet allowed = 0;
+  ScoreboardSet allowed = 0;
   for (size_t id = 0; id < mechanisms_.size(); ++id) {
     if (is_allowed(*mechanisms_[id].row, program.target, scope, expert)) allowed |= set_of(id);
   }
-  workload.holds = live_holds(allowed, victims);
+  workload.boards = live_boards(allowed, victims);
   return workload;
 }
 

@@ -17,46 +17,47 @@
 
 namespace wavesim::sim {
 
-inline constexpr size_t kMostHolds = 64;
-inline constexpr size_t kMostProofs = 6;
+inline constexpr size_t kMaxScoreboards = 64;
+inline constexpr size_t kMaxReleases = 6;
 
-// Queues and errata are numbered together. Bit i of a set stands for hold i.
-using HoldId = uint8_t;
-using HoldSet = uint64_t;
+// Queues and errata are numbered together. Bit i of a set stands for scoreboard i.
+using ScoreboardId = uint8_t;
+using ScoreboardSet = uint64_t;
 
-constexpr HoldSet set_of(size_t hold) { return HoldSet{1} << hold; }
+constexpr ScoreboardSet set_of(size_t board) { return ScoreboardSet{1} << board; }
 
 template <typename Visit>
-void for_each_member(HoldSet holds, const Visit& visit) {
-  for (; holds != 0; holds &= holds - 1) visit(static_cast<HoldId>(std::countr_zero(holds)));
+void for_each_member(ScoreboardSet boards, const Visit& visit) {
+  for (; boards != 0; boards &= boards - 1)
+    visit(static_cast<ScoreboardId>(std::countr_zero(boards)));
 }
 
 // Stands for a row's `doubted` text; 0 for none.
-using Doubt = uint16_t;
+using Caveat = uint16_t;
 
-// A Hold with its selectors compiled and its names resolved. The lists run beside the row's.
+// A Scoreboard with its selectors compiled and its names resolved. The lists run beside the row's.
 struct Mechanism {
   struct Step {
     Pattern pattern;
-    Doubt doubt = 0;
-    int depth = 0;    // Of a proof: the followers that settle it without a wait, or 0.
-    HoldId next = 0;  // Of an exposure that opens.
+    Caveat caveat = 0;
+    int depth = 0;          // Of a release: the followers that settle it without a wait, or 0.
+    ScoreboardId next = 0;  // Of a conflict that opens.
   };
 
-  const Hold* row = nullptr;
+  const Scoreboard* row = nullptr;
   Step opener;
-  std::vector<Step> proofs;
-  std::vector<Step> disorders;
-  std::vector<Step> exposures;
-  HoldSet opens = 0;
-  Doubt lingering_doubt = 0;
-  bool is_mark = false;  // Code outside may leave it open, and it only opens other holds.
+  std::vector<Step> releases;
+  std::vector<Step> reorderings;
+  std::vector<Step> conflicts;
+  ScoreboardSet opens = 0;
+  Caveat lingering_caveat = 0;
+  bool is_mark = false;  // Code outside may leave it open, and it only opens other scoreboards.
 };
 
-// The holds that an operand, or an instruction as a whole, opens and is exposed to.
+// The scoreboards that an operand, or an instruction as a whole, opens and is exposed to.
 struct Contacts {
-  HoldSet opens = 0;
-  HoldSet exposed = 0;
+  ScoreboardSet opens = 0;
+  ScoreboardSet exposed = 0;
 };
 
 // What the model does with all instructions that have the same traits.
@@ -65,21 +66,21 @@ struct Profile {
   std::array<PortId, kOperandKinds> ports{};
 
   std::array<Contacts, kOperandKinds> operands{};
-  Contacts bare;       // Through no register.
-  Contacts any;        // Through any operand, or bare.
-  HoldSet victim = 0;  // Exposed in a way that is a hazard.
-  HoldSet faulty = 0;  // Errata that it trips by itself.
-  HoldSet follows = 0;
-  HoldSet ends = 0;  // One such follower settles these, beyond doubt.
-  HoldSet disorders = 0;
-  std::array<uint8_t, kMostHolds> proofs_followed{};  // A bit for each proof.
+  Contacts bare;             // Through no register.
+  Contacts any;              // Through any operand, or bare.
+  ScoreboardSet victim = 0;  // Exposed in a way that is a hazard.
+  ScoreboardSet faulty = 0;  // Errata that it trips by itself.
+  ScoreboardSet follows = 0;
+  ScoreboardSet ends = 0;  // One such follower settles these, beyond doubt.
+  ScoreboardSet reorderings = 0;
+  std::array<uint8_t, kMaxScoreboards> releases_followed{};  // A bit for each release condition.
 };
 
 // A program, as the model sees it.
 struct Workload {
   const isa::Program* program = nullptr;
   std::vector<const Profile*> profiles;  // One for each instruction.
-  HoldSet holds = 0;                     // Those that could end in a hazard here.
+  ScoreboardSet boards = 0;              // Those that could end in a hazard here.
   bool ports = true;
 };
 
@@ -94,15 +95,15 @@ class Model {
 
   const Machine& machine() const { return machine_; }
   const Wiring& wiring() const { return wiring_; }
-  const Mechanism& mechanism(HoldId hold) const { return mechanisms_[hold]; }
-  size_t hold_count() const { return mechanisms_.size(); }
-  std::string_view text_of(Doubt doubt) const { return doubts_[doubt]; }
+  const Mechanism& mechanism(ScoreboardId board) const { return mechanisms_[board]; }
+  size_t board_count() const { return mechanisms_.size(); }
+  std::string_view text_of(Caveat caveat) const { return caveats_[caveat]; }
 
-  HoldSet expert_holds() const { return expert_holds_; }
-  HoldSet apart_holds() const { return apart_holds_; }
-  HoldSet entry_holds() const { return entry_holds_; }
-  HoldSet call_holds() const { return call_holds_; }
-  HoldSet address_holds() const { return address_holds_; }
+  ScoreboardSet expert_boards() const { return expert_boards_; }
+  ScoreboardSet apart_boards() const { return apart_boards_; }
+  ScoreboardSet entry_boards() const { return entry_boards_; }
+  ScoreboardSet call_boards() const { return call_boards_; }
+  ScoreboardSet address_boards() const { return address_boards_; }
 
  private:
   // Instructions with the same classes.
@@ -112,22 +113,22 @@ class Model {
     std::vector<const Profile*> profiles;
   };
 
-  void compile(const Hold& row, const std::vector<const Hold*>& rows);
-  Doubt add_doubt(const std::string& text);
+  void compile(const Scoreboard& row, const std::vector<const Scoreboard*>& rows);
+  Caveat add_caveat(const std::string& text);
   const Profile& profile_of(const isa::Instruction& instruction);
   const Profile& build_profile(const Traits& traits);
-  HoldSet live_holds(HoldSet allowed, HoldSet victims) const;
+  ScoreboardSet live_boards(ScoreboardSet allowed, ScoreboardSet victims) const;
 
   Machine machine_;
   TraitTable traits_;
   Wiring wiring_;
   std::vector<Mechanism> mechanisms_;
-  std::vector<std::string_view> doubts_{""};
-  HoldSet expert_holds_ = 0;
-  HoldSet apart_holds_ = 0;
-  HoldSet entry_holds_ = 0;
-  HoldSet call_holds_ = 0;
-  HoldSet address_holds_ = 0;
+  std::vector<std::string_view> caveats_{""};
+  ScoreboardSet expert_boards_ = 0;
+  ScoreboardSet apart_boards_ = 0;
+  ScoreboardSet entry_boards_ = 0;
+  ScoreboardSet call_boards_ = 0;
+  ScoreboardSet address_boards_ = 0;
   std::unordered_map<isa::Classes, Kind, isa::Classes::Hash> kinds_;
   std::unordered_map<Traits, Profile, Traits::Hash> profiles_;
 };

@@ -16,13 +16,13 @@ class Queues {
       : model_(model),
         program_(*workload.program),
         log_(log),
-        enabled_(workload.holds),
-        queues_(model.hold_count()) {}
+        enabled_(workload.boards),
+        queues_(model.board_count()) {}
 
   void issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile);
 
-  // Forgets all operations, and takes on those of `holds` that code outside may have left open.
-  void come_from_outside(HoldSet holds);
+  // Forgets all operations, and takes on those of `boards` that code outside may have left open.
+  void come_from_outside(ScoreboardSet boards);
 
   void clear();
   void save(Snapshot& snapshot) const;
@@ -36,35 +36,35 @@ class Queues {
     const Profile& profile;
   };
 
-  void wait(HoldId hold, const Issue& issue);
-  HoldSet touched_by(const Issue& issue);
-  HoldSet holders_of(isa::RegisterRange registers, HoldSet among);
-  void expose(HoldId hold, const Issue& issue);
-  bool meet(Operation& operation, size_t exposure, const isa::Operand* operand, const Issue& issue);
-  bool may_share_address(const Operation& operation, Exposure::Address address,
+  void wait(ScoreboardId board, const Issue& issue);
+  ScoreboardSet touched_by(const Issue& issue);
+  ScoreboardSet holders_of(isa::RegisterRange registers, ScoreboardSet among);
+  void expose(ScoreboardId board, const Issue& issue);
+  bool meet(Operation& operation, size_t conflict, const isa::Operand* operand, const Issue& issue);
+  bool may_share_address(const Operation& operation, Conflict::Address address,
                          isa::Index at) const;
   void keep_the_rest(const Operation& operation, isa::RegisterRange closed);
-  void follow(HoldId hold, const Issue& issue);
-  void disorder(HoldId hold, const Issue& issue);
-  void open(HoldId hold, const isa::Operand* operand, const Issue& issue);
+  void follow(ScoreboardId board, const Issue& issue);
+  void reorder(ScoreboardId board, const Issue& issue);
+  void open(ScoreboardId board, const isa::Operand* operand, const Issue& issue);
   void add(Operation operation);
   void take_registers(const Operation::Key& key);
-  void empty(HoldId hold);
+  void empty(ScoreboardId board);
 
   // Calls `visit` on each operation, and retires those for which it returns true.
   template <typename Visit>
-  void retire_if(HoldId hold, const Visit& visit);
+  void retire_if(ScoreboardId board, const Visit& visit);
 
   const Model& model_;
   const isa::Program& program_;
   FaultLog& log_;
-  HoldSet enabled_;
-  HoldSet active_ = 0;
+  ScoreboardSet enabled_;
+  ScoreboardSet active_ = 0;
   Modes modes_;
-  std::vector<std::vector<Operation>> queues_;  // For each hold, in order of rank.
+  std::vector<std::vector<Operation>> queues_;  // For each scoreboard, in order of rank.
 
-  // For each register, the holds that have it, and perhaps some that have let go of it.
-  std::array<HoldSet, isa::reg::kCount> holders_{};
+  // For each register, the scoreboards that have it, and perhaps some that have released it.
+  std::array<ScoreboardSet, isa::reg::kCount> holders_{};
   std::vector<Operation> next_stages_;
 };
 

@@ -15,7 +15,7 @@ namespace {
 using isa::cat;
 using isa::InputError;
 
-constexpr size_t kMostSteps = 32;
+constexpr size_t kMaxSteps = 32;
 
 void require(bool condition, std::string_view otherwise) {
   if (!condition) throw InputError(std::string(otherwise));
@@ -63,24 +63,24 @@ class Validator {
     check_ends(interlock);
   }
 
-  void check_hold(const Hold& hold) const {
-    check_match(hold.match);
-    require(hold.done.size() <= kMostProofs, cat("`done` has room for ", kMostProofs, " rows"));
-    require(hold.exposes.size() + hold.unordered_by.size() <= kMostSteps,
-            cat("`exposes` and `unordered_by` have room for ", kMostSteps, " rows"));
-    for (const Proof& proof : hold.done) {
-      check_match(proof.followers);
-      require(proof.counter || (proof.after > 0 && !proof.followers.instructions.empty()),
+  void check_scoreboard(const Scoreboard& board) const {
+    check_match(board.match);
+    require(board.done.size() <= kMaxReleases, cat("`done` has room for ", kMaxReleases, " rows"));
+    require(board.exposes.size() + board.unordered_by.size() <= kMaxSteps,
+            cat("`exposes` and `unordered_by` have room for ", kMaxSteps, " rows"));
+    for (const ReleaseCondition& release : board.done) {
+      check_match(release.followers);
+      require(release.counter || (release.after > 0 && !release.followers.instructions.empty()),
               "a row of `done` needs `counter`, or `after` and `instructions`");
-      require(!proof.counter || isa::capacity_of(*proof.counter, family_) > 0,
+      require(!release.counter || isa::capacity_of(*release.counter, family_) > 0,
               cat("`done` names a counter that ", machine_.target, " lacks"));
     }
-    for (const Disorder& disorder : hold.unordered_by) check_match({disorder.instructions});
-    for (const Exposure& exposure : hold.exposes) {
-      require(!exposure.match.instructions.empty(), "a row of `exposes` needs `instructions`");
-      check_match(exposure.match);
-      require(exposure.opens.empty() || has_hold(exposure.opens),
-              cat("`opens` names no queue or erratum: ", exposure.opens));
+    for (const Reordering& reordering : board.unordered_by) check_match({reordering.instructions});
+    for (const Conflict& conflict : board.exposes) {
+      require(!conflict.match.instructions.empty(), "a row of `exposes` needs `instructions`");
+      check_match(conflict.match);
+      require(conflict.opens.empty() || has_scoreboard(conflict.opens),
+              cat("`opens` names no queue or erratum: ", conflict.opens));
     }
   }
 
@@ -100,9 +100,9 @@ class Validator {
                                [glob](const Port& port) { return names_port(glob, port.name); });
   }
 
-  bool has_hold(const std::string& name) const {
-    return std::ranges::count(machine_.queues, name, &Hold::name) != 0 ||
-           std::ranges::count(machine_.errata, name, &Hold::name) != 0;
+  bool has_scoreboard(const std::string& name) const {
+    return std::ranges::count(machine_.queues, name, &Scoreboard::name) != 0 ||
+           std::ranges::count(machine_.errata, name, &Scoreboard::name) != 0;
   }
 
   const Machine& machine_;
@@ -113,15 +113,15 @@ class Validator {
 }  // namespace
 
 void validate(const Machine& machine) {
-  require(machine.ports.size() <= kMostPorts, cat("there is room for ", kMostPorts, " ports"));
-  require(machine.queues.size() + machine.errata.size() <= kMostHolds,
-          cat("there is room for ", kMostHolds, " queues and errata together"));
+  require(machine.ports.size() <= kMaxPorts, cat("there is room for ", kMaxPorts, " ports"));
+  require(machine.queues.size() + machine.errata.size() <= kMaxScoreboards,
+          cat("there is room for ", kMaxScoreboards, " queues and errata together"));
   Validator validator(machine);
   validator.check_section("ports", machine.ports, &Validator::check_port);
   validator.check_section("paths", machine.paths, &Validator::check_path);
   validator.check_section("interlocks", machine.interlocks, &Validator::check_interlock);
-  validator.check_section("queues", machine.queues, &Validator::check_hold);
-  validator.check_section("errata", machine.errata, &Validator::check_hold);
+  validator.check_section("queues", machine.queues, &Validator::check_scoreboard);
+  validator.check_section("errata", machine.errata, &Validator::check_scoreboard);
   const Model model(machine);
 }
 

@@ -21,7 +21,7 @@ class Wave {
   void start(isa::Entry entry) {
     pipeline_.restore({});
     queues_.clear();
-    if (entry == isa::Entry::function) queues_.come_from_outside(model_.entry_holds());
+    if (entry == isa::Entry::function) queues_.come_from_outside(model_.entry_boards());
   }
 
   void issue(isa::Index at) {

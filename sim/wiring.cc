@@ -64,8 +64,8 @@ Wiring::Wiring(const Machine& machine, TraitTable& traits)
   for (PortId from = 0; from < count; ++from) {
     for (PortId to = 0; to < count; ++to) {
       if (!reaches[from].conflicts_with(reaches[to])) continue;
-      survey({.port = from, .writes = reaches[from].may_write()},
-             {.port = to, .writes = reaches[to].may_write()});
+      note_longest_race({.port = from, .writes = reaches[from].may_write()},
+                        {.port = to, .writes = reaches[to].may_write()});
     }
   }
 }
@@ -82,7 +82,7 @@ void Wiring::connect(const Link& link, std::vector<const Link*> Junction::* list
 }
 
 // Notes the longest race that the two ports can have, whatever the links' conditions come to.
-void Wiring::survey(const Touch& earlier, const Touch& later) {
+void Wiring::note_longest_race(const Touch& earlier, const Touch& later) {
   const Junction& links = junction(earlier.port, later.port);
   const PortSet rival = PortSet{1} << earlier.port;
   if (earlier.writes && later.writes && !links.interlocks.empty()) rivals_[later.port] |= rival;
@@ -98,7 +98,7 @@ void Wiring::survey(const Touch& earlier, const Touch& later) {
       endings.push_back(path->time.in(reading));
     }
     for (const std::optional<Time>& ends : endings) {
-      for (size_t passes = 0; ends && passes <= kMostPasses; ++passes) {
+      for (size_t passes = 0; ends && passes <= kMaxPasses; ++passes) {
         const int wait_states = gap(ends->of(passes), begins->slots, later.writes);
         int16_t& horizon = horizons_[earlier.port][static_cast<size_t>(reading)][passes];
         horizon = std::max<int16_t>(horizon, wait_states);
@@ -130,7 +130,7 @@ Race Wiring::race(const Touch& earlier, const Touch& later, Reading reading) con
   return race;
 }
 
-std::string_view Wiring::doubt(const Touch& earlier, const Touch& later) const {
+std::string_view Wiring::caveat(const Touch& earlier, const Touch& later) const {
   const Junction& links = junction(earlier.port, later.port);
   for (const Link* interlock : links.interlocks) {
     if (applies(*interlock, earlier, later, Reading::lenient)) return interlock->doubted;

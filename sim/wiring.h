@@ -14,7 +14,7 @@ namespace wavesim::sim {
 
 using PortId = uint8_t;
 inline constexpr PortId kNoPort = 255;
-inline constexpr size_t kMostPorts = 64;
+inline constexpr size_t kMaxPorts = 64;
 using PortSet = uint64_t;
 
 // An operand on its way through a port.
@@ -44,20 +44,20 @@ class Wiring {
   const std::vector<Pattern>& patterns() const { return patterns_; }
   Race race(const Touch& earlier, const Touch& later, Reading reading) const;
 
-  // The doubt that makes the strict machine's race the longer one.
-  std::string_view doubt(const Touch& earlier, const Touch& later) const;
+  // The caveat that makes the strict machine's race the longer one.
+  std::string_view caveat(const Touch& earlier, const Touch& later) const;
 
   // The ports that a touch through this one can overtake, or is made to wait for.
   PortSet rivals_of(PortId port) const { return rivals_[port]; }
 
   // A bound on the wait states that any later instruction could need after a touch.
   int horizon(PortId port, int passes, Reading reading) const {
-    return horizons_[port][static_cast<size_t>(reading)][std::min<size_t>(passes, kMostPasses)];
+    return horizons_[port][static_cast<size_t>(reading)][std::min<size_t>(passes, kMaxPasses)];
   }
 
  private:
-  static constexpr size_t kMostPasses = 16;
-  using Horizons = std::array<std::array<int16_t, kMostPasses + 1>, 2>;
+  static constexpr size_t kMaxPasses = 16;
+  using Horizons = std::array<std::array<int16_t, kMaxPasses + 1>, 2>;
 
   struct Junction {
     std::vector<const Link*> interlocks;
@@ -68,7 +68,7 @@ class Wiring {
     return junctions_[from * patterns_.size() + to];
   }
   void connect(const Link& link, std::vector<const Link*> Junction::* list);
-  void survey(const Touch& earlier, const Touch& later);
+  void note_longest_race(const Touch& earlier, const Touch& later);
 
   const std::vector<Port>& ports_;
   std::vector<Pattern> patterns_;

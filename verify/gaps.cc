@@ -23,7 +23,8 @@ isa::Classes counted_kind_of(const isa::Instruction& instruction) {
   for (const Class member :
        {Class::smem, Class::vmem, Class::ds, Class::exp, Class::ldsdir, Class::sendmsg, Class::flat,
         Class::gds, Class::sample, Class::bvh, Class::to_lds, Class::cache_control, Class::returns,
-        Class::valu, Class::trans, Class::writeback, Class::exp_position, Class::exp_parameter, Class::buffer}) {
+        Class::valu, Class::trans, Class::writeback, Class::exp_position, Class::exp_parameter,
+        Class::buffer}) {
     if (instruction.is(member)) kind.add(member);
   }
   return kind;
@@ -31,25 +32,25 @@ isa::Classes counted_kind_of(const isa::Instruction& instruction) {
 
 }  // namespace
 
-Gaps::Gaps(Bench& bench, const std::vector<Specimen>& specimens) : bench_(bench) {
+Gaps::Gaps(Bench& bench, const std::vector<Prototype>& prototypes) : bench_(bench) {
   std::vector<isa::Classes> kinds = {{}};
-  for (const Specimen& specimen : specimens) {
-    const isa::Instruction& instruction = specimen.decoded;
-    if (specimen.use != Use::plain && !instruction.is_any({Class::jump, Class::call}))
-      add_runs(specimen);
+  for (const Prototype& prototype : prototypes) {
+    const isa::Instruction& instruction = prototype.decoded;
+    if (prototype.use != Use::plain && !instruction.is_any({Class::jump, Class::call}))
+      add_runs(prototype);
     const isa::Classes kind = counted_kind_of(instruction);
     if (std::ranges::find(kinds, kind) != kinds.end() || instruction.is(Class::gws)) continue;
     kinds.push_back(kind);
-    followers_.push_back(&specimen);
+    followers_.push_back(&prototype);
   }
   add_waits();
 }
 
-void Gaps::add_runs(const Specimen& specimen) {
-  const Lines run = copies(specimen, kLongestRun);
-  remedies_.push_back({.name = specimen.name, .steps = run});
+void Gaps::add_runs(const Prototype& prototype) {
+  const Lines run = copies(prototype, kLongestRun);
+  remedies_.push_back({.name = prototype.name, .steps = run});
   early_remedies_.push_back(
-      {.name = cat(specimen.name, ", before the producer"), .steps = run, .is_early = true});
+      {.name = cat(prototype.name, ", before the producer"), .steps = run, .is_early = true});
 }
 
 void Gaps::add_waits() {
@@ -73,7 +74,7 @@ void Gaps::add_waits() {
   }
 }
 
-const std::vector<Gap>& Gaps::counts(const Specimen& producer, isa::Counter counter) {
+const std::vector<Gap>& Gaps::counts(const Prototype& producer, isa::Counter counter) {
   const auto [entry, is_new] = counts_.try_emplace({&producer, counter});
   std::vector<Gap>& gaps = entry->second;
   const isa::Family family = bench_.target().family();
@@ -83,7 +84,7 @@ const std::vector<Gap>& Gaps::counts(const Specimen& producer, isa::Counter coun
   const Lines limit = wait(counter, kProbedLimit);
   const std::string then = cat(", then ", isa::name_of(counter, family), '(', kProbedLimit, ')');
 
-  for (const Specimen* follower : followers_) {
+  for (const Prototype* follower : followers_) {
     if (isa::is_memory_counter(counter) && follower->decoded.is(Class::valu)) continue;
 
     gaps.push_back({.name = follower->name + then,
@@ -107,19 +108,19 @@ const std::vector<Gap>& Gaps::counts(const Specimen& producer, isa::Counter coun
 }
 
 // Each copy has a result of its own, as far as the registers go, so that they wait for no other.
-Lines Gaps::copies(const Specimen& specimen, int count, int skip) {
+Lines Gaps::copies(const Prototype& prototype, int count, int skip) {
   Lines lines;
-  Binding binding = specimen.pack(kGapSourceOrigin.vector, kGapSourceOrigin.scalar);
+  Binding binding = prototype.pack(kGapSourceOrigin.vector, kGapSourceOrigin.scalar);
   for (int copy = 0; copy < count; ++copy) {
     for (size_t i = 0; i < binding.size(); ++i) {
-      const Blank& blank = specimen.blanks[i];
+      const Blank& blank = prototype.blanks[i];
       if (!blank.writes) continue;
       const int offset = skip * 8 + copy * blank.width;
       binding[i] = blank.file == isa::RegisterFile::sgpr
                        ? kGapResultOrigin.scalar + offset % kScalarResults
                        : kGapResultOrigin.vector + offset % kVectorResults;
     }
-    lines.push_back(bench_.line(specimen.text(binding)));
+    lines.push_back(bench_.line(prototype.text(binding)));
   }
   return lines;
 }

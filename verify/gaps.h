@@ -6,7 +6,7 @@
 
 #include "isa/waits.h"
 #include "verify/probe.h"
-#include "verify/specimens.h"
+#include "verify/prototypes.h"
 
 namespace wavesim::verify {
 
@@ -24,7 +24,7 @@ inline constexpr Origin kGapSourceOrigin = {236, 88};
 class Gaps {
  public:
   // Both must outlive this, and this the gaps that it returns.
-  Gaps(Bench& bench, const std::vector<Specimen>& specimens);
+  Gaps(Bench& bench, const std::vector<Prototype>& prototypes);
 
   const Gap& wait_states() const { return wait_states_; }
 
@@ -35,21 +35,21 @@ class Gaps {
   const std::vector<Gap>& early_remedies() const { return early_remedies_; }
 
   // For a hazard that a counter cures: what stands behind `producer` in line, and what mixes in.
-  const std::vector<Gap>& counts(const Specimen& producer, isa::Counter counter);
+  const std::vector<Gap>& counts(const Prototype& producer, isa::Counter counter);
 
  private:
-  void add_runs(const Specimen& specimen);
+  void add_runs(const Prototype& prototype);
   void add_waits();
-  Lines copies(const Specimen& specimen, int count, int skip = 0);
+  Lines copies(const Prototype& prototype, int count, int skip = 0);
   Lines wait(isa::Counter counter, int limit);
   Lines wait(const isa::Waits& waits);
 
   Bench& bench_;
-  std::vector<const Specimen*> followers_;
+  std::vector<const Prototype*> followers_;
   Gap wait_states_{.name = "wait states"};
   std::vector<Gap> remedies_;
   std::vector<Gap> early_remedies_;
-  std::map<std::pair<const Specimen*, isa::Counter>, std::vector<Gap>> counts_;
+  std::map<std::pair<const Prototype*, isa::Counter>, std::vector<Gap>> counts_;
 };
 
 }  // namespace wavesim::verify

@@ -17,7 +17,7 @@ constexpr isa::Scope kSpacing = {.counters = false};
 constexpr isa::Scope kCounters = {.spacing = false};
 
 // Two reads of one register cannot clash, but a store and a later access at its address can.
-bool may_clash(const Specimen& producer, const Blank& earlier, const Blank& later) {
+bool may_clash(const Prototype& producer, const Blank& earlier, const Blank& later) {
   if (earlier.file != later.file) return false;
   return earlier.writes || later.writes ||
          (producer.decoded.is(Class::store) && earlier.role == later.role &&
@@ -31,10 +31,10 @@ bool writes_file(const Lines& lines, isa::RegisterFile file) {
   });
 }
 
-class Survey {
+class MatrixBuilder {
  public:
-  Survey(Bench& bench, Gaps& gaps, const hazards::Rulebook& rulebook, const sim::Machine& machine,
-         isa::Scope scope)
+  MatrixBuilder(Bench& bench, Gaps& gaps, const hazards::Rulebook& rulebook,
+                const sim::Machine& machine, isa::Scope scope)
       : bench_(bench),
         gaps_(gaps),
         rulebook_(rulebook),
@@ -42,51 +42,52 @@ class Survey {
         explorer_(machine),
         scope_(scope) {}
 
-  std::vector<Cell> run(const std::vector<Specimen>& specimens) {
-    for (const Specimen& specimen : specimens) {
-      if (!cells_.emplace_back(alone(specimen)).is_idle()) faulty_.insert(&specimen);
+  std::vector<Cell> run(const std::vector<Prototype>& prototypes) {
+    for (const Prototype& prototype : prototypes) {
+      if (!cells_.emplace_back(alone(prototype)).is_idle()) faulty_.insert(&prototype);
     }
     for (const Setting& setting : kSettings) {
-      if (bench_.target().is_in(isa::parse_chip_set(setting.targets))) survey(setting, specimens);
+      if (bench_.target().is_in(isa::parse_chip_set(setting.targets)))
+        add_setting(setting, prototypes);
     }
     return std::move(cells_);
   }
 
  private:
-  Cell alone(const Specimen& specimen) {
-    Cell cell{.consumer = &specimen};
+  Cell alone(const Prototype& prototype) {
+    Cell cell{.consumer = &prototype};
     cell.probe = {.head = lead_,
-                  .consumer = line_of(specimen, packed(specimen, kConsumerOrigin)),
+                  .consumer = line_of(prototype, packed(prototype, kConsumerOrigin)),
                   .gap = &gaps_.wait_states(),
                   .scope = scope_};
     cell.probe.head.push_back(bench_.line("s_nop 0"));
-    examine(cell);
+    measure(cell);
     return cell;
   }
 
-  void survey(const Setting& setting, const std::vector<Specimen>& specimens) {
+  void add_setting(const Setting& setting, const std::vector<Prototype>& prototypes) {
     setting_ = &setting;
     lead_ = lines_of(setting.lead);
     between_ = lines_of(setting.between);
 
     // An instruction that is at fault by itself would show in every pair that holds it.
-    std::vector<const Specimen*> sound;
-    for (const Specimen& specimen : specimens) {
-      if (!faulty_.contains(&specimen) || alone(specimen).is_idle()) sound.push_back(&specimen);
+    std::vector<const Prototype*> sound;
+    for (const Prototype& prototype : prototypes) {
+      if (!faulty_.contains(&prototype) || alone(prototype).is_idle()) sound.push_back(&prototype);
     }
-    for (const Specimen* producer : sound) {
+    for (const Prototype* producer : sound) {
       if (producer->decoded.is_any({Class::end, Class::jump, Class::rfe})) continue;
-      for (const Specimen* consumer : sound) {
+      for (const Prototype* consumer : sound) {
         if (!takes(*producer, *consumer)) continue;
-        survey_pair({.producer = producer,
-                     .consumer = consumer,
-                     .setting = setting.name,
-                     .probe = {.gap = &gaps_.wait_states(), .entry = setting.entry}});
+        add_pair({.producer = producer,
+                  .consumer = consumer,
+                  .setting = setting.name,
+                  .probe = {.gap = &gaps_.wait_states(), .entry = setting.entry}});
       }
     }
   }
 
-  bool takes(const Specimen& producer, const Specimen& consumer) const {
+  bool takes(const Prototype& producer, const Prototype& consumer) const {
     switch (setting_->breadth) {
       case Breadth::basic:
         return (producer.is_basic() && consumer.is_basic()) || faulty_.contains(&producer) ||
@@ -97,11 +98,11 @@ class Survey {
     return false;
   }
 
-  void survey_pair(const Cell& pair) {
+  void add_pair(const Cell& pair) {
     const bool only_shared = setting_->breadth == Breadth::sharing;
     const Binding first = packed(*pair.producer, kProducerOrigin);
     const Binding second = packed(*pair.consumer, kConsumerOrigin);
-    if (!only_shared) survey_binding(pair, first, second);
+    if (!only_shared) add_binding(pair, first, second);
     for (size_t i = 0; i < first.size(); ++i) {
       const Blank& earlier = pair.producer->blanks[i];
       if (only_shared && !writes_file(between_, earlier.file)) continue;
@@ -114,17 +115,17 @@ class Survey {
         cell.producer_role = earlier.writes ? isa::Role::dst : earlier.role;
         cell.consumer_role = later.role;
         cell.relation = earlier.width == later.width ? Relation::exact : Relation::partial;
-        survey_binding(cell, rebound(first, i, shared), rebound(second, j, shared));
+        add_binding(cell, rebound(first, i, shared), rebound(second, j, shared));
         if (cell.relation == Relation::exact && later.alignment() < later.width) {
           cell.relation = Relation::partial;
-          survey_binding(cell, rebound(first, i, shared),
-                         rebound(second, j, shared + later.alignment()));
+          add_binding(cell, rebound(first, i, shared),
+                      rebound(second, j, shared + later.alignment()));
         }
       }
     }
   }
 
-  void survey_binding(Cell cell, const Binding& first, const Binding& second) {
+  void add_binding(Cell cell, const Binding& first, const Binding& second) {
     cell.probe.head = lead_;
     cell.probe.producer = lead_.size();
     cell.probe.head.push_back(line_of(*cell.producer, first));
@@ -135,7 +136,7 @@ class Survey {
     for (const isa::Scope scope : {kSpacing, kCounters}) {
       if (!(scope.spacing ? scope_.spacing : scope_.counters)) continue;
       cell.probe.scope = scope;
-      examine(cell);
+      measure(cell);
       const bool is_plain = cell.setting.empty() && (scope.spacing || !scope_.spacing);
       if (!is_plain && cell.is_idle()) continue;
       cells_.push_back(cell);
@@ -170,11 +171,11 @@ class Survey {
     for (const Gap& gap : gaps) {
       Cell& cell = cells_.emplace_back(hazard);
       cell.probe.gap = &gap;
-      examine(cell);
+      measure(cell);
     }
   }
 
-  void examine(Cell& cell) {
+  void measure(Cell& cell) {
     cell.table = ask_table(bench_, cell.probe, rulebook_);
     cell.simulator = ask_simulator(bench_, cell.probe, explorer_);
     cell.calibrated = std::ranges::any_of(cell.simulator.rules, [&](const std::string& rule) {
@@ -185,17 +186,17 @@ class Survey {
   Lines lines_of(std::string_view patterns) {
     Lines lines;
     for (const std::string_view pattern : isa::split(patterns, ';')) {
-      const Specimen specimen = make_specimen("", pattern, bench_.target());
-      lines.push_back(line_of(specimen, packed(specimen, kSharedOrigin)));
+      const Prototype prototype = make_prototype("", pattern, bench_.target());
+      lines.push_back(line_of(prototype, packed(prototype, kSharedOrigin)));
     }
     return lines;
   }
 
-  const Line* line_of(const Specimen& specimen, const Binding& binding) {
-    return bench_.line(specimen.text(binding), specimen.for_llvm);
+  const Line* line_of(const Prototype& prototype, const Binding& binding) {
+    return bench_.line(prototype.text(binding), prototype.for_llvm);
   }
-  static Binding packed(const Specimen& specimen, Origin origin) {
-    return specimen.pack(origin.vector, origin.scalar);
+  static Binding packed(const Prototype& prototype, Origin origin) {
+    return prototype.pack(origin.vector, origin.scalar);
   }
   static Binding rebound(Binding binding, size_t blank, int number) {
     binding[blank] = number;
@@ -210,11 +211,11 @@ class Survey {
   const sim::Machine& machine_;
   sim::Explorer explorer_;
   isa::Scope scope_;
-  std::set<const Specimen*> faulty_;  // Alone, and with no setting.
+  std::set<const Prototype*> faulty_;  // Alone, and with no setting.
   const Setting* setting_ = nullptr;
   Lines lead_;
   Lines between_;
-  std::set<std::tuple<const Specimen*, std::string_view, Rules, Rules, int, int>> tried_;
+  std::set<std::tuple<const Prototype*, std::string_view, Rules, Rules, int, int>> tried_;
   std::vector<Cell> cells_;
 };
 
@@ -246,9 +247,9 @@ int Cell::telling_width() const {
 Matrix::Matrix(const isa::Target& target, const hazards::Rulebook& rulebook,
                const sim::Machine& machine, isa::Scope scope)
     : bench_(target),
-      specimens_(specimens_of(target)),
-      gaps_(bench_, specimens_),
-      cells_(Survey(bench_, gaps_, rulebook, machine, scope).run(specimens_)) {}
+      prototypes_(prototypes_of(target)),
+      gaps_(bench_, prototypes_),
+      cells_(MatrixBuilder(bench_, gaps_, rulebook, machine, scope).run(prototypes_)) {}
 
 int64_t Matrix::count(Verdict verdict) const {
   return std::ranges::count(cells_, verdict, &Cell::verdict);

@@ -9,10 +9,10 @@
 
 #include "hazards/rulebook.h"
 #include "sim/machine.h"
-#include "verify/examiners.h"
+#include "verify/gap_search.h"
 #include "verify/gaps.h"
 #include "verify/probe.h"
-#include "verify/specimens.h"
+#include "verify/prototypes.h"
 
 namespace wavesim::verify {
 
@@ -29,8 +29,8 @@ std::string_view name_of(Relation relation);
 std::string_view name_of(Verdict verdict);
 
 struct Cell {
-  const Specimen* producer = nullptr;  // None: the consumer stands alone.
-  const Specimen* consumer = nullptr;
+  const Prototype* producer = nullptr;  // None: the consumer stands alone.
+  const Prototype* consumer = nullptr;
   Relation relation = Relation::none;
   isa::Role producer_role = isa::Role::dst;  // Of the related operands.
   isa::Role consumer_role = isa::Role::dst;
@@ -58,7 +58,7 @@ class Matrix {
          isa::Scope scope = {});
 
   const isa::Target& target() const { return bench_.target(); }
-  const std::vector<Specimen>& specimens() const { return specimens_; }
+  const std::vector<Prototype>& prototypes() const { return prototypes_; }
   std::vector<Cell>& cells() { return cells_; }
   const std::vector<Cell>& cells() const { return cells_; }
   Bench& bench() { return bench_; }
@@ -67,7 +67,7 @@ class Matrix {
 
  private:
   Bench bench_;
-  std::vector<Specimen> specimens_;
+  std::vector<Prototype> prototypes_;
   Gaps gaps_;
   std::vector<Cell> cells_;
 };

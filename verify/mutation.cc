@@ -68,9 +68,9 @@ class MachineDissector {
     for (sim::Link& link : machine.paths) add(link);
     for (sim::Link& link : machine.interlocks) add(link);
     for (auto* section : {&machine.queues, &machine.errata}) {
-      for (sim::Hold& hold : *section) holds_.push_back(&hold);
+      for (sim::Scoreboard& board : *section) boards_.push_back(&board);
     }
-    for (sim::Hold* hold : holds_) add(*hold);
+    for (sim::Scoreboard* board : boards_) add(*board);
   }
 
   const std::vector<Row>& rows() const { return rows_; }
@@ -104,21 +104,21 @@ class MachineDissector {
     add_times(row, "time", link.time, -1);
   }
 
-  void add(sim::Hold& hold) {
-    Row row{hold.name, hold.id(), {}, hold.when == sim::Hold::When::replay};
+  void add(sim::Scoreboard& board) {
+    Row row{board.name, board.id(), {}, board.when == sim::Scoreboard::When::replay};
     std::set<std::string> exposed;
-    for (const sim::Exposure& exposure : hold.exposes) {
-      exposed.insert(exposure.match.instructions);
+    for (const sim::Conflict& conflict : board.exposes) {
+      exposed.insert(conflict.match.instructions);
     }
-    const std::vector<bool> stages = stages_with(hold);
-    const size_t first_hold =
+    const std::vector<bool> stages = stages_with(board);
+    const size_t first_board =
         machine_.ports.size() + machine_.paths.size() + machine_.interlocks.size();
     for (size_t i = 0; i < stages.size(); ++i) {
-      if (stages[i]) row.kin.push_back(first_hold + i);
+      if (stages[i]) row.kin.push_back(first_board + i);
     }
     row.needs = {union_of(exposed), openers_of(stages)};
-    for (sim::Proof& proof : hold.done) {
-      add_count(row, "after", proof.after, proof.followers.instructions);
+    for (sim::ReleaseCondition& release : board.done) {
+      add_count(row, "after", release.after, release.followers.instructions);
     }
     rows_.push_back(std::move(row));
   }
@@ -130,7 +130,7 @@ class MachineDissector {
     return row;
   }
 
-  static void add_times(Row& row, std::string_view field, sim::Figure& figure, int step) {
+  static void add_times(Row& row, std::string_view field, sim::Latency& figure, int step) {
     if (figure.lenient) row.figures.push_back({std::string(field), &figure.lenient->slots, step});
     if (figure.stricter) {
       row.figures.push_back({cat("strict_", field), &figure.stricter->slots, step});
@@ -145,17 +145,17 @@ class MachineDissector {
     return union_of(users);
   }
 
-  // The hold itself, and all that open it or that it opens, at any remove.
-  std::vector<bool> stages_with(const sim::Hold& hold) const {
-    const auto opens = [](const sim::Hold& one, const sim::Hold& other) {
-      return std::ranges::count(one.exposes, other.name, &sim::Exposure::opens) != 0;
+  // The scoreboard itself, and all that open it or that it opens, at any remove.
+  std::vector<bool> stages_with(const sim::Scoreboard& board) const {
+    const auto opens = [](const sim::Scoreboard& one, const sim::Scoreboard& other) {
+      return std::ranges::count(one.exposes, other.name, &sim::Conflict::opens) != 0;
     };
-    std::vector<bool> stages(holds_.size());
-    for (std::vector<const sim::Hold*> left = {&hold}; !left.empty();) {
-      const sim::Hold& one = *left.back();
+    std::vector<bool> stages(boards_.size());
+    for (std::vector<const sim::Scoreboard*> left = {&board}; !left.empty();) {
+      const sim::Scoreboard& one = *left.back();
       left.pop_back();
-      for (size_t i = 0; i < holds_.size(); ++i) {
-        const sim::Hold& other = *holds_[i];
+      for (size_t i = 0; i < boards_.size(); ++i) {
+        const sim::Scoreboard& other = *boards_[i];
         if (stages[i] || !(&other == &one || opens(one, other) || opens(other, one))) continue;
         stages[i] = true;
         left.push_back(&other);
@@ -168,15 +168,15 @@ class MachineDissector {
   std::string openers_of(const std::vector<bool>& stages) const {
     std::set<std::string> openers;
     for (size_t i = 0; i < stages.size(); ++i) {
-      const sim::Hold& hold = *holds_[i];
-      if (stages[i] && (hold.open_at_entry || hold.open_after_call)) return "";
-      if (stages[i] && !hold.match.instructions.empty()) openers.insert(hold.match.instructions);
+      const sim::Scoreboard& board = *boards_[i];
+      if (stages[i] && (board.open_at_entry || board.open_after_call)) return "";
+      if (stages[i] && !board.match.instructions.empty()) openers.insert(board.match.instructions);
     }
     return union_of(openers);
   }
 
   const sim::Machine& machine_;
-  std::vector<sim::Hold*> holds_;
+  std::vector<sim::Scoreboard*> boards_;
   std::vector<Row> rows_;
 };
 
@@ -189,7 +189,7 @@ std::vector<Mutant> mutate_table(Matrix& matrix, std::vector<hazards::Rule> rule
         anatomy.rows.emplace_back(cat(rule.id, " (row ", anatomy.rows.size() + 1, ')'), rule.id);
     std::visit(RuleDissector{row, rules}, rule.body);
   }
-  anatomy.compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Examiner {
+  anatomy.compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Engine {
     hazards::Table table;
     for (size_t i = 0; i < rules.size(); ++i) {
       if (rows[i]) table.rules.push_back(rules[i]);
@@ -203,7 +203,7 @@ std::vector<Mutant> mutate_table(Matrix& matrix, std::vector<hazards::Rule> rule
 
 std::vector<Mutant> mutate_machine(Matrix& matrix, sim::Machine machine) {
   const MachineDissector dissector(machine);
-  const auto compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Examiner {
+  const auto compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Engine {
     const auto explorer = std::make_shared<sim::Explorer>(dissector.with_only(rows));
     return [&matrix, explorer](const Probe& probe) {
       return ask_simulator(matrix.bench(), probe, *explorer);

@@ -15,19 +15,19 @@ namespace {
 using isa::cat;
 using isa::Class;
 using RowSet = Anatomy::RowSet;
-using Examiner = Anatomy::Examiner;
+using Engine = Anatomy::Engine;
 using Needs = std::vector<isa::Selector>;
 
 // The classes that a chip's instructions can have. It errs towards too many, so that a row which no
 // probe reaches is never excused for that alone.
 class Repertoire {
  public:
-  Repertoire(const isa::Target& target, const std::vector<Specimen>& specimens) {
+  Repertoire(const isa::Target& target, const std::vector<Prototype>& prototypes) {
     for (int i = 0; i < static_cast<int>(Class::count); ++i) by_use_.add(static_cast<Class>(i));
     by_use_.remove(Class::wave64);
     if (target.wave_size == 64) mode_.add(Class::wave64);
 
-    for (const Specimen& specimen : specimens) kinds_.insert(specimen.decoded.classes);
+    for (const Prototype& prototype : prototypes) kinds_.insert(prototype.decoded.classes);
     for (size_t opcode = 0; opcode < isa::opcode_count(); ++opcode) add(opcode, target);
   }
 
@@ -66,7 +66,7 @@ class Mutator {
   Mutator(Matrix& matrix, const Anatomy& anatomy)
       : matrix_(matrix),
         anatomy_(anatomy),
-        repertoire_(matrix.target(), matrix.specimens()),
+        repertoire_(matrix.target(), matrix.prototypes()),
         all_rows_(anatomy.rows.size(), true) {}
 
   std::vector<Mutant> run() {
@@ -108,7 +108,7 @@ class Mutator {
   }
 
   bool is_noticed(const Change& change) {
-    const Examiner mutant = compile(all_rows_, change);
+    const Engine mutant = compile(all_rows_, change);
     return find_cell(change, [&](const Cell& cell) {
              return !mutant(cell.probe).asks_the_same(cell.*anatomy_.answer);
            }) != nullptr;
@@ -153,15 +153,15 @@ class Mutator {
     };
   }
 
-  Examiner compile(RowSet rows, const Change& change) const {
+  Engine compile(RowSet rows, const Change& change) const {
     if (change.figure == nullptr) {
       rows[change.row] = false;
       return anatomy_.compile(rows);
     }
     *change.figure += change.step;
-    Examiner examiner = anatomy_.compile(rows);
+    Engine engine = anatomy_.compile(rows);
     *change.figure -= change.step;
-    return examiner;
+    return engine;
   }
 
   // The cells that name the row are the likeliest, so they come first.

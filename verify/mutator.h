@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/examiners.h"
+#include "verify/gap_search.h"
 #include "verify/matrix.h"
 #include "verify/mutation.h"
 
@@ -30,11 +30,11 @@ struct Anatomy {
   };
 
   using RowSet = std::vector<bool>;
-  using Examiner = std::function<Answer(const Probe&)>;
+  using Engine = std::function<Answer(const Probe&)>;
 
   std::vector<Row> rows;
-  std::function<Examiner(const RowSet&)> compile;  // The engine with only these rows.
-  Answer Cell::* answer = nullptr;                 // What it said with all of them.
+  std::function<Engine(const RowSet&)> compile;  // The engine with only these rows.
+  Answer Cell::* answer = nullptr;               // What it said with all of them.
 };
 
 std::vector<Mutant> mutate(Matrix& matrix, const Anatomy& anatomy);

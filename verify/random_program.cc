@@ -40,20 +40,20 @@ bool is_curable(const isa::Instruction& instruction) {
   return !uncurable.matches(instruction);
 }
 
-bool fits_in_a_kernel(const Specimen& specimen) {
+bool fits_in_a_kernel(const Prototype& prototype) {
   static const isa::Selector control("branch | jump | call | end | rfe | getpc | relative");
-  return is_curable(specimen.decoded) && !control.matches(specimen.decoded) &&
-         specimen.for_llvm.empty();
+  return is_curable(prototype.decoded) && !control.matches(prototype.decoded) &&
+         prototype.for_llvm.empty();
 }
 
-std::string random_instruction(const Specimen& specimen, Dice& dice) {
+std::string random_instruction(const Prototype& prototype, Dice& dice) {
   Binding binding;
-  for (const Blank& blank : specimen.blanks) {
+  for (const Blank& blank : prototype.blanks) {
     // The assembler refuses a wide MFMA whose own C and D overlap in part.
     const int step = blank.width > 4 ? (blank.width + 3) / 4 * 4 : blank.alignment();
     binding.push_back(step * dice.below(std::max(2, kRegisterPool / step)));
   }
-  return specimen.text(binding);
+  return prototype.text(binding);
 }
 
 std::string random_padding(const isa::Target& target, Dice& dice) {
@@ -70,8 +70,9 @@ std::string random_padding(const isa::Target& target, Dice& dice) {
 }  // namespace
 
 ProgramGenerator::ProgramGenerator(const isa::Target& target)
-    : target_(target), specimens_(specimens_of(target)) {
-  std::erase_if(specimens_, [](const Specimen& specimen) { return !fits_in_a_kernel(specimen); });
+    : target_(target), prototypes_(prototypes_of(target)) {
+  std::erase_if(prototypes_,
+                [](const Prototype& prototype) { return !fits_in_a_kernel(prototype); });
 }
 
 std::string ProgramGenerator::generate(uint64_t seed, int length) const {
@@ -80,10 +81,10 @@ std::string ProgramGenerator::generate(uint64_t seed, int length) const {
   Dice dice(seed);
 
   // With few kinds in a program, the same ones meet often enough to form long patterns.
-  std::vector<const Specimen*> kinds;
+  std::vector<const Prototype*> kinds;
   while (kinds.size() < kKindsPerProgram) {
-    const Specimen& specimen = dice.pick(specimens_);
-    if (specimen.is_basic() || kinds.size() % 3 != 0) kinds.push_back(&specimen);
+    const Prototype& prototype = dice.pick(prototypes_);
+    if (prototype.is_basic() || kinds.size() % 3 != 0) kinds.push_back(&prototype);
   }
 
   std::vector<std::string> lines;

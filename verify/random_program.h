@@ -7,7 +7,7 @@
 
 #include "isa/program.h"
 #include "isa/target.h"
-#include "verify/specimens.h"
+#include "verify/prototypes.h"
 
 namespace wavesim::verify {
 
@@ -27,7 +27,7 @@ class ProgramGenerator {
 
  private:
   isa::Target target_;
-  std::vector<Specimen> specimens_;
+  std::vector<Prototype> prototypes_;
 };
 
 }  // namespace wavesim::verify

@@ -28,9 +28,8 @@ struct Trial {
     const CrossCheck result = cross_check(program, rulebook, explorer, scope);
     if (was_padded != nullptr) *was_padded = !result.padding.empty();
     // Padding can cure all that these programs hold, so a finding counts even if the table sees it.
-    const auto left = std::ranges::find_if(result.after, [](const Sighting& sighting) {
-      return sighting.simulator.has_value();
-    });
+    const auto left = std::ranges::find_if(
+        result.after, [](const Sighting& sighting) { return sighting.simulator.has_value(); });
     if (left == result.after.end()) return std::nullopt;
     return Counterexample{.padded = result.padded.program(), .finding = *left->simulator};
   }

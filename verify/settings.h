@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "isa/program.h"
-#include "verify/specimens.h"
+#include "verify/prototypes.h"
 
 namespace wavesim::verify {
 
@@ -17,7 +17,7 @@ enum class Breadth : uint8_t {
   all,
 };
 
-// Instructions are in the notation of specimens.inc, and their first blank of each file is the
+// Instructions are in the notation of prototypes.inc, and their first blank of each file is the
 // register that the pair shares.
 struct Setting {
   std::string_view name;

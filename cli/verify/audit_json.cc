@@ -143,7 +143,7 @@ std::string sources_of(const Audit& audit, const Cell& cell) {
 
 // In the order in which the page's script reads them.
 Json page_row_of(const Audit& audit, const Cell& cell, Texts& texts) {
-  const verify::Specimen* first = audit.matrix.specimens().data();
+  const verify::Prototype* first = audit.matrix.prototypes().data();
   std::vector<int> lines;
   for (const verify::Line* line : audit.matrix.bench().lay_out(cell.probe, cell.telling_width())) {
     lines.push_back(texts(line->text));
@@ -178,8 +178,8 @@ void print_json(std::ostream& out, const Audit& audit) {
 
 void print_html(std::ostream& out, const Audit& audit) {
   Json data = summary_of(audit);
-  for (const verify::Specimen& specimen : audit.matrix.specimens()) {
-    data["kinds"].push_back(specimen.name);
+  for (const verify::Prototype& prototype : audit.matrix.prototypes()) {
+    data["kinds"].push_back(prototype.name);
   }
   Texts texts;
   Json rows = Json::array();

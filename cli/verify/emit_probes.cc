@@ -68,9 +68,10 @@ void emit_probes(const std::string& folder, const Audit& audit) {
   }
   if (!audit.random) return;
   for (const verify::Counterexample& example : audit.random->counterexamples) {
-    write_file(cat(folder, "/random-", example.seed, ".s"),
-               file_of(audit.engines, example.padded.routines.front().entry, example.finding.message,
-                       {verify::listing_of(example.padded), audit.timeline(example)}));
+    write_file(
+        cat(folder, "/random-", example.seed, ".s"),
+        file_of(audit.engines, example.padded.routines.front().entry, example.finding.message,
+                {verify::listing_of(example.padded), audit.timeline(example)}));
   }
 }
 

@@ -12,7 +12,7 @@
 namespace wavesim::cli {
 namespace {
 
-constexpr int64_t kMostPrograms = 100'000'000;
+constexpr int64_t kMaxPrograms = 100'000'000;
 
 const std::vector<Option>& table_options() {
   static const std::vector<Option> options = {
@@ -73,7 +73,7 @@ Status verify_table(const Arguments& arguments, const Console& console) {
     throw isa::InputError(isa::cat(target.name(), " has no wave32"));
   }
   if (options.wave_size != 0) target.wave_size = options.wave_size;
-  const auto programs = arguments.number("random", 1, kMostPrograms);
+  const auto programs = arguments.number("random", 1, kMaxPrograms);
   const auto seed = arguments.number("seed", 0, std::numeric_limits<int64_t>::max());
   if (arguments.text("format") == "sarif") throw isa::InputError("--format sarif needs a FILE");
   if (seed && !programs) throw isa::InputError("--seed needs --random");

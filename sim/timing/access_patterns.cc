@@ -69,8 +69,8 @@ void mark_scattered(std::span<const Instruction> code, std::span<Operation> oper
     }
     const int64_t distance = std::abs(int64_t{code[at].immediate} - code[before].immediate);
     if (distance == 0 || distance >= kCacheLineBytes) continue;
-    const int64_t pieces = operations[at].stores ? kMostPieces : operations[at].bytes / distance;
-    operations[before].pieces = operations[at].pieces = std::min<int64_t>(pieces, kMostPieces);
+    const int64_t pieces = operations[at].stores ? kMaxPieces : operations[at].bytes / distance;
+    operations[before].pieces = operations[at].pieces = std::min<int64_t>(pieces, kMaxPieces);
   }
 }
 

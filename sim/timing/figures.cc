@@ -30,9 +30,9 @@ constexpr std::array<std::string_view, 7> kPipeNames = {"main", "second", "eithe
 // Older descriptions have it. The pipes of each cost now say which instructions issue in pairs.
 constexpr std::string_view kRetiredFigure = "pair_interval";
 constexpr std::string_view kOwnSource = "machine description";
-constexpr int kMostWaves = 64;
-constexpr int kMostCost = 1000;
-constexpr int kMostValue = 1'000'000;
+constexpr int kMaxWaves = 64;
+constexpr int kMaxCost = 1000;
+constexpr int kMaxValue = 1'000'000;
 
 int read_integer(const Json& value, std::string_view key, int least, int most) {
   if (!value.is_number_integer() || value < least || value > most) {
@@ -65,7 +65,7 @@ void read_figure(const std::string& name, const Json& entry, Figures& figures) {
   const Json value = entry.is_object() ? entry.value("value", Json()) : entry;
   figures.set(*figure,
               read_integer(value, name, kDescriptions[static_cast<size_t>(*figure)].least,
-                           counts_waves ? kMostWaves : kMostValue),
+                           counts_waves ? kMaxWaves : kMaxValue),
               entry.contains("source") ? read_text(entry["source"], name + ".source")
                                        : std::string(kOwnSource));
   if (figure == Figure::issue_period &&
@@ -99,11 +99,11 @@ Cost read_cost(const Json& row) {
     if (key == "instructions") {
       cost.instructions = read_selector(value);
     } else if (key == "issue") {
-      cost.issue = read_integer(value, key, 0, kMostCost);
+      cost.issue = read_integer(value, key, 0, kMaxCost);
     } else if (key == "busy") {
-      cost.busy = read_integer(value, key, 0, kMostCost);
+      cost.busy = read_integer(value, key, 0, kMaxCost);
     } else if (key == "latency") {
-      cost.latency = read_integer(value, key, 0, kMostCost);
+      cost.latency = read_integer(value, key, 0, kMaxCost);
     } else if (key == "pipes") {
       cost.pipes = read_pipes(value);
     } else if (key == "source") {

@@ -46,7 +46,7 @@ Cycle VectorMemory::make_room(int bytes, Cycle now) {
 Answer VectorMemory::request(const Operation& operation, Cycle now) {
   const int translation =
       std::max(figures_[Figure::vmem_address_cycles] * (operation.wide ? 4 : 1),
-               figures_[Figure::vmem_scatter_cycles] * operation.pieces / kMostPieces);
+               figures_[Figure::vmem_scatter_cycles] * operation.pieces / kMaxPieces);
   const int page_walk = std::exchange(cold_, false) ? figures_[Figure::vmem_first_access] : 0;
   const Cycle sent =
       addresses_.serve(make_room(operation.bytes, now), translation + page_walk + operation.busy);

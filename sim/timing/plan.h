@@ -25,7 +25,7 @@ enum class Action : uint8_t {
 };
 
 // The most pieces that a vector memory access can fall into: one for each lane.
-inline constexpr int kMostPieces = 64;
+inline constexpr int kMaxPieces = 64;
 
 // There is one for each instruction, so it is packed.
 struct Operation {

@@ -181,15 +181,18 @@ std::vector<Story> stories() {
       {"gfx1150", "v_mov_b32 v2, 0|" + pair, "warning vopd-parity"},
       {"gfx1200", dpp + pair, ""},
 
-      {"gfx1030", position + position + "s_waitcnt expcnt(1)|v_mov_b32 v1, 0", "error export-source"},
-      {"gfx1030", "exp pos1 v0, off, off, off|" + position + "s_waitcnt expcnt(1)|v_mov_b32 v0, 0", ""},
+      {"gfx1030", position + position + "s_waitcnt expcnt(1)|v_mov_b32 v1, 0",
+       "error export-source"},
+      {"gfx1030", "exp pos1 v0, off, off, off|" + position + "s_waitcnt expcnt(1)|v_mov_b32 v0, 0",
+       ""},
       {"gfx1100", "global_load_d16_hi_b16 v0, v[8:9], off|v_add_f16 v1.l, v0.l, v0.l",
        "error vmem-load"},
       {"gfx1100", "ds_load_u16_d16_hi v0, v8|global_store_b16 v[8:9], v0, off", ""},
       {"gfx900", "ds_read_u16_d16_hi v0, v8|global_store_short v[8:9], v0, off", "error lds-load"},
 
       // The second load must not hide the first, whose address the store has.
-      {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[0:1]", "warning smem-load-store"},
+      {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[0:1]",
+       "warning smem-load-store"},
       {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[8:9]", ""},
       {"gfx942", tile + "ds_read_b32 v0, v8", "warning load-to-lds"},
       {"gfx942", tile + tile + "s_waitcnt vmcnt(1)|ds_read_b32 v0, v8", ""},

@@ -53,7 +53,8 @@ TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {
   };
   int hazardous = 0;
   for (int seed = 0; seed < kPrograms; ++seed) {
-    const isa::Program program = isa::assemble(generator.generate(seed), target, ProgramGenerator::entry_of(seed));
+    const isa::Program program =
+        isa::assemble(generator.generate(seed), target, ProgramGenerator::entry_of(seed));
     hazardous += has_error(explorer.explore(program)) ? 1 : 0;
 
     isa::Draft draft(program);
@@ -64,19 +65,19 @@ TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {
     ASSERT_EQ(listing_of(draft.program()), padded) << "seed " << seed;
     hazards::trim(draft, rulebook);
     ASSERT_EQ(rules_found_in(draft.program()), "") << "seed " << seed << '\n'
-                                                               << listing_of(draft.program());
+                                                   << listing_of(draft.program());
   }
   EXPECT_GT(hazardous, kPrograms / 2);
 }
 
-TEST_P(Engines, LlvmAssemblesTheSpecimensAndARandomProgram) {
+TEST_P(Engines, LlvmAssemblesThePrototypesAndARandomProgram) {
   std::string text = ProgramGenerator(target).generate(1, 200);
-  for (const Specimen& specimen : specimens_of(target)) {
-    text += specimen.for_llvm.empty() ? specimen.text(specimen.pack(8, 8))
-                                      : std::string(specimen.for_llvm);
+  for (const Prototype& prototype : prototypes_of(target)) {
+    text += prototype.for_llvm.empty() ? prototype.text(prototype.pack(8, 8))
+                                       : std::string(prototype.for_llvm);
     text += '\n';
   }
-  const std::string name = "specimens";
+  const std::string name = "prototypes";
   const traces::LoadOptions options;
   traces::ToolRun run;
   try {
@@ -87,9 +88,9 @@ TEST_P(Engines, LlvmAssemblesTheSpecimensAndARandomProgram) {
   EXPECT_TRUE(run.succeeded) << run.errors;
 }
 
-TEST(Specimens, EveryChipHasThem) {
+TEST(Prototypes, EveryChipHasThem) {
   for (const isa::Chip& chip : isa::all_chips()) {
-    EXPECT_GT(specimens_of(isa::parse_target(chip.name)).size(), 50U) << chip.name;
+    EXPECT_GT(prototypes_of(isa::parse_target(chip.name)).size(), 50U) << chip.name;
   }
 }
 

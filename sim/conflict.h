@@ -16,10 +16,10 @@ inline bool share_bits(const Operation::Key& key, const isa::Operand& operand) {
           key.half == operand.half);
 }
 
-inline bool reaches(const Exposure& exposure, const Operation::Key& key,
+inline bool reaches(const Conflict& conflict, const Operation::Key& key,
                     const isa::Operand& operand) {
-  if (exposure.apart) return true;
-  if (exposure.closes) return share_bits(key, operand) || key.partner.overlaps(operand.range());
+  if (conflict.apart) return true;
+  if (conflict.closes) return share_bits(key, operand) || key.partner.overlaps(operand.range());
   return share_bits(key, operand) && (key.writes || operand.is_write());
 }
 
@@ -42,17 +42,17 @@ void for_each_beside(isa::RegisterRange held, isa::RegisterRange taken, const Vi
 }
 
 // `operand` is what takes `operation` on to stage `next`. With none, it moves on as it is.
-inline Operation next_stage(const Operation& operation, const Exposure& exposure, HoldId next,
+inline Operation next_stage(const Operation& operation, const Conflict& conflict, ScoreboardId next,
                             const isa::Operand* operand, isa::Index at) {
   Operation stage = operation;
   if (operand != nullptr) {
-    stage = {.doubt = operation.doubt, .producer = at};
+    stage = {.caveat = operation.caveat, .producer = at};
     stage.key.writes = operand->is_write();
     stage.history.calls = operation.history.calls;
     stage.key.registers =
-        exposure.apart ? operand->range() : operand->range().intersection(operation.key.registers);
+        conflict.apart ? operand->range() : operand->range().intersection(operation.key.registers);
   }
-  stage.key.hold = next;
+  stage.key.board = next;
   return stage;
 }
 

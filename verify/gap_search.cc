@@ -1,4 +1,4 @@
-#include "verify/examiners.h"
+#include "verify/gap_search.h"
 
 #include <algorithm>
 #include <array>
@@ -20,9 +20,9 @@ Severity worst_of(const Findings& findings) {
   return worst;
 }
 
-class Examination {
+class GapSearch {
  public:
-  Examination(Bench& bench, const Probe& probe, Engine engine)
+  GapSearch(Bench& bench, const Probe& probe, Engine engine)
       : bench_(bench), probe_(probe), gap_(*probe.gap), engine_(std::move(engine)) {}
 
   Answer answer() {
@@ -89,14 +89,14 @@ Answer ask_table(Bench& bench, const Probe& probe, const hazards::Rulebook& rule
   const auto run = [&](const isa::Program& program) {
     return hazards::check(program, rulebook, probe.scope);
   };
-  return Examination(bench, probe, run).answer();
+  return GapSearch(bench, probe, run).answer();
 }
 
 Answer ask_simulator(Bench& bench, const Probe& probe, sim::Explorer& explorer) {
   const auto run = [&](const isa::Program& program) {
     return explorer.explore(program, {.scope = probe.scope}).findings;
   };
-  return Examination(bench, probe, run).answer();
+  return GapSearch(bench, probe, run).answer();
 }
 
 }  // namespace wavesim::verify

@@ -1,4 +1,4 @@
-#include "verify/specimens.h"
+#include "verify/prototypes.h"
 
 #include <algorithm>
 #include <bit>
@@ -28,15 +28,15 @@ struct Row {
 };
 
 constexpr Row kRows[] = {
-#define SPECIMEN(name, targets, pattern) {name, targets, pattern},
+#define PROTOTYPE(name, targets, pattern) {name, targets, pattern},
 #define FILLER(name, targets, pattern) {name, targets, pattern, Use::filler},
 #define BASIC(name, targets, pattern) {name, targets, pattern, Use::basic},
 #define BEYOND_LLVM(name, targets, text, for_llvm) {name, targets, text, Use::plain, for_llvm},
-#include "verify/specimens.inc"
+#include "verify/prototypes.inc"
 #undef BEYOND_LLVM
 #undef BASIC
 #undef FILLER
-#undef SPECIMEN
+#undef PROTOTYPE
 };
 
 std::string for_wave_size(std::string_view pattern, int wave_size) {
@@ -64,35 +64,35 @@ isa::RegisterRange range_of(const Blank& blank, int number) {
   return {static_cast<uint16_t>(origin + number), static_cast<uint16_t>(blank.width)};
 }
 
-Specimen read_specimen(std::string name, std::string_view pattern, int wave_size,
-                       isa::Decoder& decoder) {
-  Specimen specimen{.name = std::move(name), .pieces = {""}};
+Prototype read_prototype(std::string name, std::string_view pattern, int wave_size,
+                         isa::Decoder& decoder) {
+  Prototype prototype{.name = std::move(name), .pieces = {""}};
   const std::string text = for_wave_size(pattern, wave_size);
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] != '{') {
-      specimen.pieces.back() += text[at];
+      prototype.pieces.back() += text[at];
       continue;
     }
     const char letter = text[at + 1];
-    specimen.blanks.push_back({.file = letter == 'v'   ? RegisterFile::vgpr
-                                       : letter == 'a' ? RegisterFile::agpr
-                                                       : RegisterFile::sgpr,
-                               .width = std::stoi(text.substr(at + 2))});
-    specimen.pieces.emplace_back();
+    prototype.blanks.push_back({.file = letter == 'v'   ? RegisterFile::vgpr
+                                        : letter == 'a' ? RegisterFile::agpr
+                                                        : RegisterFile::sgpr,
+                                .width = std::stoi(text.substr(at + 2))});
+    prototype.pieces.emplace_back();
     at = text.find('}', at);
   }
 
-  const Binding binding = specimen.pack(kFirstVector, kFirstScalar);
-  specimen.decoded = decoder.decode(specimen.text(binding));
+  const Binding binding = prototype.pack(kFirstVector, kFirstScalar);
+  prototype.decoded = decoder.decode(prototype.text(binding));
   for (size_t i = 0; i < binding.size(); ++i) {
-    Blank& blank = specimen.blanks[i];
-    for (const isa::Operand& operand : specimen.decoded.operands()) {
+    Blank& blank = prototype.blanks[i];
+    for (const isa::Operand& operand : prototype.decoded.operands()) {
       if (!operand.range().overlaps(range_of(blank, binding[i]))) continue;
       blank.writes |= operand.is_write();
       if (operand.is_read()) blank.role = operand.role;
     }
   }
-  return specimen;
+  return prototype;
 }
 
 std::string pattern_of(const isa::Form& form) {
@@ -114,20 +114,20 @@ std::string matrix_class_of(const isa::Instruction& instruction) {
              instruction.operand(isa::Role::dst).count);
 }
 
-void add_matrix_specimens(const isa::Target& target, isa::Decoder& decoder,
-                          std::vector<Specimen>& specimens) {
-  std::map<std::string, Specimen> by_class;
+void add_matrix_prototypes(const isa::Target& target, isa::Decoder& decoder,
+                           std::vector<Prototype>& prototypes) {
+  std::map<std::string, Prototype> by_class;
   for (size_t opcode = 0; opcode < isa::opcode_count(); ++opcode) {
     const std::string_view name = isa::name_of(static_cast<isa::Opcode>(opcode));
     if (!name.starts_with("v_mfma_") && !name.starts_with("v_smfmac_")) continue;
     for (const isa::Form& form : isa::forms_of(opcode)) {
       if (!target.is_in(form.chips)) continue;
-      Specimen specimen = read_specimen("", pattern_of(form), target.wave_size, decoder);
-      specimen.name = matrix_class_of(specimen.decoded);
-      by_class.try_emplace(specimen.name, specimen);
+      Prototype prototype = read_prototype("", pattern_of(form), target.wave_size, decoder);
+      prototype.name = matrix_class_of(prototype.decoded);
+      by_class.try_emplace(prototype.name, prototype);
     }
   }
-  for (auto& [name, specimen] : by_class) specimens.push_back(std::move(specimen));
+  for (auto& [name, prototype] : by_class) prototypes.push_back(std::move(prototype));
 }
 
 }  // namespace
@@ -137,7 +137,7 @@ int Blank::alignment() const {
   return file == RegisterFile::sgpr && width > 2 ? 4 : 2;
 }
 
-Binding Specimen::pack(int first_vector, int first_scalar) const {
+Binding Prototype::pack(int first_vector, int first_scalar) const {
   Binding binding;
   for (const Blank& blank : blanks) {
     int& next = blank.file == RegisterFile::sgpr ? first_scalar : first_vector;
@@ -148,7 +148,7 @@ Binding Specimen::pack(int first_vector, int first_scalar) const {
   return binding;
 }
 
-std::string Specimen::text(const Binding& binding) const {
+std::string Prototype::text(const Binding& binding) const {
   std::string line = pieces.front();
   for (size_t i = 0; i < blanks.size(); ++i) {
     line += isa::name_of(range_of(blanks[i], binding[i]));
@@ -157,26 +157,26 @@ std::string Specimen::text(const Binding& binding) const {
   return line;
 }
 
-Specimen make_specimen(std::string name, std::string_view pattern, const isa::Target& target) {
+Prototype make_prototype(std::string name, std::string_view pattern, const isa::Target& target) {
   isa::Decoder decoder(target);
-  return read_specimen(std::move(name), pattern, target.wave_size, decoder);
+  return read_prototype(std::move(name), pattern, target.wave_size, decoder);
 }
 
-std::vector<Specimen> specimens_of(const isa::Target& target) {
+std::vector<Prototype> prototypes_of(const isa::Target& target) {
   isa::Decoder decoder(target);
-  std::vector<Specimen> specimens;
+  std::vector<Prototype> prototypes;
   for (const Row& row : kRows) {
     if (!target.is_in(isa::parse_chip_set(row.targets))) continue;
     // A generic target has only the instructions that all chips of its family have.
     const std::string_view mnemonic = row.pattern.substr(0, row.pattern.find(' '));
     if (isa::find_opcode(mnemonic) && !isa::find_opcode(mnemonic, target)) continue;
-    specimens.push_back(
-        read_specimen(std::string(row.name), row.pattern, target.wave_size, decoder));
-    specimens.back().use = row.use;
-    specimens.back().for_llvm = row.for_llvm;
+    prototypes.push_back(
+        read_prototype(std::string(row.name), row.pattern, target.wave_size, decoder));
+    prototypes.back().use = row.use;
+    prototypes.back().for_llvm = row.for_llvm;
   }
-  add_matrix_specimens(target, decoder, specimens);
-  return specimens;
+  add_matrix_prototypes(target, decoder, prototypes);
+  return prototypes;
 }
 
 }  // namespace wavesim::verify

@@ -27,14 +27,14 @@ struct Blank {
 // The number of each blank's first register within its file.
 using Binding = std::vector<int>;
 
-// What a specimen is used for, beside pairs.
+// What a prototype is used for, beside pairs.
 enum class Use : uint8_t {
   plain,
   filler,  // Runs of it are tried as a gap.
   basic,   // So too, and it is one of the few that stand for their unit in longer probes.
 };
 
-struct Specimen {
+struct Prototype {
   std::string name;
   Use use = Use::plain;
   std::vector<Blank> blanks;
@@ -51,9 +51,9 @@ struct Specimen {
 
 // For the target's wave size. Matrix instructions come from the opcode table: one for each class,
 // number of passes and width of result.
-std::vector<Specimen> specimens_of(const isa::Target& target);
+std::vector<Prototype> prototypes_of(const isa::Target& target);
 
-// Reads a text such as "v_add_f32 {v1}, {s1}, {v1}"; see specimens.inc. Throws InputError.
-Specimen make_specimen(std::string name, std::string_view pattern, const isa::Target& target);
+// Reads a text such as "v_add_f32 {v1}, {s1}, {v1}"; see prototypes.inc. Throws InputError.
+Prototype make_prototype(std::string name, std::string_view pattern, const isa::Target& target);
 
 }  // namespace wavesim::verify
