@@ -16,6 +16,14 @@ inline bool share_bits(const Operation::Key& key, const isa::Operand& operand) {
           key.half == operand.half);
 }
 
+// A load of half a register writes the other half back as it was. Only a store, or a load that
+// returns by the same path, is sure not to notice.
+inline bool keeps_halves_apart(const isa::Instruction& earlier, const isa::Instruction& later) {
+  using enum isa::Class;
+  if (earlier.is(flat)) return false;
+  return later.is(store) || (!later.is(flat) && later.is(earlier.is(ds) ? ds : vmem));
+}
+
 inline bool reaches(const Conflict& conflict, const Operation::Key& key,
                     const isa::Operand& operand) {
   if (conflict.apart) return true;

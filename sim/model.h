@@ -17,19 +17,22 @@
 
 namespace wavesim::sim {
 
-inline constexpr size_t kMaxScoreboards = 64;
+inline constexpr size_t kMaxScoreboards = 128;
 inline constexpr size_t kMaxReleases = 6;
 
 // Queues and errata are numbered together. Bit i of a set stands for scoreboard i.
 using ScoreboardId = uint8_t;
-using ScoreboardSet = uint64_t;
+using ScoreboardSet = __uint128_t;
 
 constexpr ScoreboardSet set_of(size_t board) { return ScoreboardSet{1} << board; }
 
 template <typename Visit>
 void for_each_member(ScoreboardSet boards, const Visit& visit) {
-  for (; boards != 0; boards &= boards - 1)
-    visit(static_cast<ScoreboardId>(std::countr_zero(boards)));
+  for (int first = 0; boards != 0; first += 64, boards >>= 64) {
+    for (auto word = static_cast<uint64_t>(boards); word != 0; word &= word - 1) {
+      visit(static_cast<ScoreboardId>(first + std::countr_zero(word)));
+    }
+  }
 }
 
 // Stands for a row's `doubted` text; 0 for none.

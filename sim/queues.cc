@@ -140,14 +140,16 @@ void Queues::expose(ScoreboardId board, const Issue& issue) {
       continue;
     }
     const Conflict& conflict = mechanism.row->exposes[i];
-    for (isa::Operand operand : issue.instruction.operands()) {
-      // A load of half a register is kept apart from the other half only among memory instructions.
-      if (mechanism.row->counters && issue.instruction.is(Class::valu))
-        operand.half = isa::Half::both;
+    for (const isa::Operand& operand : issue.instruction.operands()) {
       if (!pattern.operands[kind_of(operand)]) continue;
       if (!conflict.apart && holders_of(operand.range(), set_of(board)) == 0) continue;
       retire_if(board, [&](Operation& operation) {
-        return reaches(conflict, operation.key, operand) && meet(operation, i, &operand, issue);
+        Operation::Key key = operation.key;
+        if (key.half != isa::Half::both && mechanism.row->counters &&
+            !keeps_halves_apart(program_.code[operation.producer], issue.instruction)) {
+          key.half = isa::Half::both;
+        }
+        return reaches(conflict, key, operand) && meet(operation, i, &operand, issue);
       });
     }
   }
