@@ -43,8 +43,9 @@ void Queues::issue(isa::Index at, const isa::Instruction& instruction, const Pro
   const ScoreboardSet enabled = modes_.expert ? enabled_ : enabled_ & ~model_.expert_boards();
 
   if (!instruction.waits.empty()) {
-    for_each_member(active_ | modes_.order_doubted | modes_.order_lost,
-                    [&](ScoreboardId board) { wait(board, issue); });
+    for_each_member(
+        active_ | modes_.order_doubted | modes_.order_lost | (modes_.unopened & enabled_),
+        [&](ScoreboardId board) { wait(board, issue); });
   }
   for_each_member(touched_by(issue), [&](ScoreboardId board) { expose(board, issue); });
   for_each_member(profile.faulty & enabled, [&](ScoreboardId board) {
@@ -82,6 +83,11 @@ void Queues::wait(ScoreboardId board, const Issue& issue) {
     const std::optional<isa::Counter>& counter = mechanism.row->done[i].counter;
     if (!counter || !issue.instruction.waits.has(*counter)) continue;
     const int limit = issue.instruction.waits[*counter];
+    // Compilers guard a loop's first loads with branches that no input skips, so a wait that may be
+    // for an earlier load counts on every path.
+    if ((modes_.unopened & enabled_ & set_of(board)) != 0 && after_lds_load_[issue.at]) {
+      modes_.unopened &= ~set_of(board);
+    }
     if (i == 0 && limit == 0) {
       modes_.order_doubted &= ~set_of(board);
       modes_.order_lost &= ~set_of(board);

@@ -6,6 +6,7 @@
 
 #include "sim/fault_log.h"
 #include "sim/in_flight.h"
+#include "sim/lds_loads.h"
 #include "sim/model.h"
 
 namespace wavesim::sim {
@@ -17,7 +18,9 @@ class Queues {
         program_(*workload.program),
         log_(log),
         enabled_(workload.boards),
-        queues_(model.board_count()) {}
+        queues_(model.board_count()),
+        after_lds_load_((enabled_ & model.address_boards()) != 0 ? after_loads_to_lds(program_)
+                                                                 : std::vector<bool>()) {}
 
   void issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile);
 
@@ -62,6 +65,7 @@ class Queues {
   ScoreboardSet active_ = 0;
   Modes modes_;
   std::vector<std::vector<Operation>> queues_;  // For each scoreboard, in order of rank.
+  std::vector<bool> after_lds_load_;
 
   // For each register, the scoreboards that have it, and perhaps some that have released it.
   std::array<ScoreboardSet, isa::reg::kCount> holders_{};

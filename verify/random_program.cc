@@ -36,7 +36,8 @@ bool is_curable(const isa::Instruction& instruction) {
   static const isa::Selector uncurable(
       "packed_cross | shift64 has=src0 | flat has_offset | "
       "clause | op=s_inst_prefetch | scratch negative_offset | releases_vgprs | "
-      "smem overlaps_source unaligned_offset | valu overlaps_source | valu !sdwa !vop3 op=v_cvt_f32_fp8");
+      "smem overlaps_source unaligned_offset | valu overlaps_source | valu !sdwa !vop3 "
+      "op=v_cvt_f32_fp8");
   return !uncurable.matches(instruction);
 }
 

@@ -133,23 +133,16 @@ TEST(BugReports, TheMarkedLineIsFlaggedAndTheCureIsClean) {
 }
 
 TEST(RuleCases, TheMarkedLineGetsTheSeverityThatIsDue) {
-  const std::pair<isa::Severity, std::string_view> due[] = {
-      {isa::Severity::error,
-       "barrier_isfirst branch_3f buffer_inv_counts buffer_wbl2_counts bvh8_ray_writeback "
-       "bvh_dual_ray_writeback d16_half_store d16_halves_gfx12 dealloc_scratch_store "
-       "expert_loadcnt_proves_read export_kinds scratch_negative_offset "
-       "scratch_negative_unaligned sendmsg_rtn_order use_after_dealloc vopd_same_parity "
-       "wait_in_clause"},
-      {isa::Severity::warning,
-       "expert_global_then_buffer fp8_vop1 gs_done image_cmpswap_tfe lds_dma_branch_vmem "
-       "system_store"}};
-  for (const auto& [severity, names] : due) {
-    for (const std::string_view name : isa::split(names, ' ')) {
-      const CaseResult bad(cat("tests/cases/rules/", name, ".bad.s"));
-      ASSERT_EQ(bad.marked.size(), 1U) << name;
-      EXPECT_EQ(bad.flagged, (std::map{std::pair{*bad.marked.begin(), severity}})) << name;
-      EXPECT_TRUE(CaseResult(cat("tests/cases/rules/", name, ".ok.s")).flagged.empty()) << name;
-    }
+  const std::string index = test::read_file("tests/cases/rules/index.tsv");
+  const std::vector<std::string_view> rows = isa::split(index, '\n');
+  ASSERT_GT(rows.size(), 40U);
+  for (const std::string_view row : std::span(rows).subspan(1)) {
+    const std::vector<std::string_view> fields = isa::split(row, '\t');
+    const std::string path = cat("tests/cases/rules/", fields[0]);
+    CaseResult bad(path + ".bad.s");
+    ASSERT_EQ(bad.marked.size(), 1U) << path;
+    EXPECT_EQ(isa::name_of(bad.flagged[*bad.marked.begin()]), fields[1]) << path;
+    EXPECT_TRUE(CaseResult(path + ".ok.s").flagged.empty()) << path;
   }
   EXPECT_TRUE(CaseResult("tests/cases/rules/packed_high.ok.s").flagged.empty());
   for (const std::string_view name : {"accumulator_already_replaced", "flat_without_lgkmcnt"}) {

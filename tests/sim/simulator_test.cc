@@ -195,6 +195,8 @@ std::vector<Story> stories() {
        "warning smem-load-store"},
       {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[8:9]", ""},
       {"gfx942", tile + "ds_read_b32 v0, v8", "warning load-to-lds"},
+      {"gfx942", "s_waitcnt vmcnt(0)|" + tile + "ds_read_b32 v0, v8", "warning load-to-lds"},
+      {"gfx942", "L:|s_waitcnt vmcnt(0)|" + tile + "ds_write_b32 v8, v0|s_cbranch_scc1 L", ""},
       {"gfx942", tile + tile + "s_waitcnt vmcnt(1)|ds_read_b32 v0, v8", ""},
   };
 }
