@@ -98,6 +98,11 @@ void Pipeline::leave(isa::Index at) {
   for (const Access& access : accesses_) {
     // Calling conventions hand results over in vector registers.
     if (!access.touch.registers.is_vector()) continue;
+    // They pass nothing in AGPRs, so only an MFMA lasts long enough to matter there.
+    if (isa::file_of(access.touch.registers.first) == isa::RegisterFile::agpr &&
+        access.touch.passes == 0) {
+      continue;
+    }
     // The jump itself is one wait state.
     const int due = wiring_.horizon(access.touch.port, access.touch.passes, Reading::lenient) - 1;
     if (due >= kLeastDueOutside && access.age < due &&

@@ -170,6 +170,7 @@ std::vector<Prototype> prototypes_of(const isa::Target& target) {
     // A generic target has only the instructions that all chips of its family have.
     const std::string_view mnemonic = row.pattern.substr(0, row.pattern.find(' '));
     if (isa::find_opcode(mnemonic) && !isa::find_opcode(mnemonic, target)) continue;
+    if (mnemonic.starts_with("v_dual_") && target.wave_size == 64) continue;
     prototypes.push_back(
         read_prototype(std::string(row.name), row.pattern, target.wave_size, decoder));
     prototypes.back().use = row.use;
