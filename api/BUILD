@@ -1,7 +1,13 @@
 cc_library(
     name = "api",
-    srcs = ["wavesim.cc"],
-    hdrs = ["wavesim.h"],
+    srcs = [
+        "repair.cc",
+        "wavesim.cc",
+    ],
+    hdrs = [
+        "repair.h",
+        "wavesim.h",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//hazards",

@@ -4,13 +4,12 @@
 #include <span>
 #include <utility>
 
+#include "api/repair.h"
 #include "hazards/checker.h"
-#include "hazards/inserter.h"
 #include "hazards/table.h"
 #include "sim/explorer.h"
 #include "sim/timing/estimate.h"
 #include "traces/load.h"
-#include "traces/rewrite.h"
 
 namespace wavesim::api {
 namespace {
@@ -100,10 +99,8 @@ Report Program::check() const {
 }
 
 Program Program::fix() const {
-  isa::Draft draft(contents_->input.program);
-  const std::vector<isa::Finding> incurable = hazards::pad(draft, contents_->rulebook);
-  throw_unless_safe(report_of(draft.program(), incurable));
-  Program fixed({traces::rewrite(contents_->input, draft), contents_->rulebook});
+  Program fixed(
+      {repair(contents_->input, contents_->rulebook, {}, false).result, contents_->rulebook});
   throw_unless_safe(fixed.check());
   return fixed;
 }

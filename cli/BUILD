@@ -13,6 +13,7 @@ cc_library(
     linkopts = ["-pthread"],
     visibility = ["//visibility:public"],
     deps = [
+        "//api",
         "//hazards",
         "//isa",
         "//opt",

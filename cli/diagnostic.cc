@@ -102,7 +102,10 @@ std::vector<isa::Gap> selected_gaps(const isa::Program& program) {
 int64_t selected_instructions(const isa::Program& program) {
   int64_t count = 0;
   for (const isa::Routine& routine : program.routines) {
-    if (routine.selected) count += routine.end - routine.first;
+    if (!routine.selected) continue;
+    count +=
+        std::count_if(program.places.begin() + routine.first, program.places.begin() + routine.end,
+                      [](const isa::Place& place) { return !place.is_alignment; });
   }
   return count;
 }

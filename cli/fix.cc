@@ -1,18 +1,13 @@
-#include <algorithm>
-#include <array>
 #include <vector>
 
+#include "api/repair.h"
 #include "cli/command.h"
 #include "cli/common_options.h"
 #include "cli/finding_text.h"
 #include "cli/input.h"
 #include "cli/rewrite_output.h"
-#include "hazards/checker.h"
-#include "hazards/inserter.h"
-#include "hazards/needless.h"
 #include "hazards/table.h"
 #include "isa/text.h"
-#include "traces/rewrite.h"
 
 namespace wavesim::cli {
 namespace {
@@ -29,57 +24,35 @@ nothing is written. --expand gives flat, labelled assembly that can be edited.
   wavesim fix --trim --diff kernel.s
   wavesim fix --expand kernel.hsaco -o kernel.s)";
 
-std::string summary_of(const std::vector<isa::Edit>& edits) {
-  using enum isa::Edit::Kind;
-  const auto count = [&](isa::Edit::Kind kind) {
-    return std::ranges::count(edits, kind, &isa::Edit::kind);
-  };
+std::string summary_of(const api::Repair& repair) {
   std::vector<std::string> parts;
   for (const auto& [verb, number] :
-       {std::pair("added ", count(insert_before) + count(insert_after)),
-        std::pair("changed ", count(replace)), std::pair("removed ", count(remove))}) {
+       {std::pair("added ", repair.added), std::pair("changed ", repair.changed),
+        std::pair("removed ", repair.removed)}) {
     if (number != 0) parts.push_back(verb + isa::counted(number, "instruction"));
   }
   return parts.empty() ? "nothing to change" : isa::join(parts, ", ");
 }
 
-// The findings in the new text, which may be only those that padding cannot cure.
-std::vector<isa::Finding> recheck(const isa::Program& program,
-                                  const std::vector<isa::Finding>& incurable,
-                                  const hazards::Rulebook& rulebook, isa::Scope scope) {
-  std::vector<isa::Finding> findings = hazards::check(program, rulebook, scope);
-  for (const isa::Finding& finding : findings) {
-    if (std::ranges::find(incurable, finding.rule, &isa::Finding::rule) != incurable.end())
-      continue;
-    throw isa::InputError(
-        program.files[0], 0,
-        isa::cat("nothing was written: the padded text still breaks rule ", finding.rule, " at `",
-                 program.places[finding.consumer].text, "`, which is a fault in wavesim"));
-  }
-  return findings;
-}
-
 Status run_fix(const Arguments& arguments, const Console& console) {
   const hazards::Table table = table_of(arguments);
   const traces::Input before = load_for_rewrite(arguments);
-  const hazards::Rulebook rulebook(table, before.program.target);
-  const isa::Scope scope = scope_of(arguments);
+  const api::Repair repair = api::repair(before, hazards::Rulebook(table, before.program.target),
+                                         scope_of(arguments), arguments.has("trim"));
+  write_rewritten(before, repair.result, arguments, console);
 
-  isa::Draft draft(before.program);
-  std::vector<isa::Finding> incurable = hazards::pad(draft, rulebook, scope);
-  if (arguments.has("trim")) hazards::trim(draft, rulebook, scope);
-  const traces::Input after = traces::rewrite(before, draft);
-  incurable = recheck(after.program, incurable, rulebook, scope);
-  write_rewritten(before, after, arguments, console);
-
-  for (const isa::Finding& finding : incurable)
-    print_finding(console.err, after.program, finding, false);
-  const bool is_complete = report_gaps(before.program, console);
-  console.err << printable(before.name()) << ": " << summary_of(draft.edits());
-  if (!incurable.empty())
-    console.err << "; padding cannot cure " << isa::counted(std::ssize(incurable), "finding");
+  const isa::Program& after = repair.result.program;
+  for (const isa::Finding& finding : repair.findings)
+    print_finding(console.err, after, finding, false);
+  for (const std::string& note : repair.notes) console.err << printable(note) << '\n';
+  const bool is_complete = report_gaps(after, console);
+  if (arguments.has("trim")) report_builds(before, repair.builds, console);
+  console.err << printable(before.name()) << ": " << summary_of(repair);
+  if (!repair.findings.empty()) {
+    console.err << "; padding cannot cure " << isa::counted(std::ssize(repair.findings), "finding");
+  }
   console.err << (is_complete ? "\n" : "; not all of the code could be checked\n");
-  return status_of(incurable, is_complete);
+  return status_of(repair.findings, is_complete);
 }
 
 }  // namespace

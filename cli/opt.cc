@@ -9,6 +9,7 @@
 #include "isa/text.h"
 #include "opt/optimizer.h"
 #include "sim/machine.h"
+#include "traces/builds.h"
 #include "traces/rewrite.h"
 
 namespace wavesim::cli {
@@ -41,7 +42,7 @@ std::vector<Option> own_options() {
       {"plain-buffers", "",
        "Promise that no buffer is swizzled, scratch included, and that no typed access straddles "
        "the end of one"},
-      {"werror", "", "Also pad for the warnings that the input already has"},
+      {"werror", "", "Pad for all errors and warnings of the input, whatever that costs"},
       kRulesOption,
       kMachineOption,
       format_option("text|json"),
@@ -66,7 +67,7 @@ opt::Options options_of(const Arguments& arguments, const traces::Input& input) 
 }
 
 Status run(const Arguments& arguments, const Console& console) {
-  const traces::Input before = load_for_rewrite(arguments);
+  const traces::Input before = traces::for_rewrite(load_for_rewrite(arguments));
   const isa::Target& target = before.program.target;
   const hazards::Table table = table_of(arguments);
   isa::Draft draft(before.program);
@@ -74,9 +75,10 @@ Status run(const Arguments& arguments, const Console& console) {
       opt::optimize(draft, table, machine_of(arguments, target), options_of(arguments, before));
   if (!arguments.has("explain")) report.near_misses.clear();
 
-  const traces::Input after = traces::rewrite(before, draft);
-  const OptOutcome outcome{before.program, after.program, report,
-                           hazards::check(after.program, hazards::Rulebook(table, target))};
+  const traces::Input after = traces::as_assembled(traces::rewrite(before, draft));
+  const std::vector<isa::Finding> findings =
+      hazards::check(after.program, hazards::Rulebook(table, target));
+  const OptOutcome outcome{before.program, after.program, report, findings};
   write_rewritten(before, after, arguments, console);
 
   const bool stdout_is_free = arguments.has("in-place") || arguments.text("output", "-") != "-";
@@ -86,7 +88,8 @@ Status run(const Arguments& arguments, const Console& console) {
   } else {
     print_opt_text(out, outcome, stdout_is_free && console.colour);
   }
-  return report_gaps(before.program, console) ? Status::clean : Status::incomplete;
+  report_builds(before, traces::find_builds(before).cause, console);
+  return status_of(findings, report_gaps(after.program, console));
 }
 
 }  // namespace

@@ -41,7 +41,6 @@ traces::Input load_for_rewrite(const Arguments& arguments) {
     throw isa::InputError("--in-place needs a file, not standard input");
   }
   traces::Input input = load_operand(arguments);
-  if (!arguments.has("expand")) traces::require_text(input);
   if (arguments.has("in-place") || is_output_the_input(arguments)) {
     // A text out of an archive has a name of its own.
     if (input.text == nullptr || input.name() != arguments.only_operand()) {
@@ -73,13 +72,19 @@ void write_rewritten(const traces::Input& before, const traces::Input& after,
   }
 }
 
+void report_builds(const traces::Input& input, const std::string& cause, const Console& console) {
+  if (cause.empty()) return;
+  console.err << printable(input.name()) << ": nothing was removed or replaced, as "
+              << printable(cause)
+              << " gives the text several builds; --expand makes flat text of this one\n";
+}
+
 bool report_gaps(const isa::Program& program, const Console& console) {
   bool is_complete = true;
   for (const isa::Gap& gap : program.gaps) {
     if (!program.routine_of(gap.at).selected) continue;
     print_gap(console.err, program, gap, false);
-    // Compilers index registers for any dynamic subscript, and that text has been read.
-    is_complete &= program.code[gap.at].is(isa::Class::relative);
+    is_complete = false;
   }
   return is_complete;
 }

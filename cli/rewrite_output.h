@@ -25,4 +25,7 @@ void write_rewritten(const traces::Input& before, const traces::Input& after,
 // Names what could not be read or followed. Returns whether all of the text was read.
 bool report_gaps(const isa::Program& program, const Console& console);
 
+// Says why a text with several builds was left as it is; `cause` is empty for any other.
+void report_builds(const traces::Input& input, const std::string& cause, const Console& console);
+
 }  // namespace wavesim::cli

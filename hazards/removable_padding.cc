@@ -67,7 +67,7 @@ std::vector<bool> find_ordinary_code(const isa::Program& program, const isa::Con
     if (block.is_root && !is_entry) exclude(block.first, block.end);
   }
   for (Index at = 0; at < program.size(); ++at) {
-    if (program.places[at].pinned) is_ordinary[at] = false;
+    if (program.places[at].pinned || program.places[at].is_alignment) is_ordinary[at] = false;
     if (program.code[at].is(Class::clause)) {
       const Index members = (program.code[at].immediate & kClauseLengthBits) + 1;
       exclude(at, std::min(at + 1 + members, program.size()));

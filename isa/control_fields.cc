@@ -176,6 +176,8 @@ class FieldReader {
       if (limit > capacity && !saturates) {
         throw InputError(cat(name, " counts to at most ", capacity, " on ", target_.chip->name));
       }
+      // Of two counts for one counter, the assembler keeps the last.
+      instruction_.waits.set(*counter, Waits::kNone);
       wait_for(*counter, std::min(limit, capacity));
     }
   }

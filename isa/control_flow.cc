@@ -74,7 +74,10 @@ void ControlFlow::split_blocks(const Program& program) {
     if (instruction.target != kNoIndex) targets.push_back(instruction.target);
   }
   starts.push_back(program.size());
-  for (const Routine& routine : program.routines) targets.push_back(routine.first);
+  for (const Routine& routine : program.routines) {
+    targets.push_back(routine.first);
+    if (routine.preload_entry != kNoIndex) targets.push_back(routine.preload_entry);
+  }
   for (const Jump& jump : program.jumps) targets.push_back(jump.to);
   std::ranges::sort(targets);
   const auto middle = starts.insert(starts.end(), targets.begin(), targets.end());
@@ -82,7 +85,11 @@ void ControlFlow::split_blocks(const Program& program) {
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   blocks_.reserve(starts.size() - 1);
   for (size_t i = 1; i < starts.size(); ++i) blocks_.push_back({starts[i - 1], starts[i]});
-  for (const Routine& routine : program.routines) blocks_[block_of(routine.first)].entry = &routine;
+  for (const Routine& routine : program.routines) {
+    blocks_[block_of(routine.first)].entry = &routine;
+    if (routine.preload_entry < routine.end)
+      blocks_[block_of(routine.preload_entry)].is_root = true;
+  }
 }
 
 void ControlFlow::link_blocks(const Program& program) {

@@ -19,6 +19,7 @@ void move_references(Program& program, const std::vector<Index>& starts,
   for (Routine& routine : program.routines) {
     routine.first = starts[routine.first];
     routine.end = starts[routine.end];
+    if (routine.preload_entry != kNoIndex) routine.preload_entry = starts[routine.preload_entry];
   }
   std::erase_if(program.routines,
                 [](const Routine& routine) { return routine.first == routine.end; });
@@ -62,6 +63,7 @@ void Draft::apply(std::vector<Edit> edits) {
     const auto keep = [&](Kind kind) {
       next.code.push_back(old.code[at]);
       next.places.push_back(old.places[at]);
+      if (kind != Kind::replace) next.places.back().pinned = false;
       lineage.push_back({own.origin, is_inserted(at) ? own.kind : kind});
     };
     const auto write_next_edit = [&] {

@@ -23,14 +23,15 @@ struct Place {
   uint32_t source = kNoIndex;     // Into Program::sources: the line it was compiled from.
   uint32_t expansion = kNoIndex;  // Into Program::expansions: the macro call it came from.
   uint16_t file = 0;              // Into Program::files.
-  uint16_t column : 14 = 1;       // Of the first character of `text`, from 1.
+  uint16_t column : 13 = 1;       // Of the first character of `text`, from 1.
   bool inline_asm : 1 = false;
+  bool is_alignment : 1 = false;  // An s_nop that the assembler adds.
 
   // No rewrite may remove or replace it: another build of the text, a symbol in it or an offset
   // that spans it counts on it as it is written.
   bool pinned : 1 = false;
 
-  static constexpr size_t kMaxColumn = (1 << 14) - 1;
+  static constexpr size_t kMaxColumn = (1 << 13) - 1;
 };
 
 // A line of HIP, OpenCL or Triton, from .loc or debug information.

@@ -12,8 +12,17 @@
 namespace wavesim::isa {
 namespace {
 
-// Finds labels by name. A name may be defined many times: numeric labels are, and so are the
-// labels of a listing with several shaders.
+// A label that is a number may be defined again and again. From the second time on it is "1 (2)".
+std::string local_label_name(uint64_t number, int instance) {
+  return instance == 1 ? cat(number) : cat(number, " (", instance, ')');
+}
+
+std::optional<uint64_t> local_label_number(std::string_view digits) {
+  if (digits.empty() || !is_digit(digits[0])) return std::nullopt;
+  return evaluate(digits);
+}
+
+// Finds labels by name. A listing with several shaders may define one many times.
 class LabelIndex {
  public:
   explicit LabelIndex(const Program& program) : program_(program) {
@@ -23,15 +32,9 @@ class LabelIndex {
   Index find(std::string_view name, Index from) const {
     if (name.size() > 1 && name.front() == '"') name = name.substr(1, name.size() - 2);
     if (name == ".") return from;
-    const bool is_numeric = is_digit(name.front());
-    const auto found = positions_.find(is_numeric ? name.substr(0, name.size() - 1) : name);
+    const auto found = positions_.find(name);
     if (found == positions_.end()) return kNoIndex;
     const std::vector<Index>& places = found->second;
-    if (is_numeric) {
-      const auto next = std::ranges::upper_bound(places, from);
-      if (name.back() == 'f') return next == places.end() ? kNoIndex : *next;
-      return next == places.begin() ? kNoIndex : *(next - 1);
-    }
     if (places.size() == 1) return places[0];
     const Routine& routine = program_.routine_of(from);
     const auto own = std::ranges::lower_bound(places, routine.first);
@@ -86,7 +89,21 @@ void ProgramBuilder::reserve(size_t instructions) {
 }
 
 void ProgramBuilder::add_label(std::string_view name) {
-  program_.labels.push_back({std::string(name), program_.size()});
+  const bool is_local = !name.empty() && std::ranges::all_of(name, is_digit);
+  const std::optional<uint64_t> number = is_local ? local_label_number(name) : std::nullopt;
+  program_.labels.push_back(
+      {number ? local_label_name(*number, ++local_labels_[*number]) : std::string(name),
+       program_.size()});
+}
+
+// "1b" is the last label 1 in the text so far, and "1f" the next.
+std::string_view ProgramBuilder::label_meant_by(std::string_view operand) {
+  const std::string_view digits = operand.substr(0, operand.size() - 1);
+  if (!std::ranges::all_of(digits, is_digit)) return operand;
+  const std::optional<uint64_t> number = local_label_number(digits);
+  if (!number) return operand;
+  const int instance = local_labels_[*number] + (operand.ends_with('f') ? 1 : 0);
+  return instance == 0 ? operand : program_.keep(local_label_name(*number, instance));
 }
 
 Index& ProgramBuilder::last_with_hash_of(std::string_view text) {
@@ -132,10 +149,12 @@ Instruction& ProgramBuilder::decode(const Place& place, const Symbols* symbols) 
   Instruction& instruction = program_.code.back();
   classes_seen_ |= instruction.classes;
   if (!decoder_.branch_label().empty()) {
-    label_uses_.emplace_back(at, decoder_.branch_label());
+    label_uses_.emplace_back(at, label_meant_by(decoder_.branch_label()));
   } else if (instruction.is_any({Class::branch, Class::call}) &&
              instruction.encoding != Encoding::sop1) {
     numeric_branches_.push_back(at);
+  } else if (!decoder_.was_self_contained()) {
+    last_symbolic_ = at;
   }
   return instruction;
 }
@@ -146,15 +165,39 @@ Instruction& ProgramBuilder::add_unknown(const Place& place, std::string reason)
   return program_.code.emplace_back(Instruction{.classes = {Class::unknown}});
 }
 
+void ProgramBuilder::rearrange(std::span<const Index> order) {
+  std::vector<Instruction> code;
+  std::vector<Place> places;
+  code.reserve(order.size());
+  places.reserve(order.size());
+  std::vector<Index> positions(order.size());
+  for (const Index at : order) {
+    positions[at] = code.size();
+    code.push_back(program_.code[at]);
+    places.push_back(program_.places[at]);
+  }
+  program_.code = std::move(code);
+  program_.places = std::move(places);
+  for (Gap& gap : program_.gaps) gap.at = positions[gap.at];
+  for (auto& [at, name] : label_uses_) at = positions[at];
+  for (Index& at : numeric_branches_) at = positions[at];
+  forget_texts();
+}
+
 Program ProgramBuilder::finish(Entry default_entry) && {
-  close_routines(default_entry);
-  resolve_labels();
+  link_labels(default_entry);
   resolve_numeric_branches();
   if (classes_seen_.has(Class::relative)) resolve_relative_moves(program_);
   apply_routine_context(program_);
   if (classes_seen_.has_any({Class::jump, Class::call})) resolve_indirect_jumps(program_);
   std::ranges::stable_sort(program_.gaps, {}, &Gap::at);
   return std::move(program_);
+}
+
+void ProgramBuilder::link_labels(Entry default_entry) {
+  close_routines(default_entry);
+  resolve_labels();
+  label_uses_.clear();
 }
 
 void ProgramBuilder::close_routines(Entry default_entry) {

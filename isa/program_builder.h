@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,11 +34,23 @@ class ProgramBuilder {
   Instruction& add_instruction(const Place& place, const Symbols* symbols = nullptr,
                                uint8_t least_size = 0);
 
+  // Whether the last instruction, other than a branch, names a symbol that has no value.
+  bool last_was_symbolic() const { return last_symbolic_ + 1 == program_.size(); }
+
   // Call it when a symbol changes its value, as the same text may then mean something else.
   void forget_texts() { first_remembered_ = program_.size(); }
 
   // Adds an instruction of class `unknown`, and a gap.
   Instruction& add_unknown(const Place& place, std::string reason);
+
+  // Moves the instructions into the order of their positions in `order`. Labels are left alone.
+  void rearrange(std::span<const Index> order);
+
+  // The branches whose operand is a distance, for a caller that knows better where they land.
+  std::vector<Index> take_numeric_branches() { return std::exchange(numeric_branches_, {}); }
+
+  // The first step of finish(), for a caller that needs routines and branch targets earlier.
+  void link_labels(Entry default_entry);
 
   // Resolves labels, numeric branches and jumps through registers; what fails becomes a gap.
   // Numeric branches go by Place::address where the branch has one, else by instruction sizes.
@@ -46,6 +60,7 @@ class ProgramBuilder {
  private:
   Index& last_with_hash_of(std::string_view text);
   Instruction& decode(const Place& place, const Symbols* symbols);
+  std::string_view label_meant_by(std::string_view operand);
   void close_routines(Entry default_entry);
   void resolve_labels();
   void resolve_numeric_branches();
@@ -54,8 +69,10 @@ class ProgramBuilder {
   Decoder decoder_;
   Malformed malformed_;
   Classes classes_seen_;
+  Index last_symbolic_ = kNoIndex;
   std::vector<std::pair<Index, std::string_view>> label_uses_;
   std::vector<Index> numeric_branches_;
+  std::map<uint64_t, int> local_labels_;  // How often each number has been defined.
 
   // Most lines of real code repeat an earlier one, and are copied instead of decoded.
   std::vector<Index> last_by_hash_;

@@ -13,7 +13,8 @@ from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
 # These drive the built program, the package and Bazel itself, so they run outside Bazel.
-PYTHON_TESTS = ("tests/kernels", "tests/package", "tests/replay", "tests/timing")
+PYTHON_TESTS = ("tests/kernels", "tests/package", "tests/replay", "tests/rewriting",
+                "tests/timing")
 
 
 def outcome_of(case: ElementTree.Element) -> str:

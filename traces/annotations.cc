@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "isa/text.h"
+#include "traces/directives.h"
 #include "traces/stated_target.h"
 
 namespace wavesim::traces {
@@ -77,9 +78,9 @@ std::string block_end(std::string_view opening) {
 }
 
 bool read_block(LineReader& lines, std::string_view opening, std::string_view subject,
-                Declarations& declarations) {
+                Declarations& declarations, const isa::Symbols* symbols) {
   const std::string end = block_end(opening);
-  const bool is_descriptor = !end.ends_with("metadata");
+  const bool is_descriptor = contains(end, "kernel");
   if (is_descriptor) declarations.declare(subject, Declared::kernel);
   // Metadata has its keys in order, so a kernel's symbol comes before its wave size.
   for (Line line; is_descriptor ? lines.next(line) : lines.next_raw(line);) {
@@ -91,7 +92,10 @@ bool read_block(LineReader& lines, std::string_view opening, std::string_view su
       subject = unquoted(rest.substr(1));
       if (subject.ends_with(".kd")) subject.remove_suffix(3);
       declarations.declare(subject, Declared::kernel);
-    } else if (const int wave_size = wave_size_in(text); wave_size != 0 && !subject.empty()) {
+    } else if (key == ".amdhsa_user_sgpr_kernarg_preload_length") {
+      if (integer_argument(rest, 0, symbols) != 0) declarations.declare_preload(subject);
+    } else if (const int wave_size = wave_size_in(text, symbols);
+               wave_size != 0 && !subject.empty()) {
       declarations.declare(subject, Declared::kernel, wave_size);
     }
   }

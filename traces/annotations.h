@@ -49,6 +49,6 @@ std::string block_end(std::string_view opening);
 // Reads such a block up to its end, and declares the kernels that it tells of. `subject` is the one
 // that a descriptor is for. Returns false if the text ends first.
 bool read_block(LineReader& lines, std::string_view opening, std::string_view subject,
-                Declarations& declarations);
+                Declarations& declarations, const isa::Symbols* symbols = nullptr);
 
 }  // namespace wavesim::traces

@@ -73,10 +73,6 @@ class Assembler {
     const std::string plain = source_.plain_text();
     target_ = target_of(isa::cat(text, '\n', plain), name, options);
     arguments_ = assembler_arguments(target_);
-    for (const std::string_view sign : {"+", "-"}) {
-      if (plain.find(isa::cat(":sramecc", sign)) == std::string::npos) continue;
-      arguments_.push_back(isa::cat("-mattr=", sign, "sramecc"));
-    }
     if (plain.find(".amdgpu_pal_metadata") != std::string::npos &&
         plain.find(".amdhsa_") == std::string::npos) {
       arguments_[0] = "-triple=amdgcn-amd-amdpal";
@@ -103,10 +99,28 @@ class Assembler {
     return input;
   }
 
-  std::optional<std::string> expand() const {
+  std::string expand() const {
     ToolRun run = print(Marks::none);
-    if (!run.succeeded) return std::nullopt;
+    if (!run.succeeded) {
+      throw isa::InputError(
+          name_, 0,
+          isa::cat("nothing was written: llvm-mc cannot print this as flat text: ",
+                   source_.error_from(run.errors, Marks::none).what()));
+    }
+    // LLVM was told of the twin of a chip that it lacks.
+    const std::string_view chip = target_.chip->llvm_name();
+    if (const size_t at = run.output.find(chip); at < run.output.find('\n')) {
+      run.output.replace(at, chip.size(), target_.chip->name);
+    }
     return decode_raw_words(std::move(run.output), target_, tools_);
+  }
+
+  std::string assemble(Marks marks) const {
+    std::vector<std::string> arguments = arguments_;
+    arguments.insert(arguments.end(), {"-filetype=obj", "-o", "-"});
+    ToolRun run = tools_.run("llvm-mc", arguments, source_.text(marks));
+    if (!run.succeeded) throw source_.error_from(run.errors, marks);
+    return std::move(run.output);
   }
 
  private:
@@ -121,12 +135,8 @@ class Assembler {
   // Only on its way to an object file can llvm-mc measure code, as `.rept (end - start) / 4` needs.
   std::optional<Input> read_object() const {
     if (!can_disassemble(target_)) return std::nullopt;
-    std::vector<std::string> arguments = arguments_;
-    arguments.insert(arguments.end(), {"-filetype=obj", "-o", "-"});
-    const ToolRun run = tools_.run("llvm-mc", arguments, source_.text(Marks::relocations));
-    if (!run.succeeded) throw source_.error_from(run.errors, Marks::relocations);
-
-    const CodeObject object(run.output);
+    const std::string bytes = assemble(Marks::relocations);
+    const CodeObject object(bytes);
     const auto& sections = object.elf().sections();
     const Elf::Section* relocations = object.elf().find_section(".rela.text");
     if (relocations == nullptr || std::ranges::count_if(sections, &Elf::Section::holds_code) != 1) {
@@ -199,10 +209,12 @@ Input read_through_assembler(std::shared_ptr<const std::string> text, const std:
   return input;
 }
 
-std::optional<std::string> expanded_text(const Input& input) {
-  const std::optional<std::string> text =
-      Assembler(*input.text, input.name(), input.options).expand();
-  return text ? std::optional(without_spent_symbols(*text)) : std::nullopt;
+std::string expanded_text(const Input& input) {
+  return without_spent_symbols(Assembler(*input.text, input.name(), input.options).expand());
+}
+
+std::string assembled_object(const Input& input) {
+  return Assembler(*input.text, input.name(), input.options).assemble(Marks::none);
 }
 
 }  // namespace wavesim::traces

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "traces/input.h"
@@ -13,8 +12,10 @@ namespace wavesim::traces {
 Input read_through_assembler(std::shared_ptr<const std::string> text, const std::string& name,
                              const LoadOptions& options);
 
-// The text of such an input as the assembler expands it, with raw words decoded. None if it can
-// only be assembled to an object file.
-std::optional<std::string> expanded_text(const Input& input);
+// The text of such an input as the assembler expands it, with raw words decoded. Throws InputError.
+std::string expanded_text(const Input& input);
+
+// The object file of such an input. Throws InputError.
+std::string assembled_object(const Input& input);
 
 }  // namespace wavesim::traces

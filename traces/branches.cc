@@ -5,8 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "traces/lines.h"
-
 namespace wavesim::traces {
 namespace {
 
@@ -44,13 +42,15 @@ std::optional<Index> by_address(const isa::Program& program, std::span<const uin
 
 // Alignment is filled with s_nop, so a branch into it goes on to the next instruction.
 std::optional<Index> by_size(const isa::Program& program, const isa::CodeLayout& layout,
-                             Index branch) {
+                             std::span<const Filler> fillers, Index branch) {
   const int64_t offset = layout.offset_of(branch) + distance_of(program.code[branch]);
   const Index at = layout.first_from(offset);
   if (layout.offset_of(at) == offset) return at;
   const bool is_in_filler = layout.contains(offset) && at > 0 &&
                             layout.offset_of(at - 1) + program.code[at - 1].size <= offset;
-  return is_in_filler ? std::optional(at) : std::nullopt;
+  const bool is_nops = std::ranges::all_of(
+      std::ranges::equal_range(fillers, at, {}, &Filler::before), &Filler::is_nops);
+  return is_in_filler && is_nops ? std::optional(at) : std::nullopt;
 }
 
 }  // namespace
@@ -61,8 +61,7 @@ isa::CodeLayout assembled_layout(const isa::Program& program, std::span<const Fi
   int64_t offset = 0;
   for (Index at = 0; at < program.size(); ++at) {
     for (; filler != fillers.end() && filler->before == at; ++filler) {
-      const int64_t alignment = filler->alignment;
-      offset = (offset + filler->bytes + alignment - 1) / alignment * alignment;
+      offset = filler->end_from(offset);
     }
     offsets[at] = offset;
     offset += program.code[at].size;
@@ -81,9 +80,24 @@ isa::CodeLayout traced_layout(const Input& input) {
                                       : assembled_layout(input.program, input.fillers);
 }
 
-bool has_numeric_target(const isa::Instruction& instruction, std::string_view text) {
-  if (!instruction.is_any({isa::Class::branch, isa::Class::call})) return false;
-  return last_operand(text).find_first_of("0123456789+-") == 0;
+void relax_branches(isa::Program& program, std::span<const Index> numeric,
+                    std::span<const Filler> fillers) {
+  constexpr int kMaxRounds = 16;
+  bool has_grown = program.target.family() == isa::Family::gfx10_1;
+  for (int round = 0; std::exchange(has_grown, false) && round < kMaxRounds; ++round) {
+    const isa::CodeLayout layout = assembled_layout(program, fillers);
+    for (Index at = 0; at < program.size(); ++at) {
+      isa::Instruction& branch = program.code[at];
+      if (!branch.is(isa::Class::branch) || branch.target == isa::kNoIndex || branch.size != 4 ||
+          std::ranges::binary_search(numeric, at)) {
+        continue;
+      }
+      const int64_t bytes = layout.offset_of(branch.target) - layout.offset_of(at) - branch.size;
+      if (!is_bad_branch_offset(program.target, bytes / 4)) continue;
+      branch.size += 4;
+      has_grown = true;
+    }
+  }
 }
 
 void resolve_numeric_branches(isa::Program& program, std::span<const NumericBranch> branches,
@@ -94,8 +108,36 @@ void resolve_numeric_branches(isa::Program& program, std::span<const NumericBran
   for (const NumericBranch& branch : branches) {
     std::optional<Index> target;
     if (branch.as_disassembled) target = by_address(program, runs, branch.at);
-    if (!target) target = by_size(program, layout, branch.at);
-    if (target) program.code[branch.at].target = *target;
+    if (!target) target = by_size(program, layout, fillers, branch.at);
+    if (target) {
+      program.code[branch.at].target = *target;
+    } else {
+      program.gaps.push_back({branch.at, "this branch lands on no instruction"});
+    }
+  }
+}
+
+void apply_branch_relocations(isa::Program& program, std::span<const BranchRelocation> relocations,
+                              std::span<const Index> section_starts) {
+  const auto find = [&](BranchRelocation::Position position) {
+    if (position.section >= section_starts.size()) return isa::kNoIndex;
+    const bool is_last = position.section + 1 == section_starts.size();
+    const auto first = program.places.begin() + section_starts[position.section];
+    const auto end =
+        program.places.begin() + (is_last ? program.size() : section_starts[position.section + 1]);
+    const auto found =
+        std::ranges::lower_bound(first, end, position.address, {}, &isa::Place::address);
+    return found != end && found->address == position.address
+               ? static_cast<Index>(found - program.places.begin())
+               : isa::kNoIndex;
+  };
+  for (const BranchRelocation& relocation : relocations) {
+    const Index at = find(relocation.from);
+    if (at == isa::kNoIndex) continue;
+    program.code[at].target = find(relocation.to);
+    if (program.code[at].target == isa::kNoIndex) {
+      program.gaps.push_back({at, "this branch goes to code that is not in the file"});
+    }
   }
 }
 

@@ -23,15 +23,48 @@ constexpr uint32_t kMachineFlags = 0xff;
 constexpr uint32_t kXnackFlags = 0x300;
 constexpr uint32_t kXnackOff = 0x200;
 constexpr uint32_t kOldXnackOn = 0x100;
+constexpr uint32_t kSrameccFlags = 0xc00;
+constexpr uint32_t kSrameccOff = 0x800;
+constexpr uint32_t kOldSrameccOn = 0x200;
+constexpr uint32_t kNoRelocation = 0;
+constexpr uint32_t kEntryRelocation = 5;    // R_AMDGPU_REL64
+constexpr uint32_t kBranchRelocation = 14;  // R_AMDGPU_REL16
 constexpr size_t kCodePropertiesOffset = 56;
+constexpr size_t kPreloadOffset = 58;
+constexpr uint16_t kPreloadLength = 0x7f;
 constexpr uint16_t kWave32Property = 1U << 10U;
 
+bool has_feature_modes(const Elf64_Ehdr& header) {
+  return header.e_ident[EI_OSABI] == kHsaAbi &&
+         header.e_ident[EI_ABIVERSION] >= kFirstAbiWithXnackModes;
+}
+
 std::string_view xnack_suffix(const Elf64_Ehdr& header) {
-  const bool has_modes = header.e_ident[EI_OSABI] == kHsaAbi &&
-                         header.e_ident[EI_ABIVERSION] >= kFirstAbiWithXnackModes;
-  if (!has_modes) return (header.e_flags & kOldXnackOn) != 0 ? ":xnack+" : ":xnack-";
+  if (!has_feature_modes(header))
+    return (header.e_flags & kOldXnackOn) != 0 ? ":xnack+" : ":xnack-";
   const uint32_t mode = header.e_flags & kXnackFlags;
   return mode == kXnackFlags ? ":xnack+" : mode == kXnackOff ? ":xnack-" : "";
+}
+
+isa::Sramecc sramecc_of(const Elf64_Ehdr& header) {
+  using enum isa::Sramecc;
+  if (!has_feature_modes(header)) return (header.e_flags & kOldSrameccOn) != 0 ? on : any;
+  const uint32_t mode = header.e_flags & kSrameccFlags;
+  return mode == kSrameccFlags ? on : mode == kSrameccOff ? off : any;
+}
+
+// Calls `visit` with each relocation and the section of relocations that holds it.
+template <typename Visit>
+void for_each_relocation(const Elf& elf, Visit visit) {
+  for (const Elf::Section& table : elf.sections()) {
+    const Elf64_Shdr& header = table.header;
+    if (header.sh_type != SHT_RELA ||
+        std::max(header.sh_link, header.sh_info) >= elf.sections().size())
+      continue;
+    for (size_t at = 0; at < table.bytes.size(); at += sizeof(Elf64_Rela)) {
+      visit(read_record<Elf64_Rela>(table.bytes, at, "a relocation"), header);
+    }
+  }
 }
 
 // The metadata spells out a chip that has no known number.
@@ -64,11 +97,13 @@ std::string chip_in_old_note(const Elf& elf) {
   return "";
 }
 
-int wave_size_of(const Elf::Symbol& descriptor) {
-  const uint64_t offset = descriptor.address - descriptor.section->header.sh_addr;
-  const auto properties = read_record<uint16_t>(
-      descriptor.section->bytes, offset + kCodePropertiesOffset, "a kernel descriptor");
-  return (properties & kWave32Property) != 0 ? 32 : 64;
+CodeObject::Kernel described_by(const Elf::Symbol& symbol) {
+  const auto field = [bytes = CodeObject::descriptor_of(symbol)](size_t offset) {
+    return read_record<uint16_t>(bytes, offset, "a kernel descriptor");
+  };
+  return {symbol.name.substr(0, symbol.name.size() - 3),
+          (field(kCodePropertiesOffset) & kWave32Property) != 0 ? 32 : 64,
+          (field(kPreloadOffset) & kPreloadLength) != 0};
 }
 
 bool is_function(const Elf::Symbol& symbol) {
@@ -112,6 +147,60 @@ std::string CodeObject::target_name() const {
   return name.empty() ? "elf-machine-" + isa::hexadecimal(machine) : name;
 }
 
+isa::Target CodeObject::target() const {
+  isa::Target target = isa::parse_target(target_name());
+  target.sramecc = sramecc_of(elf_.header());
+  return target;
+}
+
+std::string_view CodeObject::descriptor_of(const Elf::Symbol& symbol) {
+  return slice(symbol.section->bytes, symbol.address - symbol.section->header.sh_addr,
+               kDescriptorBytes, "a kernel descriptor");
+}
+
+bool CodeObject::has_old_kernels() const {
+  return std::ranges::count(elf_.symbols(), kOldKernelSymbol, &Elf::Symbol::type) != 0;
+}
+
+bool CodeObject::has_own_data() const {
+  uint64_t bytes = 0;
+  for (const Elf::Section& section : elf_.sections()) {
+    if (is_one_of(section.name, ".rodata .data")) bytes += section.header.sh_size;
+  }
+  return bytes > kDescriptorBytes * kernels().size();
+}
+
+bool CodeObject::has_address_relocations() const {
+  bool has_any = false;
+  for_each_relocation(elf_, [&](const Elf64_Rela& entry, const Elf64_Shdr& table) {
+    const Elf::Section& section = elf_.sections()[table.sh_info];
+    const uint32_t type = ELF64_R_TYPE(entry.r_info);
+    const bool is_loaded = table.sh_info == 0 || (section.header.sh_flags & SHF_ALLOC) != 0;
+    has_any |= is_loaded && section.name != ".eh_frame" && type != kNoRelocation &&
+               type != kEntryRelocation && type != kBranchRelocation;
+  });
+  return has_any;
+}
+
+std::vector<BranchRelocation> CodeObject::branch_relocations() const {
+  const std::span<const Elf::Section> sections = elf_.sections();
+  const auto position = [&](size_t section, uint64_t address) -> BranchRelocation::Position {
+    if (section >= sections.size() || !sections[section].holds_code()) return {};
+    const size_t earlier =
+        std::ranges::count_if(sections.first(section), &Elf::Section::holds_code);
+    return {earlier, address};
+  };
+  std::vector<BranchRelocation> relocations;
+  for_each_relocation(elf_, [&](const Elf64_Rela& entry, const Elf64_Shdr& table) {
+    if (ELF64_R_TYPE(entry.r_info) != kBranchRelocation) return;
+    const auto symbol = read_record<Elf64_Sym>(
+        sections[table.sh_link].bytes, ELF64_R_SYM(entry.r_info) * sizeof(Elf64_Sym), "a symbol");
+    relocations.push_back({position(table.sh_info, entry.r_offset),
+                           position(symbol.st_shndx, symbol.st_value + entry.r_addend)});
+  });
+  return relocations;
+}
+
 std::vector<Elf::Symbol> CodeObject::code_symbols() const {
   std::vector<Elf::Symbol> symbols = elf_.symbols();
   std::erase_if(symbols, [](const Elf::Symbol& symbol) {
@@ -122,15 +211,16 @@ std::vector<Elf::Symbol> CodeObject::code_symbols() const {
 }
 
 std::vector<CodeObject::Kernel> CodeObject::kernels() const {
-  std::unordered_map<std::string_view, int> described;
+  std::unordered_map<std::string_view, Kernel> described;
   for (const Elf::Symbol& symbol : elf_.symbols()) {
     if (!symbol.name.ends_with(".kd")) continue;
-    described.emplace(symbol.name.substr(0, symbol.name.size() - 3), wave_size_of(symbol));
+    const Kernel kernel = described_by(symbol);
+    described.emplace(kernel.name, kernel);
   }
   std::vector<Kernel> kernels;
   for (const Elf::Symbol& symbol : code_symbols()) {
     if (const auto found = described.find(symbol.name); found != described.end()) {
-      kernels.push_back({symbol.name, found->second});
+      kernels.push_back(found->second);
     } else if (symbol.type == kOldKernelSymbol || (described.empty() && is_function(symbol))) {
       kernels.push_back({symbol.name});
     }
@@ -153,7 +243,7 @@ std::string CodeObject::disassemble(const Text& text, const LoadOptions& options
 }
 
 Input CodeObject::load(const std::string& name, const LoadOptions& options) const {
-  const isa::Target stated = isa::parse_target(target_name());
+  const isa::Target stated = target();
   Text text{.name = name,
             .dialect = Dialect::objdump,
             .target = narrow(stated, options.target).value_or(stated),
@@ -172,10 +262,12 @@ Input CodeObject::load(const std::string& name, const LoadOptions& options) cons
   for (const Kernel& kernel : entries) {
     if (kernel.wave_size != 0)
       text.declarations.declare(kernel.name, Declared::kernel, kernel.wave_size);
+    if (kernel.preloads_arguments) text.declarations.declare_preload(kernel.name);
   }
   // What comes before the first symbol is a function whose own symbol was stripped.
   if (!entries.empty()) text.declarations.declare(".text", Declared::function);
   text.padding = padding_between(symbols);
+  text.branch_relocations = branch_relocations();
   text.bytes = std::make_shared<const std::string>(disassemble(text, options));
 
   std::optional<Input> input;

@@ -80,7 +80,8 @@ std::vector<Elf::Symbol> Elf::symbols() const {
     const auto symbol = read_record<Elf64_Sym>(table->bytes, at, "a symbol");
     if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= sections_.size()) continue;
     symbols.push_back({string_at(names, symbol.st_name), symbol.st_value, symbol.st_size,
-                       ELF64_ST_TYPE(symbol.st_info), &sections_[symbol.st_shndx]});
+                       ELF64_ST_TYPE(symbol.st_info), &sections_[symbol.st_shndx],
+                       ELF64_ST_BIND(symbol.st_info) != STB_LOCAL});
     name_bytes += symbols.back().name.size();
     if (name_bytes > kMostSharing * bytes_.size()) {
       throw isa::InputError("the file is corrupt: its symbols' names overlap");

@@ -38,6 +38,7 @@ class Elf {
     uint64_t size = 0;
     int type = STT_NOTYPE;
     const Section* section = nullptr;
+    bool is_global = false;
   };
 
   static bool has_magic(std::string_view bytes);

@@ -1,29 +1,52 @@
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "isa/text.h"
 #include "traces/assembler.h"
-#include "traces/code_object.h"
-#include "traces/directives.h"
+#include "traces/branches.h"
+#include "traces/embedded_data.h"
 #include "traces/labelling.h"
 #include "traces/lines.h"
 #include "traces/listing_lines.h"
 #include "traces/load.h"
+#include "traces/object_text.h"
+#include "traces/pc_references.h"
 #include "traces/rewrite.h"
 #include "traces/text_editor.h"
 #include "traces/text_reader.h"
-#include "traces/tool.h"
 
 namespace wavesim::traces {
 namespace {
 
 using isa::Index;
 
+constexpr int64_t kKernelAlignment = 256;
+
+[[noreturn]] void refuse(const Input& input, std::string_view reason) {
+  throw isa::InputError(input.name(), 0, isa::cat("nothing was written: ", reason));
+}
+
+// Data was decoded along with the code, and its words stand in the comment of its line.
+std::map<Index, std::string> data_as_words(const Input& input) {
+  std::map<Index, std::string> texts;
+  LineReader lines(*input.text);
+  std::vector<std::string_view> comments = {""};
+  for (Line line; lines.next(line);) comments.push_back(line.comment);
+  for (Index at = 0; at < input.program.size(); ++at) {
+    if (!is_data(input.program.code[at])) continue;
+    const std::string words = words_in(comments[input.program.places[at].line]);
+    if (!words.empty()) texts[at] = ".long " + words;
+  }
+  return texts;
+}
+
 // Flat assembly keeps its own text, directives and all.
 std::string with_labels(const Input& flat) {
-  const Labelling labelling = label(flat, false);
+  Labelling labelling = label(flat);
+  labelling.texts.merge(data_as_words(flat));
   TextEditor editor(flat);
   for (const auto& [at, name] : labelling.bases) editor.add_label_after(at, name);
   for (const auto& [at, name] : labelling.labels) editor.add_label(at, name);
@@ -31,141 +54,156 @@ std::string with_labels(const Input& flat) {
   return std::move(editor).result();
 }
 
-std::string as_symbol(std::string_view name) {
-  std::string_view rest = name;
-  take_word(rest);
-  return rest.empty() ? std::string(name) : isa::cat('"', name, '"');
-}
+// A listing is written afresh, since no assembler takes it. Every instruction keeps its offset.
+class ListingWriter {
+ public:
+  explicit ListingWriter(const Input& input)
+      : program_(input.program), layout_(traced_layout(input)), labelling_(label(input)) {
+    if (input.object != nullptr) {
+      object_.emplace(input, labelling_.data);
+    } else {
+      labelling_.texts.merge(data_as_words(input));
+    }
+  }
 
-std::string heading_of(const isa::Routine& routine, std::set<std::string>& taken) {
-  std::string name = routine.name.empty() ? "kernel" : routine.name;
-  if (!taken.insert(name).second) name += isa::cat('_', routine.first);
-  name = as_symbol(name);
-  const bool is_kernel = routine.entry == isa::Entry::kernel;
-  return isa::cat(is_kernel ? isa::cat("\n\t.globl ", name, "\n\t.p2align 8") : "", "\n\t.type ",
-                  name, ",@function\n", name, ":\n");
-}
+  std::string write() && {
+    text_ = object_ ? object_->heading()
+                    : isa::cat("\t.amdgcn_target \"amdgcn-amd-amdhsa--",
+                               program_.target.target_id(), "\"\n");
+    // No directive sets the wave size.
+    if (program_.target.is_rdna()) {
+      text_ += isa::cat("\t; Assemble with -mattr=+wavefrontsize", program_.target.wave_size, '\n');
+    }
+    text_ += "\t.text\n";
+    for (const isa::Routine& routine : program_.routines) write_routine(routine);
+    write_bytes_before(program_.size());
+    write_label(labelling_.labels, program_.size());
+    return object_ ? text_ + object_->data() : text_;
+  }
 
-// A listing is written afresh, since no assembler takes it.
-std::string as_assembly(const Input& input) {
-  const isa::Program& program = input.program;
-  const Labelling labelling = label(input, true);
-  std::string text;
-  const auto write_label = [&](const std::map<Index, std::string>& labels, Index at) {
-    if (const auto found = labels.find(at); found != labels.end()) text += found->second + ":\n";
-  };
-  std::set<std::string> taken;
-  for (const isa::Routine& routine : program.routines) {
-    text += heading_of(routine, taken);
+ private:
+  void write_label(const std::map<Index, std::string>& labels, Index at) {
+    if (const auto found = labels.find(at); found != labels.end()) text_ += found->second + ":\n";
+  }
+
+  void write_routine(const isa::Routine& routine) {
+    std::string name = routine.name.empty() ? "kernel" : routine.name;
+    if (!taken_.insert(name).second) name += isa::cat('_', routine.first);
+    name = as_symbol(name);
+    const bool is_kernel = routine.entry == isa::Entry::kernel;
+    write_bytes_before(routine.first, is_kernel);
+    if (is_kernel)
+      text_ += isa::cat("\n\t.globl ", name, "\n\t.protected ", name, "\n\t.p2align 8");
+    text_ += isa::cat("\n\t.type ", name, ",@function\n", name, ":\n");
     for (Index at = routine.first; at < routine.end; ++at) {
-      write_label(labelling.labels, at);
-      const auto changed = labelling.texts.find(at);
-      text += isa::cat(
-          '\t', changed == labelling.texts.end() ? program.places[at].text : changed->second, '\n');
-      write_label(labelling.bases, at);
+      if (object_ && is_data(program_.code[at])) continue;
+      write_bytes_before(at);
+      write_label(labelling_.labels, at);
+      const auto changed = labelling_.texts.find(at);
+      text_ += isa::cat(
+          '\t', changed == labelling_.texts.end() ? program_.places[at].text : changed->second,
+          '\n');
+      write_label(labelling_.bases, at);
+      written_ = layout_.offset_of(at) + program_.code[at].size;
+      last_written_ = at;
     }
   }
-  write_label(labelling.labels, program.size());
-  return text;
-}
 
-// The disassembler counts VCC, the XNACK mask and flat scratch as ordinary SGPRs, which can make
-// more than an assembler allows. Left to its defaults, the assembler reserves all three itself.
-std::string descriptor_line(std::string_view line) {
-  constexpr int64_t kReservedSgprs = 6;
-  constexpr int64_t kMostSgprs = 102;
-  std::string_view value = line;
-  const std::string_view field = take_word(value);
-  if (field.starts_with(".amdhsa_reserve_")) return "";
-  if (field != ".amdhsa_next_free_sgpr") return isa::cat('\t', line, '\n');
-  const int64_t own = integer_argument(value, 0).value_or(0) - kReservedSgprs;
-  return isa::cat('\t', field, ' ', std::clamp<int64_t>(own, 0, kMostSgprs), '\n');
-}
-
-// The kernel descriptors and the metadata, without which the result could not be launched.
-std::string launch_data(const Input& input) {
-  const CodeObject object(*input.object);
-  std::vector<std::string> descriptors;
-  for (const CodeObject::Kernel& kernel : object.kernels()) {
-    if (kernel.wave_size != 0) descriptors.push_back(isa::cat(kernel.name, ".kd"));
-  }
-  if (descriptors.empty()) return "";
-  const Tools tools(input.name(), input.options);
-
-  std::string text = "\n\t.rodata\n";
-  bool is_copying = false;
-  std::string listing;
-  // Other data must not be taken for code, and a command line may be only so long.
-  constexpr size_t kBytesPerRun = 1 << 19;
-  for (size_t next = 0; next < descriptors.size();) {
-    std::vector<std::string> arguments = disassembler_arguments(input.program.target);
-    for (size_t bytes = 0; next < descriptors.size() && bytes < kBytesPerRun; ++next) {
-      bytes += arguments.emplace_back("--disassemble-symbols=" + descriptors[next]).size();
-    }
-    arguments.insert(arguments.end(), {"--disassemble-all", "--section=.rodata"});
-    listing += tools.output_of("llvm-objdump", std::move(arguments), *input.object);
-  }
-  for (const std::string_view line : isa::split(listing, '\n')) {
-    if (line.starts_with(".amdhsa_kernel ")) text += "\t.p2align 6\n";
-    is_copying |= line.starts_with(".amdhsa_kernel ");
-    if (is_copying) text += descriptor_line(line);
-    is_copying &= line != ".end_amdhsa_kernel";
-  }
-  const std::string notes = tools.run("llvm-readelf", {"--notes", "-"}, *input.object).output;
-  const size_t first = notes.find("---\n");
-  const size_t end = notes.find("\n...", first);
-  if (end == std::string::npos) return text;
-  return isa::cat(text, "\n\t.amdgpu_metadata\n", notes.substr(first, end - first),
-                  "\n...\n\t.end_amdgpu_metadata\n");
-}
-
-std::string from_listing(const Input& input) {
-  std::string text =
-      isa::cat("\t.amdgcn_target \"amdgcn-amd-amdhsa--", input.program.target.name(), "\"\n");
-  // No directive sets the wave size.
-  if (input.program.target.is_rdna()) {
-    text +=
-        isa::cat("\t; Assemble with -mattr=+wavefrontsize", input.program.target.wave_size, '\n');
-  }
-  if (input.object != nullptr) {
-    if (const int version = CodeObject(*input.object).version(); version >= 4) {
-      text += isa::cat("\t.amdhsa_code_object_version ", version, '\n');
+  // What a listing leaves out is zeros, or the padding that aligns a kernel.
+  void write_bytes_before(Index at, bool is_aligned = false) {
+    const int64_t first = std::exchange(written_, layout_.offset_of(at));
+    const bool is_end = at == program_.size();
+    if (first == written_ && !is_end) return;
+    const uint64_t base = program_.places[0].address;
+    const auto labelled = labelling_.data.lower_bound(base + first);
+    const bool has_data = last_written_ + 1 != at ||
+                          (labelled != labelling_.data.end() && *labelled < base + written_);
+    if (is_aligned && !has_data && written_ - first < kKernelAlignment) return;
+    if (object_) {
+      text_ += object_->bytes_among_code(base + first, is_end ? isa::kNoAddress : base + written_);
+    } else if (written_ > first) {
+      text_ += isa::cat("\t.zero ", written_ - first, '\n');
     }
   }
-  return isa::cat(text, "\t.text\n", as_assembly(input),
-                  input.object != nullptr ? launch_data(input) : "");
-}
+
+  const isa::Program& program_;
+  isa::CodeLayout layout_;
+  Labelling labelling_;
+  std::optional<ObjectText> object_;
+  std::set<std::string> taken_;
+  std::string text_;
+  int64_t written_ = 0;
+  Index last_written_ = 0;
+};
 
 std::string flat_text(const Input& input) {
   if (input.format == Format::assembly) return with_labels(input);
-  if (input.format != Format::macro_assembly) return from_listing(input);
-  std::optional<std::string> text = expanded_text(input);
-  if (!text) return from_listing(input);
-  const auto flat = std::make_shared<const std::string>(std::move(*text));
+  if (input.format != Format::macro_assembly) return ListingWriter(input).write();
+  // Source that measures its own code can be assembled, but not printed.
+  if (input.object != nullptr) {
+    LoadOptions options = input.options;
+    options.target = input.program.target;
+    return ListingWriter(load_text(assembled_object(input), input.name(), options)).write();
+  }
+  const auto flat = std::make_shared<const std::string>(expanded_text(input));
   return with_labels(
       *read_text({flat, input.name(), Dialect::expanded, input.program.target}, input.options));
 }
 
+// The instructions without the data, and with the numbers that they have so.
+struct Skeleton {
+  explicit Skeleton(const Input& input) {
+    const isa::Program& program = input.program;
+    const isa::CodeLayout layout = traced_layout(input);
+    std::vector<Index> numbers;
+    for (Index at = 0; at < program.size(); ++at) {
+      numbers.push_back(opcodes.size());
+      if (is_data(program.code[at])) continue;
+      opcodes.push_back(program.code[at].opcode);
+      offsets.push_back(layout.offset_of(at));
+    }
+    numbers.push_back(opcodes.size());
+    for (Index at = 0; at < program.size(); ++at) {
+      const Index target = program.code[at].target;
+      if (target != isa::kNoIndex) edges.emplace_back(numbers[at], numbers[target]);
+    }
+    for (const isa::Jump& jump : program.jumps)
+      edges.emplace_back(numbers[jump.from], numbers[jump.to]);
+    for (const isa::Routine& routine : program.routines) {
+      if (routine.preload_entry != isa::kNoIndex) entries.push_back(numbers[routine.preload_entry]);
+    }
+  }
+
+  std::vector<isa::Opcode> opcodes;
+  std::vector<int64_t> offsets;
+  std::vector<std::pair<Index, Index>> edges;
+  std::vector<Index> entries;
+};
+
 }  // namespace
 
-Input expand(const Input& input) {
+Input expand(const Input& original) {
+  Input input = original.text == nullptr ? original : for_rewrite(original);
+  input.options.counts_alignment = false;
   const isa::Program& program = input.program;
   LoadOptions options = input.options;
   options.target = program.target;
   options.wave_size = program.target.wave_size;
   Input flat = load_text(flat_text(input), isa::cat(input.name(), kExpandedSuffix), options);
 
-  const auto same_step = [](const isa::Instruction& one, const isa::Instruction& other) {
-    return one.opcode == other.opcode && one.target == other.target;
-  };
-  const auto same_jump = [](isa::Jump one, isa::Jump other) {
-    return one.from == other.from && one.to == other.to;
-  };
-  if (!std::ranges::equal(program.code, flat.program.code, same_step) ||
-      !std::ranges::equal(program.jumps, flat.program.jumps, same_jump)) {
-    throw isa::InputError(
-        input.name(), 0,
-        "nothing was written: as flat assembly, the code would not branch and jump as it does now");
+  const Skeleton before(input);
+  const Skeleton after(flat);
+  if (before.opcodes != after.opcodes || before.edges != after.edges ||
+      before.entries != after.entries) {
+    refuse(input, "as flat assembly, the code would not branch and jump as it does now");
+  }
+  // Offsets from the PC that no label stands for hold only within code that is laid out as before.
+  const PcReferences references = find_pc_references(flat);
+  const bool has_moved = before.offsets != after.offsets;
+  const bool has_data = input.object != nullptr && CodeObject(*input.object).has_own_data();
+  const bool may_leave_code = references.leaves_code || !references.untracked.empty();
+  if ((has_moved && (may_leave_code || references.has_literals)) || (has_data && may_leave_code)) {
+    refuse(input, "the code adds a distance to the PC that flat assembly would not keep");
   }
   return flat;
 }

@@ -24,6 +24,10 @@ struct LoadOptions {
   isa::Symbols symbols;
   std::vector<std::string> kernels;  // Names, with `*` and `?`. Empty: all.
   std::string llvm_bin;
+
+  // Whether the s_nop instructions that fill an alignment are read. A rewrite leaves them out, as
+  // any edit above changes their number.
+  bool counts_alignment = true;
 };
 
 enum class Format : uint8_t {
@@ -38,7 +42,15 @@ enum class Format : uint8_t {
 struct Filler {
   isa::Index before = 0;
   uint32_t bytes = 0;
-  uint32_t alignment = 1;  // Applied after the bytes.
+  uint32_t alignment = 1;          // Applied after the bytes,
+  uint32_t max_skip = UINT32_MAX;  // unless it would take more than this.
+  bool is_nops = true;
+
+  int64_t end_from(int64_t offset) const {
+    offset += bytes;
+    const int64_t skip = (alignment - (offset % alignment)) % alignment;
+    return skip <= max_skip ? offset + skip : offset;
+  }
 };
 
 // Ends the name of a program that --expand has made.
@@ -46,7 +58,8 @@ inline constexpr std::string_view kExpandedSuffix = " (expanded)";
 
 struct Input {
   isa::Program program;
-  std::vector<Filler> fillers;  // In order.
+  std::vector<Filler> fillers;               // In order.
+  std::vector<isa::Index> numeric_branches;  // Those whose operand is a distance, in order.
   Format format = Format::assembly;
 
   // The bytes of program.files[0]; null for a code object.

@@ -9,7 +9,9 @@
 #include "isa/text.h"
 #include "traces/branches.h"
 #include "traces/directives.h"
+#include "traces/embedded_data.h"
 #include "traces/lines.h"
+#include "traces/object_text.h"
 
 namespace wavesim::traces {
 namespace {
@@ -18,17 +20,18 @@ using isa::Index;
 
 class Labeller {
  public:
-  explicit Labeller(const Input& input) : program_(input.program), layout_(traced_layout(input)) {
+  explicit Labeller(const Input& input)
+      : input_(input), program_(input.program), layout_(traced_layout(input)) {
     const auto clashes = [this](const isa::Label& one) { return one.name.starts_with(prefix_); };
     while (std::ranges::any_of(program_.labels, clashes)) prefix_ += 'x';
   }
 
-  Labelling run(bool all_branches) && {
+  Labelling run() && {
     for (Index at = 0; at < program_.size(); ++at) {
       const isa::Instruction& instruction = program_.code[at];
       const std::string_view text = program_.places[at].text;
       if (instruction.target == isa::kNoIndex) continue;
-      if (all_branches || has_numeric_target(instruction, text)) {
+      if (is_listing() || std::ranges::binary_search(input_.numeric_branches, at)) {
         result_.texts[at] = with_last_operand(text, label_at(instruction.target));
       }
     }
@@ -43,14 +46,20 @@ class Labeller {
   }
 
  private:
+  bool is_listing() const { return input_.format != Format::assembly; }
+
   std::string label_at(Index at) { return result_.labels[at] = isa::cat(prefix_, at); }
 
   void label_offset(const isa::PcOffset& offset) {
     const std::optional<Index> from = layout_.starting_at(offset.from);
     if (!from || *from == 0 || !program_.code[*from - 1].is(isa::Class::getpc)) return;
-    if (!layout_.contains(offset.to)) return name_data(offset, *from);
     const std::optional<Index> to = layout_.starting_at(offset.to);
-    if (!to) return;
+    const bool is_outside = !layout_.contains(offset.to);
+    if (input_.object != nullptr ? is_outside || is_among_data(offset.to)
+                                 : is_outside && is_listing()) {
+      return name_data(offset, *from);
+    }
+    if (is_outside || !to) return;
 
     // The number is the distance or its opposite, give or take what another operand adds.
     const std::string_view text = program_.places[offset.literal].text;
@@ -72,29 +81,43 @@ class Labeller {
     }
   }
 
-  // Data is not part of the code. An undefined symbol makes the linker ask for it, where the old
-  // number would quietly point at something else.
+  bool is_among_data(int64_t offset) const {
+    const Index at = layout_.first_from(offset + 1) - 1;
+    return is_data(program_.code[at]) || offset >= layout_.offset_of(at) + program_.code[at].size;
+  }
+
+  // A listing does not hold the data. An undefined symbol then makes the linker ask for it, where
+  // the old number would quietly point at something else.
   void name_data(const isa::PcOffset& offset, Index from) {
+    constexpr Index kReach = 4;
     const Index low = offset.literal;
-    const Index high = low + 1;
-    if (!program_.places[low].text.starts_with("s_add_") || !program_.code[low].has_constant)
+    const isa::Instruction& add = program_.code[low];
+    if (!program_.places[low].text.starts_with("s_add_") || !add.has_constant ||
+        add.constant != offset.to - offset.from ||
+        !integer_argument(last_operand(program_.places[low].text), 0)) {
       return;
+    }
     const uint64_t start = program_.places[0].address;
-    const std::string symbol =
-        "data_at_" + isa::hexadecimal((start == isa::kNoAddress ? 0 : start) + offset.to);
+    const uint64_t address = (start == isa::kNoAddress ? 0 : start) + offset.to;
+    const std::string symbol = data_label(address);
+    result_.data.insert(address);
     const auto refer = [&](Index at, std::string_view half) {
       const int64_t addend = layout_.offset_of(at) + 4 - layout_.offset_of(from);
       result_.texts[at] = with_last_operand(program_.places[at].text,
                                             isa::cat(symbol, "@rel32@", half, '+', addend));
     };
     refer(low, "lo");
-    if (high == program_.size()) return;
-    const std::string_view next = program_.places[high].text;
-    if (next.starts_with("s_addc_u32") || next.starts_with("s_add_co_ci_u32")) refer(high, "hi");
+    for (Index high = low + 1; high < std::min(low + kReach, program_.size()); ++high) {
+      const std::string_view next = program_.places[high].text;
+      if (next.starts_with("s_addc_u32") || next.starts_with("s_add_co_ci_u32")) {
+        return refer(high, "hi");
+      }
+    }
   }
 
   static constexpr int64_t kLargestInline = 64;
 
+  const Input& input_;
   const isa::Program& program_;
   isa::CodeLayout layout_;
   std::string prefix_ = ".Lw";
@@ -103,6 +126,6 @@ class Labeller {
 
 }  // namespace
 
-Labelling label(const Input& input, bool all_branches) { return Labeller(input).run(all_branches); }
+Labelling label(const Input& input) { return Labeller(input).run(); }
 
 }  // namespace wavesim::traces

@@ -55,37 +55,48 @@ size_t name_length(std::string_view code) {
   return length;
 }
 
+template <typename Test>
+bool has_word(std::string_view statement, Test test) {
+  while (!statement.empty()) {
+    const size_t length = name_length(statement);
+    if (length > 0 && test(statement.substr(0, length))) return true;
+    statement.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return false;
+}
+
 }  // namespace
 
 LineReader::LineReader(std::string_view text, bool in_comment)
     : rest_(text), in_comment_(in_comment) {
   if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
-  const size_t feed = rest_.find('\n');
-  if (feed == kNowhere) {
-    if (rest_.find('\r') != kNowhere) line_end_ = "\r";
-  } else if (feed > 0 && rest_[feed - 1] == '\r') {
-    line_end_ = "\r\n";
+  const std::string_view ending = rest_.substr(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+  if (ending.starts_with('\r')) line_end_ = ending.starts_with("\r\n") ? "\r\n" : "\r";
+}
+
+// The next `c` from `from` on, or else the end. `cache` saves searching the same text again.
+const char* LineReader::find_next(char c, const char* from, const char*& cache) const {
+  if (std::less()(cache, from)) {
+    const std::string_view ahead(from, rest_.end());
+    cache = from + std::min(ahead.find(c), ahead.size());
   }
+  return cache;
 }
 
 bool LineReader::next_raw(Line& line) {
   if (rest_.empty()) return false;
-  const size_t end = std::min(rest_.find(line_end_.back()), rest_.size());
-  line = {.number = ++number_, .whole = rest_.substr(0, end), .origin = rest_.data()};
-  if (line.whole.ends_with('\r')) line.whole.remove_suffix(1);
-  rest_.remove_prefix(std::min(end + 1, rest_.size()));
+  const char* const end = std::min(find_next('\n', rest_.begin(), next_feed_),
+                                   find_next('\r', rest_.begin(), next_return_));
+  line = {.number = ++number_, .whole = {rest_.begin(), end}, .origin = rest_.data()};
+  rest_.remove_prefix(line.whole.size());
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(rest_.size(), 1));
   return true;
 }
 
 size_t LineReader::first_sign_in(std::string_view line) {
   const char* first = line.end();
   for (size_t i = 0; i < kSigns.size(); ++i) {
-    const char*& next = next_signs_[i];
-    if (std::less()(next, line.begin())) {
-      const std::string_view ahead(line.begin(), rest_.end());
-      next = ahead.begin() + std::min(ahead.find(kSigns[i]), ahead.size());
-    }
-    first = std::min(first, next);
+    first = std::min(first, find_next(kSigns[i], line.begin(), next_signs_[i]));
   }
   return first - line.begin();
 }
@@ -164,6 +175,28 @@ std::string_view take_word(std::string_view& code) {
   return word;
 }
 
+std::vector<std::string_view> names_in_operands(std::string_view statement) {
+  std::vector<std::string_view> names;
+  for (take_word(statement); !statement.empty();) {
+    const std::string_view word = take_word(statement);
+    const bool is_key = statement.starts_with('(') || statement.starts_with(':');
+    if (word.empty()) statement.remove_prefix(1);
+    if (!word.empty() && !is_key && (word[0] < '0' || word[0] > '9')) names.push_back(word);
+  }
+  return names;
+}
+
+bool mentions_word(std::string_view statement, std::string_view word) {
+  return has_word(statement, [word](std::string_view other) { return other == word; });
+}
+
+bool mentions_local_label(std::string_view statement) {
+  return has_word(statement, [](std::string_view word) {
+    return word.size() > 1 && (word.ends_with('b') || word.ends_with('f')) &&
+           word.find_first_not_of("0123456789") == word.size() - 1;
+  });
+}
+
 std::string_view last_operand(std::string_view statement) {
   const size_t comma = statement.rfind(',');
   if (comma != kNowhere) return isa::trim(statement.substr(comma + 1));
@@ -180,6 +213,10 @@ std::string_view unquoted(std::string_view text) {
   const bool is_quoted =
       text.size() >= 2 && (text.front() == '"' || text.front() == '\'') && text.back() == text[0];
   return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string as_symbol(std::string_view name) {
+  return name_length(name) == name.size() ? std::string(name) : isa::cat('"', name, '"');
 }
 
 bool is_one_of(std::string_view word, std::string_view words) {

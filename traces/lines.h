@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wavesim::traces {
 
@@ -30,7 +31,7 @@ struct Line {
 
 class LineReader {
  public:
-  // Skips a byte-order mark. Lines end in LF or CRLF, or in CR where the text has no LF.
+  // Skips a byte-order mark. As for the assembler, a line ends in LF, CRLF or CR.
   explicit LineReader(std::string_view text, bool in_comment = false);
 
   bool next(Line& line);
@@ -42,6 +43,7 @@ class LineReader {
   std::string_view line_end() const { return line_end_; }
 
  private:
+  const char* find_next(char c, const char* from, const char*& cache) const;
   size_t first_sign_in(std::string_view line);
   void blank_block_comments(Line& line);
 
@@ -53,6 +55,8 @@ class LineReader {
 
   // Where each character that may open a comment or a string next occurs. Most lines have none.
   std::array<const char*, 3> next_signs_{};
+  const char* next_feed_ = nullptr;
+  const char* next_return_ = nullptr;
 };
 
 // Calls `visit` with each trimmed line that holds `needle`, much faster than lines can be read.
@@ -70,9 +74,20 @@ std::string_view without_labels(std::string_view code);
 // Removes the name that `code` starts with, and the space after it.
 std::string_view take_word(std::string_view& code);
 
+// The symbols and registers that a statement names, without the keys of `offset:` or `vmcnt(`.
+std::vector<std::string_view> names_in_operands(std::string_view statement);
+
+bool mentions_word(std::string_view statement, std::string_view word);
+
+// "1b" or "2f"
+bool mentions_local_label(std::string_view statement);
+
 std::string_view last_operand(std::string_view statement);
 std::string with_last_operand(std::string_view statement, std::string_view operand);
 std::string_view unquoted(std::string_view text);
+
+// In quotes, if the assembler needs them.
+std::string as_symbol(std::string_view name);
 
 // Whether `word` is among the space-separated `words`.
 bool is_one_of(std::string_view word, std::string_view words);

@@ -104,6 +104,16 @@ EncodingNote parse_bare_encoding(std::string_view comment) {
   return comment.starts_with(';') ? parse_words(comment.substr(1)) : EncodingNote();
 }
 
+std::string words_in(std::string_view comment) {
+  const bool is_addressed = parse_addressed_encoding(comment).size != 0;
+  comment.remove_prefix(std::min(comment.size(), is_addressed ? comment.find(':') + 1 : 1));
+  std::vector<std::string> words(parse_words(comment).size / 4);
+  for (size_t i = 0; i < words.size(); ++i) {
+    words[i] = isa::cat("0x", comment.substr((i * (kWordDigits + 1)) + 1, kWordDigits));
+  }
+  return isa::join(words, ", ");
+}
+
 std::optional<uint64_t> leading_address(std::string_view line) {
   line = isa::trim(line);
   if (!line.starts_with("/*") || line.find("*/") != 2 + kAddressDigits) return std::nullopt;

@@ -30,6 +30,9 @@ EncodingNote parse_addressed_encoding(std::string_view comment);
 // "; f4080101 fa000010"
 EncodingNote parse_bare_encoding(std::string_view comment);
 
+// "0xf4080101, 0xfa000010", from either of those; empty if the comment is neither.
+std::string words_in(std::string_view comment);
+
 // "/*000000000114*/ s_nop 0x0"
 std::optional<uint64_t> leading_address(std::string_view line);
 

@@ -15,16 +15,17 @@ namespace {
 
 // The bytes that a directive lays down, if they are known and may be code. llvm-mc prints one value
 // to a line, worked out if it can be.
-uint64_t code_bytes(std::string_view name, std::string_view arguments, bool follows_alignment) {
-  static constexpr std::pair<std::string_view, uint64_t> kWidths[] = {
-      {".byte", 1}, {".short", 2}, {".long", 4}, {".quad", 8}};
-  const auto* width = std::ranges::find(kWidths, name, [](const auto& row) { return row.first; });
-  if (width != std::end(kWidths)) return integer_argument(arguments, 0) ? width->second : 0;
-  if (name != ".fill" || fills_with_padding(arguments, follows_alignment)) return 0;
+uint64_t code_bytes(std::string_view name, std::string_view arguments, bool may_be_padding) {
+  if (is_one_of(name, ".byte .short .long .quad")) {
+    return integer_argument(arguments, 0) ? size_of_data(name, arguments).value_or(0) : 0;
+  }
+  if (name != ".fill") return 0;
   const uint64_t count = integer_argument(arguments, 0).value_or(0);
   const uint64_t size = integer_argument(arguments, 1).value_or(0);
-  const bool is_zero = integer_argument(arguments, 2).value_or(0) == 0;
-  return is_zero || count > limits::kInstructions || size > 8 ? 0 : count * size;
+  const int64_t value = integer_argument(arguments, 2).value_or(0);
+  const bool is_padding =
+      value == 0 || value == kCodeEndWord || (value == kNopWord && may_be_padding);
+  return is_padding || count > limits::kInstructions || size > 8 ? 0 : count * size;
 }
 
 // The words alone, as source for an object file.
@@ -55,7 +56,7 @@ Words collect_words(std::string_view text) {
     if (directive == Directive::section) sections.apply(name, arguments);
     if (name.empty() || directive == Directive::ignored || directive == Directive::set) continue;
     const uint64_t bytes = sections.in_code() ? code_bytes(name, arguments, follows_alignment) : 0;
-    follows_alignment = directive == Directive::align_to_power;
+    follows_alignment = directive == Directive::align_to_power && contains(arguments, ",");
     if (!std::exchange(in_run, bytes != 0) && in_run) {
       offset = (offset + 3) / 4 * 4;
       words.source += isa::cat(".p2align 2\n.type run", offset, ",@function\nrun", offset, ":\n");

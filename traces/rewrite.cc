@@ -9,8 +9,12 @@
 #include "isa/address_values.h"
 #include "isa/text.h"
 #include "traces/branches.h"
+#include "traces/builds.h"
+#include "traces/embedded_data.h"
+#include "traces/fixed_code.h"
 #include "traces/lines.h"
 #include "traces/load.h"
+#include "traces/routines.h"
 #include "traces/spans.h"
 #include "traces/text_editor.h"
 
@@ -20,6 +24,29 @@ namespace {
 using isa::Class;
 using isa::Index;
 using isa::kNoIndex;
+
+Input read_again(const Input& input, std::string text, const LoadOptions& options) {
+  LoadOptions narrowed = options;
+  narrowed.target = input.program.target;
+  Input result = load_text(std::move(text), input.name(), narrowed);
+  result.options = options;
+  return result;
+}
+
+// Reads the text again, if that can make a difference.
+Input counting_alignment(const Input& input, bool counts) {
+  const auto may_be_run_through = [&](const Filler& filler) {
+    return filler.alignment > 1 && filler.before > 0 && filler.before < input.program.size() &&
+           input.program.routine_of(filler.before).first != filler.before;
+  };
+  LoadOptions options = input.options;
+  options.counts_alignment = counts;
+  const bool differs = input.options.counts_alignment != counts &&
+                       std::ranges::any_of(input.fillers, may_be_run_through);
+  Input result = input.text != nullptr && differs ? read_again(input, *input.text, options) : input;
+  result.options = options;
+  return result;
+}
 
 class Rewriter {
  public:
@@ -35,6 +62,7 @@ class Rewriter {
   // Distances depend on sizes and alignment, which are surest when read from the new text. So they
   // are set in a second round.
   Input run() const {
+    require_room();
     TextEditor editor(before_);
     for (const isa::Edit& edit : edits_) editor.apply(edit);
     Input after = read_back(std::move(editor).result());
@@ -43,10 +71,68 @@ class Rewriter {
     if (std::optional<std::string> text = retarget_branches(after, layout))
       after = read_back(std::move(*text));
     check_control_flow(after.program);
+    check_preload_entries(after.program);
     return after;
   }
 
+  // The numeric branches of the result that got an offset which the chip mishandles, in the draft.
+  std::vector<isa::Edit> cure_branch_offsets(const Input& after) const {
+    std::vector<isa::Edit> edits;
+    for (const Index at : after.numeric_branches) {
+      if (is_bad_branch_offset(original_.target, after.program.code[at].immediate)) {
+        edits.push_back({isa::Edit::Kind::insert_after, at, "s_nop 0"});
+      }
+    }
+    return edits;
+  }
+
  private:
+  [[noreturn]] void refuse_outright(Index at, std::string_view reason) const {
+    throw isa::InputError(
+        original_.file_of(at), original_.places[at].line,
+        isa::cat("nothing was written: a change at `", original_.places[at].text, "` ", reason));
+  }
+
+  bool changes_size(const isa::Edit& edit) const {
+    return edit.kind != isa::Edit::Kind::replace ||
+           wanted_.code[positions_.own(edit.at)].size != original_.code[edit.at].size;
+  }
+
+  void require_room() const {
+    const Builds builds = find_builds(before_);
+    const std::vector<FixedCode> fixed = find_fixed_code(before_);
+    for (const isa::Edit& edit : edits_) {
+      const bool inserts =
+          edit.kind == isa::Edit::Kind::insert_before || edit.kind == isa::Edit::Kind::insert_after;
+      if (is_data(original_.code[edit.at])) refuse_outright(edit.at, "would change data");
+      if (!builds.cause.empty() && (!inserts || !builds.counting_line.empty())) {
+        throw cannot_edit(original_, edit.at,
+                          isa::cat("might be wrong for another build of the text, given ",
+                                   inserts ? builds.counting_line : builds.cause));
+      }
+      if (!changes_size(edit)) continue;
+      for (const FixedCode& code : fixed) {
+        const bool is_above = edit.at == code.first && edit.kind == isa::Edit::Kind::insert_before;
+        if (edit.at >= code.first && edit.at < code.end && !is_above)
+          refuse_outright(edit.at, code.reason);
+      }
+    }
+  }
+
+  void check_preload_entries(const isa::Program& after) const {
+    for (const isa::Routine& routine : wanted_.routines) {
+      const Index entry = after.routine_of(routine.first).preload_entry;
+      if (entry == routine.preload_entry) continue;
+      const auto edit =
+          std::ranges::lower_bound(edits_, draft_.origin_of(routine.first), {}, &isa::Edit::at);
+      refuse_outright(
+          edit == edits_.end() ? edits_.back().at : edit->at,
+          isa::cat("would move the entry for preloaded arguments, which must stay ",
+                   kPreloadEntryOffset, " bytes after the start of ", routine.name,
+                   "; put `.p2align 8` before that entry, in place of counted padding"));
+    }
+  }
+
   // Blames the last edit at or before an instruction of the original.
   [[noreturn]] void refuse(Index near, std::string_view reason) const {
     const auto edit = std::ranges::upper_bound(edits_, near, {}, &isa::Edit::at);
@@ -54,10 +140,7 @@ class Rewriter {
   }
 
   Input read_back(std::string text) const {
-    LoadOptions options = before_.options;
-    options.target = original_.target;
-    Input after = load_text(std::move(text), before_.name(), options);
-    after.options = before_.options;
+    Input after = read_again(before_, std::move(text), before_.options);
     const auto [wanted, found] = std::ranges::mismatch(
         wanted_.code, after.program.code, {}, &isa::Instruction::opcode, &isa::Instruction::opcode);
     if (wanted != wanted_.code.end() || found != after.program.code.end()) {
@@ -92,14 +175,27 @@ class Rewriter {
     }
   }
 
+  // `bytes` count from the start of the branch.
+  void require_reach(Index branch, int64_t bytes) const {
+    const int64_t words = (bytes / 4) - 1;
+    if (words == static_cast<int16_t>(words)) return;
+    throw isa::InputError(
+        original_.file_of(branch), original_.places[branch].line,
+        "nothing was written: the changes would put this branch's target out of its reach");
+  }
+
   std::optional<std::string> retarget_branches(const Input& after,
                                                const isa::CodeLayout& layout) const {
     std::optional<TextEditor> editor;
     for (Index at = 0; at < wanted_.size(); ++at) {
       const isa::Instruction& branch = after.program.code[at];
-      if (!has_numeric_target(branch, after.program.places[at].text)) continue;
       const Index origin = draft_.origin_of(at);
       const Index target = wanted_.code[at].target;
+      if (!std::ranges::binary_search(after.numeric_branches, at)) {
+        if (target != kNoIndex)
+          require_reach(origin, layout.offset_of(target) - layout.offset_of(at));
+        continue;
+      }
       if (target == kNoIndex) {
         throw isa::InputError(
             original_.file_of(origin), original_.places[origin].line,
@@ -112,10 +208,9 @@ class Rewriter {
       if (branch.target == target &&
           (bytes == old_bytes || words == static_cast<int16_t>(branch.immediate)))
         continue;
-      if (words != static_cast<int16_t>(words)) {
-        throw isa::InputError(
-            original_.file_of(origin), original_.places[origin].line,
-            "nothing was written: the changes would put this branch's target out of its reach");
+      require_reach(origin, bytes);
+      if (original_.places[origin].pinned && !find_builds(before_).cause.empty()) {
+        refuse(origin, "would give a branch a distance that is wrong for another build");
       }
       if (!editor) editor.emplace(after);
       // A disassembler prints a backward distance without a sign.
@@ -160,19 +255,43 @@ class Rewriter {
 
 }  // namespace
 
-void require_text(const Input& input) {
-  if (input.text != nullptr) return;
-  throw isa::InputError(
-      input.name(), 0,
-      "a binary cannot be edited; use --expand to get flat, labelled assembly that can be");
+Input for_rewrite(const Input& input) {
+  if (input.text == nullptr) {
+    throw isa::InputError(
+        input.name(), 0,
+        "a binary cannot be edited; use --expand to get flat, labelled assembly that can be");
+  }
+  Input result = counting_alignment(input, false);
+  isa::Program& program = result.program;
+  const auto pin = [&](Index first, Index end) {
+    for (Index at = first; at < end; ++at) program.places[at].pinned = true;
+  };
+  const Builds builds = find_builds(result);
+  for (Index at = 0; at < program.size(); ++at) {
+    const bool is_padding =
+        program.code[at].is_any({Class::wait, Class::depctr, Class::nop, Class::ldsdir});
+    if (!builds.cause.empty() || (is_padding && builds.is_symbolic[at])) pin(at, at + 1);
+  }
+  for (const FixedCode& code : find_fixed_code(result)) pin(code.first, code.end);
+  for (const isa::Routine& routine : program.routines) {
+    if (routine.preload_entry != kNoIndex) pin(routine.first, routine.preload_entry);
+  }
+  return result;
 }
 
+Input as_assembled(const Input& input) { return counting_alignment(input, true); }
+
 Input rewrite(const Input& input, const isa::Draft& draft) {
-  require_text(input);
   if (draft.edits().empty()) return input;
   isa::Draft adjusted = draft;
   adjust_spans(adjusted);
-  return Rewriter(input, adjusted).run();
+  while (true) {
+    const Rewriter rewriter(input, adjusted);
+    Input after = rewriter.run();
+    std::vector<isa::Edit> cures = rewriter.cure_branch_offsets(after);
+    if (cures.empty()) return after;
+    adjusted.apply(std::move(cures));
+  }
 }
 
 }  // namespace wavesim::traces

@@ -55,6 +55,10 @@ bool returns(std::span<const isa::Instruction> code, bool among_kernels) {
 
 }  // namespace
 
+bool is_temporary(std::string_view label) {
+  return label.starts_with(".L") || label.find_first_of("0123456789") == 0;
+}
+
 bool falls_through(const isa::Instruction& instruction) {
   if (instruction.is(Class::branch)) return instruction.is_any({Class::conditional, Class::call});
   return !instruction.is_any({Class::end, Class::jump, Class::rfe});
@@ -65,6 +69,10 @@ void Declarations::declare(std::string_view name, Declared declared, int wave_si
   symbol.declared = std::max(symbol.declared, declared);
   if (wave_size != 0) symbol.wave_size = wave_size;
   has_kernels_ |= declared == Declared::kernel;
+}
+
+void Declarations::declare_preload(std::string_view kernel) {
+  symbols_[std::string(unquoted(kernel))].preloads_arguments = true;
 }
 
 Declarations::Symbol Declarations::find(std::string_view name) const {
@@ -80,6 +88,7 @@ std::vector<isa::Routine> Declarations::routines(const isa::Program& program,
   if (has_weak_signs) branched_to = branch_operands(program);
   const auto starts_routine = [&](const isa::Label& label, Declared declared) {
     if (declared >= Declared::function) return true;
+    if (is_temporary(label.name)) return false;
     if (label.at == 0) return !label.name.starts_with('.') && !is_generated_label(label.name);
     return declared != Declared::nothing && !branched_to.contains(label.name) &&
            follows_an_exit(program, label.at) && !seems_local(program, label);

@@ -27,10 +27,15 @@ class Declarations {
   struct Symbol {
     Declared declared = Declared::nothing;
     int wave_size = 0;
+    bool preloads_arguments = false;
   };
 
   // Adds to what is known of the name.
   void declare(std::string_view name, Declared declared, int wave_size = 0);
+  void declare_preload(std::string_view kernel);
+
+  bool is_declared(std::string_view name) const { return find(name).declared != Declared::nothing; }
+  bool preloads_arguments(std::string_view name) const { return find(name).preloads_arguments; }
 
   // The routines of a program whose instructions and labels are all in, but not yet linked.
   std::vector<isa::Routine> routines(const isa::Program& program, const LoadOptions& options) const;
@@ -41,6 +46,12 @@ class Declarations {
   std::map<std::string, Symbol, std::less<>> symbols_;
   bool has_kernels_ = false;
 };
+
+// Firmware that preloads a kernel's arguments starts it this many bytes further on.
+inline constexpr int64_t kPreloadEntryOffset = 256;
+
+// Whether the assembler keeps this label out of the symbol table.
+bool is_temporary(std::string_view label);
 
 bool falls_through(const isa::Instruction& instruction);
 

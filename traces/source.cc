@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "isa/read_log.h"
 #include "isa/text.h"
 #include "traces/annotations.h"
 #include "traces/directives.h"
@@ -96,12 +97,20 @@ class Loader {
       if (nesting_.is_unconditional())
         throw isa::InputError(source_.files[file], line.number, "this file includes itself");
     }
+    if (const auto path =
+            word == ".incbin" ? find_include(unquoted(argument_at(arguments, 0))) : std::nullopt) {
+      isa::ReadLog::note(*path);
+    }
     if (classify_directive(word) == Directive::block) {
-      const Role role = word.ends_with("metadata") ? Role::metadata : Role::silent;
+      const Role role = contains(word, "kernel") ? Role::silent : Role::metadata;
       add(line.code, role);
       return copy_block(lines, block_end(word), file, role);
     }
-    add(line.code, arguments.starts_with('=') ? Role::silent : role_of(word));
+    // The labels stay, whatever becomes of the statement.
+    const Role role = arguments.starts_with('=') && word != "." ? Role::silent : role_of(word);
+    const bool stays = role != Role::metadata && role != Role::dropped;
+    if (!stays) add(line.code.substr(0, line.code.size() - statement.size()), Role::silent);
+    add(stays ? line.code : statement, role);
   }
 
   static Role role_of(std::string_view word) {
@@ -111,6 +120,7 @@ class Loader {
     switch (classify_directive(word)) {
       case Directive::target: return Role::dropped;
       case Directive::expands: return word == ".include" ? Role::emits : Role::silent;
+      case Directive::later: return Role::metadata;
       case Directive::set: return Role::silent;
       default: return Role::emits;
     }

@@ -16,8 +16,8 @@ struct Source {
     emits,
     opens_body,   // .macro, .rept
     closes_body,  // .endm, .endr, .exitm
-    metadata,
-    dropped,  // What the command line says in its place, or LLVM no longer takes.
+    metadata,     // Not needed to read the code, and maybe too old or too new to assemble.
+    dropped,      // What the command line says in its place, or LLVM no longer takes.
   };
 
   struct Statement {

@@ -81,6 +81,12 @@ class Adjuster {
     while (last > position && draft_.is_inserted(last) &&
            draft_.program().code[last].is(Class::sopp))
       --last;
+    // What a clause must not hold ends it.
+    for (Index at = position + 1; at <= last; ++at) {
+      const isa::Instruction& member = draft_.program().code[at];
+      if (draft_.is_inserted(at) && !member.is_any({Class::nop, Class::smem, Class::vmem}))
+        last = at - 1;
+    }
     const uint32_t resized = std::min(last - position, kLongestClause);
     if (last - position == length) return;
     if (resized < 2) return edits_.push_back({Kind::remove, position});
@@ -94,7 +100,9 @@ class Adjuster {
     const uint32_t field = original_.code[delay].immediate;
     const uint32_t skip = (field >> kSkipShift) & kSkipBits;
     const uint32_t second = (field >> kSecondShift) & kDependencyBits;
-    if (second == 0 || skip == 0 || skip + 1 >= original_.size() - delay) return;
+    if (original_.places[delay].pinned || second == 0 || skip == 0 ||
+        skip + 1 >= original_.size() - delay)
+      return;
     const Index position = positions_.own(delay);
     const Index user = positions_.own(delay + 1 + skip);
     const uint32_t new_skip = user == kNoIndex ? kSkips.size() : user - position - 1;

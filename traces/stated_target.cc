@@ -37,7 +37,8 @@ struct Statement {
   std::string_view target;
 };
 
-Statement target_statement(std::string_view line) {
+// "; target: gfx90a and later" is prose, which counts only where nothing else names a target.
+Statement target_statement(std::string_view line, bool takes_prose) {
   std::string_view rest = line;
   const std::string_view key = take_word(rest);
   if (key == ".target" || classify_directive(key) == Directive::target) {
@@ -50,7 +51,10 @@ Statement target_statement(std::string_view line) {
   }
   if (is_target_comment(line)) {
     const std::string_view word = word_after(line, ":");
-    if (contains(isa::lowercase(word), "gfx")) return {2, word};
+    const bool is_prose = line.find_first_not_of(" \t\"'", word.end() - line.begin()) != kNowhere;
+    if (contains(isa::lowercase(word), "gfx") && (takes_prose || !is_prose)) {
+      return {is_prose ? 1 : 2, word};
+    }
   }
   return {};
 }
@@ -76,7 +80,7 @@ std::vector<std::string_view> stated_targets(std::string_view text, bool is_need
   std::vector<std::string_view> targets;
   int best = 1;
   const auto consider = [&](std::string_view line) {
-    const Statement statement = target_statement(line);
+    const Statement statement = target_statement(line, is_needed);
     // A macro may put the name together.
     if (statement.rank < best || contains(statement.target, "\\")) return;
     if (statement.rank > best) targets.clear();
@@ -196,7 +200,11 @@ isa::Target target_of(std::string_view text, const std::string& name, const Load
 
 std::optional<isa::Target> narrow(isa::Target stated, const std::optional<isa::Target>& wanted) {
   if (!wanted) return stated;
+  const std::vector<isa::Target> members = stated.members();
+  if (std::ranges::count(members, wanted->chip, &isa::Target::chip) != 0)
+    stated.chip = wanted->chip;
   if (stated.chip != wanted->chip) return std::nullopt;
+  if (stated.sramecc == isa::Sramecc::any) stated.sramecc = wanted->sramecc;
   if (stated.xnack == isa::Xnack::any) stated.xnack = wanted->xnack;
   const bool fits = wanted->xnack == isa::Xnack::any || wanted->xnack == stated.xnack;
   return fits ? std::optional(stated) : std::nullopt;
@@ -216,13 +224,14 @@ void settle_wave_size(isa::Target& target, int stated, const std::string& name,
   }
 }
 
-int wave_size_in(std::string_view line) {
+int wave_size_in(std::string_view line, const isa::Symbols* symbols) {
   line = isa::trim(line);
   if (line.starts_with("- ")) line = isa::trim(line.substr(2));
   const std::string_view key = take_word(line);
   if (!contains(key, "wavefront_size")) return 0;
   if (line.starts_with(':') || line.starts_with('=')) line = isa::trim(line.substr(1));
-  const int64_t value = integer_argument(take_word(line), 0).value_or(-1);
+  const int64_t value =
+      integer_argument(line.substr(0, line.find_first_of(";#/")), 0, symbols).value_or(-1);
   if (key == ".amdhsa_wavefront_size32" || key == "enable_wavefront_size32") {
     return value == 1 ? 32 : value == 0 ? 64 : 0;
   }

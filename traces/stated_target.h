@@ -19,7 +19,8 @@ bool leaves_target_to_includes(std::string_view text);
 // target, and NothingSelected if they name different ones.
 isa::Target target_of(std::string_view text, const std::string& name, const LoadOptions& options);
 
-// `stated` as `wanted` narrows it; none if they exclude each other.
+// `stated` as `wanted` narrows it, to an XNACK mode or a generic target's member; none if they
+// exclude each other.
 std::optional<isa::Target> narrow(isa::Target stated, const std::optional<isa::Target>& wanted);
 
 // Sets the wave size that the file states (0: none) or the options ask for. Throws InputError.
@@ -27,6 +28,6 @@ void settle_wave_size(isa::Target& target, int stated, const std::string& name,
                       const LoadOptions& options);
 
 // The wave size that a line of metadata or of a kernel descriptor gives; 0 if it gives none.
-int wave_size_in(std::string_view line);
+int wave_size_in(std::string_view line, const isa::Symbols* symbols = nullptr);
 
 }  // namespace wavesim::traces

@@ -113,7 +113,7 @@ void TextEditor::insert_after(Index at, std::string_view text, bool is_label) {
   }
   const Statement statement = statement_of(at);
   const std::string line = isa::cat(is_label ? "" : indent_of(statement), text);
-  const bool has_line_end = view(statement.line, statement.next_line).ends_with(line_end_.back());
+  const bool has_line_end = contains("\r\n", view(statement.next_line - 1, statement.next_line));
   if (has_line_end && !statement.opens_comment) {
     splices_.push_back({statement.next_line, statement.next_line, isa::cat(line, line_end_)});
   } else {

@@ -1,10 +1,10 @@
 #include "traces/text_reader.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "isa/program_builder.h"
-#include "isa/selector.h"
 #include "isa/text.h"
 #include "traces/annotations.h"
 #include "traces/code_collector.h"
@@ -39,12 +39,8 @@ class TextReader {
     while (state_ == State::reading && lines_.next(line_)) read_line();
     if (state_ == State::needs_assembler) return std::nullopt;
     if (line_.ends_in_comment) fail("the file ends inside a /* comment");
-    Input input = std::move(code_).finish(text_.declarations, options_);
-    input.format = text_.dialect == Dialect::radv ? Format::shader_dump
-                   : is_listing_                  ? Format::listing
-                                                  : Format::assembly;
-    input.text = std::move(text_.bytes);
-    return input;
+    if (names_unresolved_symbol()) return std::nullopt;
+    return std::move(code_).finish(text_, options_);
   }
 
  private:
@@ -104,6 +100,8 @@ class TextReader {
       --header_bytes_;
       return true;
     }
+    if (line_.code.starts_with("Disassembly of section"))
+      code_.switch_section({++listed_sections_});
     if (line_.code == "...") code_.skip_to_next_address();
     return line_.code == "..." || (line_.comment.empty() && is_objdump_remark(line_.code));
   }
@@ -148,12 +146,32 @@ class TextReader {
   }
 
   void set_symbol(std::string_view name, std::string_view expression) {
+    expression = isa::trim(expression);
+    if (name.empty() || name == ".") return need_assembler();
+    if (expression == ".") return add_label(name);
     const std::optional<int64_t> value = integer_argument(expression, 0, &symbols_);
     if (const auto stale = symbols_.find(name); stale != symbols_.end()) {
       symbols_.erase(stale);
       code_.note_symbol_change();
     }
-    if (value) symbols_.emplace(name, *value);
+    std::string_view rest = expression;
+    if (value) {
+      symbols_.emplace(name, *value);
+    } else if (!take_word(rest).empty() && rest.empty()) {
+      code_.add_alias(name, expression);
+    }
+    if (!value && text_.dialect == Dialect::source) unresolved_.emplace(name);
+  }
+
+  // The decoder takes a symbol with no value for a relocation, but the assembler may know its
+  // value.
+  bool names_unresolved_symbol() {
+    if (unresolved_.empty()) return false;
+    const isa::Program& program = code_.program();
+    return std::ranges::any_of(symbolic_, [&](isa::Index at) {
+      return std::ranges::any_of(names_in_operands(program.places[at].text),
+                                 [&](std::string_view name) { return unresolved_.contains(name); });
+    });
   }
 
   EncodingNote encoding_note() const {
@@ -184,46 +202,38 @@ class TextReader {
            range->first <= note.address;
   }
 
-  // Code is kept in the order of the text, which is wrong where it runs on across a section's end.
-  void note_section_change() {
-    last_section_ = sections_.name();
-    isa::Program& program = code_.program();
-    static const isa::Selector stops(
-        "end | jump | call | nop | rfe | branch !conditional | op=s_trap");
-    if (program.code.empty() || stops.matches(program.code.back())) return;
-    program.gaps.push_back({program.size() - 1, "the code after this is in another section"});
-  }
-
   void add_instruction(std::string_view statement) {
     const EncodingNote note = encoding_note();
-    if (is_padding(note)) return code_.add_filler(note.size, 1);
+    if (is_padding(note)) return code_.add_filler({.bytes = note.size});
     isa::Place place = place_of(statement, note);
     std::optional<std::string> respelled = respell_long_form(statement, note.size);
     if (!respelled && text_.dialect >= Dialect::clrx)
       respelled = respell_clrx(statement, text_.target.wave_size);
     if (respelled) place.text = code_.keep(std::move(*respelled));
-    if (std::exchange(may_change_section_, false) && sections_.name() != last_section_) {
-      note_section_change();
-    }
     code_.add_instruction(place, note, symbols_);
-    follows_alignment_ = false;
+    follows_padding_ = false;
+    if (text_.dialect == Dialect::expanded && note.size != 0) code_.note_raw_words();
+    if (text_.dialect != Dialect::source || !code_.last_was_symbolic()) return;
+    symbolic_.push_back(code_.program().size() - 1);
+    if (mentions_local_label(statement)) need_assembler();
   }
 
   void read_directive(std::string_view statement, std::string_view name,
                       std::string_view arguments) {
     const Directive directive = classify_directive(name);
     switch (directive) {
-      case Directive::ignored: return;
+      case Directive::ignored:
+      case Directive::later: return;
       case Directive::unknown: return read_unknown_directive(name, arguments);
       case Directive::expands: return need_assembler();
-      case Directive::data: return read_data(statement);
+      case Directive::data: return read_data(statement, size_of_data(name, arguments));
       case Directive::fill:
       case Directive::skip: return read_fill(directive, statement, arguments);
       case Directive::align:
-      case Directive::align_to_power: return read_alignment(directive, arguments);
+      case Directive::align_to_power: return read_alignment(directive, statement, name, arguments);
       case Directive::set: {
         const std::string_view symbol = take_word(arguments);
-        return set_symbol(symbol, arguments);
+        return set_symbol(symbol, argument_at(arguments, 1));
       }
       case Directive::section: return switch_section(name, arguments);
       case Directive::type:
@@ -238,8 +248,8 @@ class TextReader {
   }
 
   void switch_section(std::string_view directive, std::string_view arguments) {
-    sections_.apply(directive, arguments);
-    may_change_section_ = true;
+    if (!sections_.apply(directive, arguments, &symbols_)) need_assembler();
+    if (!is_listing_) code_.switch_section(sections_.current());
   }
 
   void need_assembler() {
@@ -259,47 +269,75 @@ class TextReader {
     if (name == ".kernel" || name == ".globaldata") switch_section(".data", {});
   }
 
-  void read_data(std::string_view statement) {
+  void read_data(std::string_view statement, std::optional<uint32_t> bytes) {
     if (!sections_.in_code()) return;
     const EncodingNote note = encoding_note();
     const isa::Place place = place_of(statement, note);
     const bool is_fill = note.first_word == kNopWord || note.first_word == kCodeEndWord ||
                          text_.dialect == Dialect::clrx;
     if (is_padding(note) || (is_fill && !code_.is_reached())) {
-      code_.add_filler(note.size, 1);
+      code_.add_filler({.bytes = note.size});
     } else if (place.address != isa::kNoAddress || text_.dialect == Dialect::expanded) {
-      code_.add_unknown(place, "this word does not decode to an instruction");
+      code_.add_bytes(place, bytes);
     } else {
       need_assembler();
     }
   }
 
+  // An argument that is left out is `otherwise`; one that cannot be worked out is none.
+  std::optional<int64_t> argument(std::string_view arguments, size_t position,
+                                  int64_t otherwise) const {
+    if (argument_at(arguments, position).empty()) return otherwise;
+    return integer_argument(arguments, position, &symbols_);
+  }
+
   void read_fill(Directive directive, std::string_view statement, std::string_view arguments) {
     if (!sections_.in_code()) return;
-    const auto argument = [&](size_t position, int64_t otherwise) {
-      return integer_argument(arguments, position, &symbols_).value_or(otherwise);
-    };
     constexpr int64_t kLargest = 1 << 24;
     const bool is_fill = directive == Directive::fill;
-    const int64_t count = argument(0, -1);
-    const int64_t width = is_fill ? argument(1, 1) : 1;
-    const bool is_unreached_zero = argument(is_fill ? 2 : 1, 0) == 0 && !code_.is_reached();
-    const bool is_sane = count >= 0 && count <= kLargest && width >= 0 && width <= 8;
-    if (is_sane && (is_unreached_zero || fills_with_padding(arguments, follows_alignment_))) {
-      code_.add_filler(count * width, 1);
+    const int64_t count = argument(arguments, 0, -1).value_or(-1);
+    const int64_t width = is_fill ? argument(arguments, 1, 1).value_or(-1) : 1;
+    if (count < 0 || count > kLargest || width < 0 || width > 8) {
+      return read_data(statement, std::nullopt);
+    }
+    const auto bytes = static_cast<uint32_t>(count * width);
+    const std::optional<uint32_t> word =
+        filled_word(argument(arguments, is_fill ? 2 : 1, 0).value_or(-1), width);
+    if (bytes == 0) return;
+    const bool is_idle = word == 0U || word == kNopWord;
+    const bool is_unreached = !code_.is_reached() && !code_.follows_label();
+    // Compilers end a code section with an alignment and a fill of s_nop or s_code_end.
+    if ((is_idle && is_unreached) || word == kCodeEndWord ||
+        (word == kNopWord && follows_padding_)) {
+      code_.add_filler({.bytes = bytes, .is_nops = word == kNopWord});
+    } else if (word == 0U) {
+      code_.add_bytes(place_of(statement, {}), bytes);
     } else {
-      read_data(statement);
+      read_data(statement, bytes);
     }
   }
 
-  void read_alignment(Directive directive, std::string_view arguments) {
+  void read_alignment(Directive directive, std::string_view statement, std::string_view name,
+                      std::string_view arguments) {
+    if (!sections_.in_code()) return;
     constexpr int64_t kLargestPower = 30;
-    const int64_t value = integer_argument(arguments, 0, &symbols_).value_or(0);
+    const char suffix = static_cast<char>(name.back() | ' ');
+    const int64_t width = suffix == 'l' ? 4 : suffix == 'w' ? 2 : 1;
+    const bool has_fill = !argument_at(arguments, 1).empty();
+    const std::optional<int64_t> value = argument(arguments, 0, 0);
+    const std::optional<int64_t> fill = argument(arguments, 1, 0);
+    const std::optional<int64_t> max_skip = argument(arguments, 2, 0);
+    if (!value || !fill || !max_skip) return read_data(statement, std::nullopt);
+
     const int64_t bytes = directive == Directive::align
-                              ? std::clamp<int64_t>(value, 1, int64_t{1} << kLargestPower)
-                              : int64_t{1} << std::clamp<int64_t>(value, 0, kLargestPower);
-    if (sections_.in_code()) code_.add_filler(0, bytes);
-    follows_alignment_ = true;
+                              ? std::clamp<int64_t>(*value, 1, int64_t{1} << kLargestPower)
+                              : int64_t{1} << std::clamp<int64_t>(*value, 0, kLargestPower);
+    const std::optional<uint32_t> word = has_fill ? filled_word(*fill, width) : kNopWord;
+    follows_padding_ = has_fill && (word == kNopWord || word == kCodeEndWord);
+    code_.add_filler({.alignment = static_cast<uint32_t>(bytes),
+                      .max_skip = *max_skip > 0 ? static_cast<uint32_t>(*max_skip) : UINT32_MAX,
+                      .is_nops = word == kNopWord || word == kCodeEndWord},
+                     place_of(statement, {}));
   }
 
   void read_declaration(Directive directive, std::string_view arguments) {
@@ -318,8 +356,11 @@ class TextReader {
   }
 
   void check_target(std::string_view arguments) const {
-    const std::string stated = isa::lowercase(arguments);
-    if (stated.find(text_.target.chip->name) == std::string::npos) {
+    if (text_.dialect == Dialect::expanded) return;
+    const auto is_named = [stated = isa::lowercase(arguments), this](const isa::Chip& chip) {
+      return contains(stated, chip.name) && narrow({&chip}, text_.target);
+    };
+    if (std::ranges::none_of(isa::all_chips(), is_named)) {
       fail(isa::cat("this names another target than ", text_.target.chip->name,
                     "; keep the code for each in a file of its own"));
     }
@@ -327,10 +368,10 @@ class TextReader {
 
   void skip_block(std::string_view opening, std::string_view arguments) {
     const bool is_header = isa::lowercase(opening) == ".amd_kernel_code_t";
-    if (is_header) code_.add_filler(kKernelHeaderBytes, 1);
+    if (is_header) code_.add_filler({.bytes = kKernelHeaderBytes});
     const std::string end = block_end(opening);
     const std::string subject = is_header ? last_label_ : std::string(arguments);
-    if (!read_block(lines_, opening, subject, text_.declarations)) {
+    if (!read_block(lines_, opening, subject, text_.declarations, &symbols_)) {
       fail(isa::cat("this block has no ", end, "; is the file cut off?"));
     }
   }
@@ -344,15 +385,16 @@ class TextReader {
   CodeCollector code_;
   isa::Symbols symbols_;
   Sections sections_;
-  std::string last_section_;  // Of the last instruction.
-  bool may_change_section_ = true;
+  std::set<std::string, std::less<>> unresolved_;  // Symbols that were set to no known value.
+  std::vector<isa::Index> symbolic_;               // Instructions with such a name, or a label.
   SourceTracker sources_;
   std::string last_label_;
-  bool follows_alignment_ = false;
+  bool follows_padding_ = false;
 
   bool is_listing_;
   bool in_shader_;
   uint32_t shaders_ = 0;
+  uint32_t listed_sections_ = 0;
   uint32_t header_bytes_ = 0;
   std::string clrx_kernel_;
   bool labels_kernels_ = false;

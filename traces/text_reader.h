@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "isa/target.h"
+#include "traces/branches.h"
 #include "traces/input.h"
 #include "traces/routines.h"
 #include "traces/survey.h"
@@ -30,6 +31,7 @@ struct Text {
   bool has_symbol_table = false;
   Declarations declarations;
   std::vector<AddressRange> padding;
+  std::vector<BranchRelocation> branch_relocations;
 };
 
 // An instruction whose operands do not fit it, or that the target lacks.

@@ -68,6 +68,9 @@ std::string features_of(const isa::Target& target) {
   if (target.chip->has_xnack && target.xnack != isa::Xnack::any) {
     features.emplace_back(target.xnack == isa::Xnack::on ? "+xnack" : "-xnack");
   }
+  if (target.sramecc != isa::Sramecc::any) {
+    features.emplace_back(target.sramecc == isa::Sramecc::on ? "+sramecc" : "-sramecc");
+  }
   return isa::join(features, ",");
 }
 

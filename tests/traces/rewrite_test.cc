@@ -20,7 +20,8 @@ struct Case {
   std::string_view after;  // Or a part of the refusal.
 };
 
-std::string rewritten(const traces::Input& input, const Edits& edits) {
+std::string rewritten(const traces::Input& read, const Edits& edits) {
+  const traces::Input input = traces::for_rewrite(read);
   isa::Draft draft(input.program);
   draft.apply(edits);
   return *traces::rewrite(input, draft).text;

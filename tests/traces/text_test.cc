@@ -63,13 +63,15 @@ TEST(Text, ARepeatedLineSeesASymbolThatWasSetInBetween) {
   EXPECT_EQ(input.program.code[1].immediate, 8);
 }
 
-TEST(Text, CodeThatASectionInterruptsIsAGap) {
+TEST(Text, CodeGoesOnWhereItsSectionDoes) {
   for (const std::string interruption :
        {".pushsection .text.b,\"ax\"\ns_endpgm\n.popsection",
         ".subsection 1\ns_endpgm\n.subsection 0", ".text 1\ns_endpgm\n.text"}) {
-    const std::string text = "v_nop\n" + interruption + "\ns_endpgm\n";
-    EXPECT_EQ(read(text, without_llvm("gfx900")).program.gaps.size(), 1) << interruption;
+    const std::string text = "v_nop\n" + interruption + "\ns_branch 65535\n";
+    EXPECT_EQ(outline(read(text, without_llvm("gfx900")).program), "v_nop s_branch>1 s_endpgm");
   }
+  EXPECT_EQ(outline(read("v_nop\n.section .text.b\ns_endpgm\n", without_llvm("gfx900")).program),
+            "v_nop? s_endpgm");
 }
 
 TEST(Text, NumericBranchesCountBytes) {
@@ -78,7 +80,7 @@ TEST(Text, NumericBranchesCountBytes) {
        "s_branch>2 s_mov_b32 s_endpgm"},
       {"unsigned", "gfx900", "s_nop 0\ns_branch 65534", "s_nop s_branch>0"},
       {"alignment", "gfx900", "s_branch 3\ns_nop 0\n.p2align 4\ns_endpgm",
-       "s_branch>2 s_nop s_endpgm"},
+       "s_branch>4 s_nop s_nop s_nop s_endpgm"},
       {"mid-instruction", "gfx900", "s_branch 1\ns_mov_b32 s0, 0x1234\ns_endpgm",
        "s_branch? s_mov_b32 s_endpgm"},
   });
