@@ -184,7 +184,7 @@ std::string without_spent_symbols(std::string_view text) {
     if (is_noise(code) || !constant_set_by(code).empty()) continue;
     while (!code.empty()) {
       const std::string_view word = take_word(code);
-      if (word.empty()) code.remove_prefix(1);
+      if (word.empty()) code = isa::trim(code.substr(1));
       used.insert(word.substr(0, word.find('@')));
     }
   }

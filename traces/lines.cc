@@ -180,7 +180,7 @@ std::vector<std::string_view> names_in_operands(std::string_view statement) {
   for (take_word(statement); !statement.empty();) {
     const std::string_view word = take_word(statement);
     const bool is_key = statement.starts_with('(') || statement.starts_with(':');
-    if (word.empty()) statement.remove_prefix(1);
+    if (word.empty()) statement = isa::trim(statement.substr(1));
     if (!word.empty() && !is_key && (word[0] < '0' || word[0] > '9')) names.push_back(word);
   }
   return names;

@@ -128,7 +128,11 @@ void MarkedSource::attribute(isa::Program& program, std::span<const Sighting> si
 
   program.files = source_.files;
   auto sighting = sightings.begin();
-  for (isa::Place& place : program.places) {
+  // Sections can put code in another order than the output has it in.
+  std::vector<std::reference_wrapper<isa::Place>> places(program.places.begin(),
+                                                         program.places.end());
+  std::ranges::stable_sort(places, {}, position_of);
+  for (isa::Place& place : places) {
     const uint64_t position = position_of(place);
     for (; sighting != sightings.end() && sighting->position <= position; ++sighting)
       follow(sighting->mark);
