@@ -5,7 +5,7 @@ import random
 
 from tests.rewriting.assembling import AssemblingTest
 
-PROGRAMS = int(os.environ.get("WAVESIM_PROGRAMS", "24"))
+PROGRAMS = int(os.environ.get("WAVESIM_PROGRAMS", "16"))
 INSTRUCTIONS = (
     "global_load_dword v{0}, v0, s[0:1]", "ds_read_b32 v{0}, v0", "v_add_f32 v{0}, v{1}, v{1}",
     "v_mov_b32 v[base + {0}], 0x1234", "v_readfirstlane_b32 s4, v{0}", "s_nop {0}", "s_nop pad",

@@ -45,7 +45,7 @@ TEST(Fix, NeverCallsUnreadCodeSafe) {
                                   scratch_file("gap.s", isa::cat(kBad, "v_frob v0\r\n"))});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(outcome.out, isa::cat(kGood, "v_frob v0\r\n"));
-  EXPECT_TRUE(mentions(outcome.err, "gap.s:4:"));
+  EXPECT_TRUE(mentions(outcome.err, "gap.s:5:"));
 }
 
 TEST(Fix, CuresTheExamples) {

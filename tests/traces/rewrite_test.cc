@@ -163,21 +163,22 @@ TEST_F(RewriteWithLlvm, EditsAroundMacrosButNotInThem) {
                        {nop_before(0)},
                        "where a branch or jump lands"},
                       {"raw words",
-                       ".long 0xbf820001\n.long 0xbf8a0000\n.long 0xbf810000\n",
+                       ".long 0xbf840001\n.long 0xbf8a0000\n.long 0xbf810000\n",
                        {nop_before(1)},
-                       "s_branch 2\ns_nop 1\n.long 0xbf8a0000\n.long 0xbf810000\n"},
+                       "s_cbranch_scc0 2\ns_nop 1\n.long 0xbf8a0000\n.long 0xbf810000\n"},
                   });
   EXPECT_TRUE(mentions(
       error_of([] { rewritten(read(object_of("k: s_endpgm\n", "gfx900"), {}), {}); }), "--expand"));
 }
 
 TEST_F(RewriteWithLlvm, ALongNopKeepsItsSizeInEveryForm) {
-  const std::string flat = ".type k,@function\nk: s_branch 2\nv_nop_e64\ns_barrier\ns_endpgm\n";
-  const std::string words = "k: s_branch 2\n.long 0xd1400000, 0\ns_barrier\ns_endpgm\n";
+  const std::string flat =
+      ".type k,@function\nk: s_cbranch_scc0 2\nv_nop_e64\ns_barrier\ns_endpgm\n";
+  const std::string words = "k: s_cbranch_scc0 2\n.long 0xd1400000, 0\ns_barrier\ns_endpgm\n";
   for (const std::string& form :
        {flat, ".if 1\n" + flat + ".endif\n", words, object_of(flat, "gfx900")}) {
     const traces::Input input = read(form, with_llvm("gfx900"));
-    EXPECT_EQ(outline(input.program), "s_branch>2 v_nop s_barrier s_endpgm");
+    EXPECT_EQ(outline(input.program), "s_cbranch_scc0>2 v_nop s_barrier s_endpgm");
     EXPECT_TRUE(mentions(*traces::expand(input).text, "v_nop_e64"));
   }
 }

@@ -56,11 +56,11 @@ TEST_F(Macros, EachInstructionKnowsItsLineAndItsCalls) {
 
 TEST_F(Macros, RawWordsAreInstructions) {
   const isa::Program program = read(
-                                   "k:\n.long 0xbf820002\n.long 0xbe8000ff\n.long 0x1234, "
+                                   "k:\n.long 0xbf840002\n.long 0xbe8000ff\n.long 0x1234, "
                                    "0xbf800000\ns_nop 1\n.long 0xffffffff\n",
                                    with_llvm("gfx900"))
                                    .program;
-  ASSERT_EQ(outline(program), "s_branch>2 s_mov_b32 s_nop s_nop ?");
+  ASSERT_EQ(outline(program), "s_cbranch_scc0>2 s_mov_b32 s_nop s_nop ?");
   EXPECT_EQ(origin_of(program, 1), "k.s:3");
   EXPECT_EQ(origin_of(program, 2), "k.s:4");
 }
