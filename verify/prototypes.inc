@@ -50,6 +50,8 @@ PROTOTYPE("long clause", "gfx10..", "s_clause 40")
 
 BASIC("smem load", "all", "s_load_dwordx2 {s2}, {s2}, 0")
 PROTOTYPE("smem buffer load", "all", "s_buffer_load_dword {s1}, {s4}, {s1}")
+PROTOTYPE("smem load of one word", "all", "s_buffer_load_dword {s1}, s[0:3], 0")
+PROTOTYPE("store to that word", "gfx6..gfx11", "buffer_store_dword {v1}, off, s[0:3], 0")
 PROTOTYPE("smem store", "gfx8..gfx10.1", "s_store_dword {s1}, {s2}, 0")
 PROTOTYPE("smem chase", "all", "s_load_dwordx2 s[2:3], s[2:3], 0")
 PROTOTYPE("unaligned smem chase", "gfx8..", "s_load_dwordx2 s[2:3], s[2:3], 4")
@@ -147,6 +149,8 @@ PROTOTYPE("global load to lds", "gfx942 gfx950", "global_load_lds_dword {v2}, of
 PROTOTYPE("scratch store", "gfx9..", "scratch_store_dword off, {v1}, {s1}")
 PROTOTYPE("scratch below an sgpr", "gfx9..", "scratch_load_ubyte {v1}, off, {s1} offset:-3")
 PROTOTYPE("scratch below a vgpr", "gfx9..", "scratch_load_ubyte {v1}, {v1}, off offset:-3")
+PROTOTYPE("image swap with status", "gfx6..gfx908",
+         "image_atomic_cmpswap {v3}, {v1}, {s8} dmask:3 unorm glc tfe")
 PROTOTYPE("image swap with status", "gfx10 gfx11",
          "image_atomic_cmpswap {v3}, {v1}, {s8} dmask:3 dim:SQ_RSRC_IMG_1D glc tfe")
 PROTOTYPE("sample", "gfx6..gfx90a", "image_sample {v1}, {v2}, {s8}, {s4} dmask:1")

@@ -58,7 +58,7 @@ void add_vector_loads(Catalogue& rules) {
   // LLVM takes all the data registers as written, where the manuals put the status right after the result.
   constexpr Selection kSwapData = {"image atomic returns tfe", "data"};
   loads.in_flight(warning, kLlvm, "gfx6..gfx8",   kSwapData, kAnyUse, Counter::load, kGfx6Queue).may_overwrite(kPlainLoad)
-       .in_flight(warning, kLlvm, "gfx900",       kSwapData, kAnyUse, Counter::load, kGfx9Queue).may_overwrite(kPlainLoad)
+       .in_flight(warning, kLlvm, "gfx900..gfx908", kSwapData, kAnyUse, Counter::load, kGfx9Queue).may_overwrite(kPlainLoad)
        .in_flight(warning, kLlvm, "gfx10..gfx11", kSwapData, kAnyUse, Counter::load, kGfx10Queue).may_overwrite(kPlainLoad)
        .in_flight(warning, kLlvm, "gfx12",        kSwapData, kAnyUse, Counter::load, kGfx12Queue);
 
