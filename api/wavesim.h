@@ -1,5 +1,6 @@
-// wavesim as a library: load AMD GPU code, then check, fix or run it. See docs/library.md.
-// This header stands alone, so that the types inside wavesim can change without it.
+// The stable part of the library: load AMD GPU code, then check, fix or run it. See
+// docs/library.md. This header stands alone, so that the types inside wavesim can change without
+// it.
 #pragma once
 
 #include <cstdint>

@@ -1,30 +1,28 @@
 exports_files(["main.cc"])
 
+filegroup(
+    name = "sources",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    visibility = ["//tests/cli:__pkg__"],
+)
+
+# The engines are not visible from here: the command line reaches them only through //api.
 cc_library(
     name = "cli",
     srcs = glob(
-        [
-            "**/*.cc",
-            "**/*.inc",
-        ],
+        ["*.cc"],
         exclude = ["main.cc"],
     ),
-    hdrs = glob(["**/*.h"]),
-    linkopts = ["-pthread"],
+    hdrs = glob(["*.h"]),
     visibility = ["//visibility:public"],
     deps = [
         "//api",
-        "//hazards",
         "//isa",
-        "//opt",
-        "//sim",
-        "//sim/timing",
-        "//tools/deps:json",
+        "//report",
         "//tools/deps:program_options",
-        "//tools/deps:zlib",
-        "//traces",
-        "//traces/replay",
-        "//verify",
     ],
 )
 

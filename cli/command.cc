@@ -2,17 +2,32 @@
 
 #include <charconv>
 
+#include "api/options.h"
 #include "isa/error.h"
 
 namespace wavesim::cli {
+namespace {
 
 using isa::cat;
 using isa::InputError;
 
-std::string Arguments::text(std::string_view option, std::string_view otherwise) const {
+std::optional<int64_t> parse_integer(std::string_view digits) {
+  const char* const end = digits.data() + digits.size();
+  int64_t value = 0;
+  const auto [stop, failure] = std::from_chars(digits.data(), end, value);
+  return failure == std::errc() && stop == end ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::value(std::string_view option) const {
   const auto found = options.find(option);
-  return found == options.end() || found->second.empty() ? std::string(otherwise)
-                                                         : found->second.back();
+  if (found == options.end() || found->second.empty()) return std::nullopt;
+  return found->second.back();
+}
+
+std::string Arguments::text(std::string_view option, std::string_view otherwise) const {
+  return value(option).value_or(std::string(otherwise));
 }
 
 std::vector<std::string> Arguments::all(std::string_view option) const {
@@ -23,15 +38,15 @@ std::vector<std::string> Arguments::all(std::string_view option) const {
 std::optional<int64_t> Arguments::number(std::string_view option, int64_t least,
                                          int64_t most) const {
   if (!has(option)) return std::nullopt;
-  const std::string digits = text(option);
-  const char* const end = digits.data() + digits.size();
-  int64_t value = 0;
-  const auto [stop, failure] = std::from_chars(digits.data(), end, value);
-  if (failure != std::errc() || stop != end || value < least || value > most) {
-    throw InputError(cat("--", option, " takes a whole number from ", least, " to ", most,
-                         ", not '", digits, "'"));
-  }
-  return value;
+  const std::optional<int64_t> given = parse_integer(text(option));
+  if (!given) api::refuse_number(option, text(option), least, most);
+  return api::in_range(option, *given, least, most);
+}
+
+std::optional<int64_t> Arguments::number(std::string_view option) const {
+  const std::optional<int64_t> given = parse_integer(text(option));
+  if (given || !has(option)) return given;
+  throw InputError(cat("--", option, " takes a whole number, not '", text(option), "'"));
 }
 
 const std::string& Arguments::only_operand() const {

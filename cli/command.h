@@ -11,9 +11,11 @@
 #include <string_view>
 #include <vector>
 
+#include "api/diagnostic.h"
+
 namespace wavesim::cli {
 
-enum class Status : uint8_t { clean = 0, hazard = 1, bad_input = 2, incomplete = 3 };
+using api::Status;
 
 struct Option {
   std::string_view name;   // Without dashes.
@@ -29,11 +31,15 @@ struct Arguments {
   std::map<std::string, std::vector<std::string>, std::less<>> options;
 
   bool has(std::string_view option) const { return options.contains(option); }
+  std::optional<std::string> value(std::string_view option) const;
   std::string text(std::string_view option, std::string_view otherwise = {}) const;
   std::vector<std::string> all(std::string_view option) const;
 
   // Throws InputError unless the value is an integer from `least` to `most`.
   std::optional<int64_t> number(std::string_view option, int64_t least, int64_t most) const;
+
+  // The same, where only the call knows the limits.
+  std::optional<int64_t> number(std::string_view option) const;
 
   // Throws InputError unless there is exactly one.
   const std::string& only_operand() const;

@@ -1,11 +1,6 @@
 #include "cli/common_options.h"
 
-#include <algorithm>
-
-#include "hazards/table.h"
 #include "isa/error.h"
-#include "isa/read_file.h"
-#include "sim/machine.h"
 
 namespace wavesim::cli {
 
@@ -17,16 +12,70 @@ std::vector<Option> all_of(std::initializer_list<std::vector<Option>> groups) {
   return options;
 }
 
-hazards::Table table_of(const Arguments& arguments) {
-  return hazards::load_table(arguments.text("rules", "default"));
+std::vector<Option> input_options() {
+  return {
+      {.name = "target",
+       .value = "CHIP",
+       .help = "The chip, as in gfx90a or gfx90a:xnack-, for a file that does not name one or has "
+               "code for several",
+       .alias = "mcpu"},
+      {"wave-size", "32|64", "Lanes in a wave on gfx10 and later, for a file that does not say"},
+      {"entry", "kernel|function",
+       "How code is entered, where the file does not say; the default is kernel"},
+      {.name = "include-dir",
+       .value = "DIR",
+       .help = "A folder to search for .include files",
+       .letter = 'I',
+       .repeats = true},
+      {.name = "defsym",
+       .value = "NAME=VALUE",
+       .help = "Define an assembler symbol",
+       .repeats = true},
+      {.name = "kernel",
+       .value = "NAME",
+       .help = "Only the kernels of this name, with * and ? as wildcards; of a mangled C++ name, "
+               "any part will do",
+       .repeats = true},
+      {"llvm-bin", "DIR",
+       "The folder of llvm-mc and llvm-objdump, for macros, raw words and binaries"},
+  };
 }
 
-sim::Machine machine_of(const Arguments& arguments, const isa::Target& target) {
-  if (!arguments.has("machine")) return sim::built_in_machine(target);
-  const std::string path = arguments.text("machine");
-  const std::optional<std::string> text = isa::read_file(path);
-  if (!text) throw isa::InputError(path, 0, "cannot read this machine description");
-  return sim::read_machine(*text, path, target);
+api::InputOptions input_of(const Arguments& arguments) {
+  api::InputOptions options{
+      .target = arguments.value("target"),
+      .wave_size = static_cast<int>(arguments.number("wave-size", 32, 64).value_or(0)),
+      .include_dirs = arguments.all("include-dir"),
+      .defsyms = arguments.all("defsym"),
+      .kernels = arguments.all("kernel"),
+      .llvm_bin = arguments.text("llvm-bin")};
+  if (const auto entry = arguments.value("entry")) {
+    options.entry = entry == "function" ? isa::Entry::function : isa::Entry::kernel;
+  }
+  return options;
+}
+
+std::vector<Option> rewrite_options() {
+  return {
+      {"output", "FILE", "Write to FILE, whole or not at all, instead of standard output", 'o'},
+      {"in-place", "", "Write the result over the input", 'i'},
+      {"diff", "", "Write a patch instead of the whole text"},
+      {"expand", "", "First turn macros, a listing or a binary into flat, labelled assembly"},
+  };
+}
+
+api::RewriteOptions rewrite_of(const Arguments& arguments) {
+  return {.output = arguments.value("output"),
+          .in_place = arguments.has("in-place"),
+          .diff = arguments.has("diff"),
+          .expand = arguments.has("expand")};
+}
+
+api::MachineOptions machine_of(const Arguments& arguments) {
+  return {.file = arguments.value("machine"),
+          .vmem_latency = arguments.number("vmem-latency", 0, api::kMaxLatency),
+          .smem_latency = arguments.number("smem-latency", 0, api::kMaxLatency),
+          .lds_latency = arguments.number("lds-latency", 0, api::kMaxLatency)};
 }
 
 isa::Scope scope_of(const Arguments& arguments) {
@@ -34,18 +83,11 @@ isa::Scope scope_of(const Arguments& arguments) {
   return {.spacing = only != "counters", .counters = only != "spacing"};
 }
 
-void apply_werror(const Arguments& arguments, std::span<isa::Finding> findings) {
-  if (!arguments.has("werror")) return;
-  for (isa::Finding& finding : findings) {
-    if (finding.severity == isa::Severity::warning) finding.severity = isa::Severity::error;
+void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,
+                    std::string_view reason) {
+  for (const std::string_view option : options) {
+    if (arguments.has(option)) throw isa::InputError(isa::cat("--", option, ' ', reason));
   }
-}
-
-Status status_of(std::span<const isa::Finding> findings, bool complete) {
-  if (std::ranges::count(findings, isa::Severity::error, &isa::Finding::severity) != 0) {
-    return Status::hazard;
-  }
-  return complete ? Status::clean : Status::incomplete;
 }
 
 }  // namespace wavesim::cli

@@ -2,20 +2,13 @@
 #pragma once
 
 #include <initializer_list>
-#include <span>
 #include <string_view>
 #include <vector>
 
+#include "api/machine.h"
+#include "api/options.h"
+#include "api/rewrite/rewrite.h"
 #include "cli/command.h"
-#include "isa/finding.h"
-#include "isa/target.h"
-
-namespace wavesim::hazards {
-struct Table;
-}
-namespace wavesim::sim {
-struct Machine;
-}
 
 namespace wavesim::cli {
 
@@ -37,16 +30,19 @@ constexpr Option format_option(std::string_view choices) {
 // One list from several: all_of({input_options(), {kRulesOption, kOnlyOption}}).
 std::vector<Option> all_of(std::initializer_list<std::vector<Option>> groups);
 
-// These two throw InputError.
-hazards::Table table_of(const Arguments& arguments);
-sim::Machine machine_of(const Arguments& arguments, const isa::Target& target);
+// --target (also --mcpu), --wave-size, --entry, -I, --defsym, --kernel and --llvm-bin.
+std::vector<Option> input_options();
+api::InputOptions input_of(const Arguments& arguments);
 
+// -o, --in-place, --diff and --expand.
+std::vector<Option> rewrite_options();
+api::RewriteOptions rewrite_of(const Arguments& arguments);
+
+api::MachineOptions machine_of(const Arguments& arguments);
 isa::Scope scope_of(const Arguments& arguments);
 
-// Turns warnings into errors if --werror is given.
-void apply_werror(const Arguments& arguments, std::span<isa::Finding> findings);
-
-// An error outranks an incomplete result.
-Status status_of(std::span<const isa::Finding> findings, bool complete);
+// Throws InputError, which says "--OPTION REASON", if one of `options` is given.
+void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,
+                    std::string_view reason);
 
 }  // namespace wavesim::cli

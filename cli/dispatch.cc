@@ -1,16 +1,15 @@
 #include "cli/dispatch.h"
 
 #include <algorithm>
-#include <new>
 
+#include "api/options.h"
+#include "api/suggest.h"
 #include "cli/commands.h"
-#include "cli/finding_text.h"
-#include "cli/finding_words.h"
 #include "cli/help.h"
 #include "cli/parse_arguments.h"
-#include "cli/suggest.h"
 #include "isa/error.h"
 #include "isa/read_log.h"
+#include "report/format.h"
 
 namespace wavesim::cli {
 namespace {
@@ -23,7 +22,7 @@ const Command& find_command(std::span<const Command> commands, const std::string
   if (found != commands.end()) return *found;
   std::vector<std::string> names = {"--help", "--version", "--generate"};
   for (const Command& command : commands) names.emplace_back(command.name);
-  const std::string hint = suggestion(name, names);
+  const std::string hint = api::suggestion(name, names);
   throw InputError(cat("'", name, "' is not a command",
                        hint.empty() ? "; the command comes first, as in `wavesim check FILE`, and "
                                       "`wavesim --help` lists them"
@@ -47,7 +46,7 @@ Status run_words(const std::vector<std::string>& words, const Console& console) 
   const std::string& first = words.front();
   const std::vector<std::string> rest(words.begin() + 1, words.end());
   if (first == "--version") {
-    console.out << "wavesim " << kVersion << '\n';
+    console.out << "wavesim " << api::kVersion << '\n';
   } else if (first == "--help" || first == "-h" || first == "help") {
     console.out << (rest.empty() ? overview_help(commands)
                                  : command_help(find_command(commands, rest.front())));
@@ -64,25 +63,12 @@ Status run_words(const std::vector<std::string>& words, const Console& console) 
 
 }  // namespace
 
-std::string current_failure(std::string_view file) {
-  const std::string prefix = cat(file.empty() ? "wavesim" : file, ": error: ");
-  try {
-    throw;
-  } catch (const InputError& error) {
-    return (error.located() ? "" : prefix) + abridged(error.what());
-  } catch (const std::bad_alloc&) {
-    return prefix + "out of memory";
-  } catch (const std::exception& error) {
-    return cat(prefix, "internal error, please report it: ", error.what());
-  }
-}
-
 Status dispatch(const std::vector<std::string>& words, const Console& console) {
   try {
     const isa::ReadLog inputs;
     return run_words(words, console);
   } catch (const std::exception&) {
-    console.err << printable(current_failure()) << '\n';
+    console.err << report::printable(api::current_failure()) << '\n';
     return Status::bad_input;
   }
 }

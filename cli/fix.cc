@@ -1,13 +1,7 @@
-#include <vector>
+#include "api/fix.h"
 
-#include "api/repair.h"
-#include "cli/command.h"
 #include "cli/common_options.h"
-#include "cli/finding_text.h"
-#include "cli/input.h"
-#include "cli/rewrite_output.h"
-#include "hazards/table.h"
-#include "isa/text.h"
+#include "report/rewrite.h"
 
 namespace wavesim::cli {
 namespace {
@@ -24,35 +18,16 @@ nothing is written. --expand gives flat, labelled assembly that can be edited.
   wavesim fix --trim --diff kernel.s
   wavesim fix --expand kernel.hsaco -o kernel.s)";
 
-std::string summary_of(const api::Repair& repair) {
-  std::vector<std::string> parts;
-  for (const auto& [verb, number] :
-       {std::pair("added ", repair.added), std::pair("changed ", repair.changed),
-        std::pair("removed ", repair.removed)}) {
-    if (number != 0) parts.push_back(verb + isa::counted(number, "instruction"));
-  }
-  return parts.empty() ? "nothing to change" : isa::join(parts, ", ");
-}
-
 Status run_fix(const Arguments& arguments, const Console& console) {
-  const hazards::Table table = table_of(arguments);
-  const traces::Input before = load_for_rewrite(arguments);
-  const api::Repair repair = api::repair(before, hazards::Rulebook(table, before.program.target),
-                                         scope_of(arguments), arguments.has("trim"));
-  write_rewritten(before, repair.result, arguments, console);
-
-  const isa::Program& after = repair.result.program;
-  for (const isa::Finding& finding : repair.findings)
-    print_finding(console.err, after, finding, false);
-  for (const std::string& note : repair.notes) console.err << printable(note) << '\n';
-  const bool is_complete = report_gaps(after, console);
-  if (arguments.has("trim")) report_builds(before, repair.builds, console);
-  console.err << printable(before.name()) << ": " << summary_of(repair);
-  if (!repair.findings.empty()) {
-    console.err << "; padding cannot cure " << isa::counted(std::ssize(repair.findings), "finding");
-  }
-  console.err << (is_complete ? "\n" : "; not all of the code could be checked\n");
-  return status_of(repair.findings, is_complete);
+  const api::FixOptions options{.input = input_of(arguments),
+                                .rewrite = rewrite_of(arguments),
+                                .rules = arguments.text("rules", "default"),
+                                .scope = scope_of(arguments),
+                                .trim = arguments.has("trim")};
+  const api::FixResult result = api::fix({arguments.only_operand()}, options);
+  if (!options.rewrite.writes_file()) console.out << result.text;
+  report::print_fix_text(console.err, result);
+  return result.status();
 }
 
 }  // namespace

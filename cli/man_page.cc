@@ -1,4 +1,4 @@
-#include "cli/dispatch.h"
+#include "api/options.h"
 #include "cli/help.h"
 #include "isa/text.h"
 
@@ -48,7 +48,7 @@ std::string section_of(const Command& command) {
 }  // namespace
 
 std::string man_page(std::span<const Command> commands) {
-  std::string out = cat(R"(.TH WAVESIM 1 "" "wavesim )", kVersion, "\" \"User Commands\"\n",
+  std::string out = cat(R"(.TH WAVESIM 1 "" "wavesim )", api::kVersion, "\" \"User Commands\"\n",
                         ".nh\n.ad l\n.SH NAME\nwavesim \\- ", line_of(kTagline), ".SH SYNOPSIS\n");
   for (const Command& command : commands) {
     out += cat(".B wavesim ", command.name, "\n[OPTIONS] ", line_of(command.operands), ".br\n");

@@ -1,16 +1,9 @@
 // wavesim opt
-#include "cli/command.h"
+#include "api/opt.h"
+
 #include "cli/common_options.h"
-#include "cli/input.h"
-#include "cli/opt_report.h"
-#include "cli/rewrite_output.h"
-#include "hazards/checker.h"
-#include "hazards/table.h"
 #include "isa/text.h"
-#include "opt/optimizer.h"
-#include "sim/machine.h"
-#include "traces/builds.h"
-#include "traces/rewrite.h"
+#include "report/rewrite.h"
 
 namespace wavesim::cli {
 namespace {
@@ -49,47 +42,41 @@ std::vector<Option> own_options() {
   };
 }
 
-opt::Options options_of(const Arguments& arguments, const traces::Input& input) {
-  opt::Options options{.pad_all_warnings = arguments.has("werror"),
-                       .contract = arguments.has("contract"),
-                       .no_signed_zeros = arguments.has("no-signed-zeros"),
-                       .plain_buffers = arguments.has("plain-buffers")};
+api::OptOptions options_of(const Arguments& arguments) {
+  api::OptOptions options{.input = input_of(arguments),
+                          .rewrite = rewrite_of(arguments),
+                          .rules = arguments.text("rules", "default"),
+                          .machine = machine_of(arguments),
+                          .explain = arguments.has("explain"),
+                          .contract = arguments.has("contract"),
+                          .no_signed_zeros = arguments.has("no-signed-zeros"),
+                          .plain_buffers = arguments.has("plain-buffers"),
+                          .werror = arguments.has("werror")};
   for (const std::string& list : arguments.all("passes")) {
     const std::vector<std::string_view> names = isa::split(list, ',');
     if (names.empty()) throw isa::InputError("--passes needs the name of a pass");
     options.passes.insert(options.passes.end(), names.begin(), names.end());
   }
-  if (input.text) options.kernel_modes = opt::read_float_modes(*input.text);
-  if (arguments.has("float-mode")) {
-    options.other_mode = arguments.text("float-mode") == "hip" ? opt::kHipMode : opt::kGraphicsMode;
+  if (const auto mode = arguments.value("float-mode")) {
+    options.float_mode = mode == "hip" ? api::FloatMode::hip : api::FloatMode::graphics;
   }
   return options;
 }
 
 Status run(const Arguments& arguments, const Console& console) {
-  const traces::Input before = traces::for_rewrite(load_for_rewrite(arguments));
-  const isa::Target& target = before.program.target;
-  const hazards::Table table = table_of(arguments);
-  isa::Draft draft(before.program);
-  opt::Report report =
-      opt::optimize(draft, table, machine_of(arguments, target), options_of(arguments, before));
-  if (!arguments.has("explain")) report.near_misses.clear();
-
-  const traces::Input after = traces::as_assembled(traces::rewrite(before, draft));
-  const std::vector<isa::Finding> findings =
-      hazards::check(after.program, hazards::Rulebook(table, target));
-  const OptOutcome outcome{before.program, after.program, report, findings};
-  write_rewritten(before, after, arguments, console);
-
-  const bool stdout_is_free = arguments.has("in-place") || arguments.text("output", "-") != "-";
+  const api::OptOptions options = options_of(arguments);
+  const api::OptResult result = api::optimize({arguments.only_operand()}, options);
+  const bool stdout_is_free = options.rewrite.writes_file();
+  if (!stdout_is_free) console.out << result.text;
   std::ostream& out = stdout_is_free ? console.out : console.err;
   if (arguments.text("format") == "json") {
-    print_opt_json(out, outcome);
+    report::print_opt_json(out, result);
   } else {
-    print_opt_text(out, outcome, stdout_is_free && console.colour);
+    report::print_opt_text(out, result, stdout_is_free && console.colour);
   }
-  report_builds(before, traces::find_builds(before).cause, console);
-  return status_of(findings, report_gaps(after.program, console));
+  report::print_builds(console.err, result);
+  report::print_gaps(console.err, result);
+  return result.status();
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
+#include "api/suggest.h"
 #include "cli/commands.h"
-#include "cli/suggest.h"
 #include "isa/error.h"
 
 namespace wavesim::cli {
@@ -42,7 +42,7 @@ std::vector<po::option> split_words(const Command& command, const std::vector<st
     for (const Option& option : command.options) names.push_back(cat("--", option.name));
     const std::string typed = error.get_option_name();
     throw InputError(cat("`", command.name, "` has no option '", typed, "'",
-                         suggestion(typed.substr(0, typed.find('=')), names)));
+                         api::suggestion(typed.substr(0, typed.find('=')), names)));
   } catch (const po::error& error) {
     throw InputError(error.what());
   }

@@ -5,8 +5,8 @@ cc_library(
     # Not //sim: the two engines are worth comparing only while they are independent.
     visibility = [
         "//api:__subpackages__",
-        "//cli:__subpackages__",
         "//opt:__subpackages__",
+        "//report:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
         "//verify:__subpackages__",

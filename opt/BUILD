@@ -2,7 +2,12 @@ cc_library(
     name = "opt",
     srcs = glob(["**/*.cc"]),
     hdrs = glob(["**/*.h"]),
-    visibility = ["//visibility:public"],
+    visibility = [
+        "//api:__subpackages__",
+        "//report:__subpackages__",
+        "//tests:__subpackages__",
+        "//tools:__subpackages__",
+    ],
     deps = [
         "//hazards",
         "//isa",

@@ -23,8 +23,8 @@ cc_library(
     visibility = [
         "//:__pkg__",
         "//api:__subpackages__",
-        "//cli:__subpackages__",
         "//opt:__subpackages__",
+        "//report:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
         "//traces/replay:__pkg__",

@@ -8,7 +8,7 @@ cc_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//api:__subpackages__",
-        "//cli:__subpackages__",
+        "//report:__subpackages__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",
     ],

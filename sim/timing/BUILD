@@ -6,8 +6,8 @@ cc_library(
     visibility = [
         "//:__pkg__",
         "//api:__subpackages__",
-        "//cli:__subpackages__",
         "//opt:__subpackages__",
+        "//report:__subpackages__",
         "//sim:__pkg__",
         "//tests:__subpackages__",
         "//tools:__subpackages__",

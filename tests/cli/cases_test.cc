@@ -6,7 +6,7 @@
 #include <span>
 
 #include "cli/commands.h"
-#include "cli/finding_json.h"
+#include "api/json.h"
 #include "isa/text.h"
 #include "tests/cli/support.h"
 #include "tests/support/shared.h"
@@ -14,7 +14,7 @@
 namespace wavesim::test {
 namespace {
 
-using cli::Json;
+using api::Json;
 using isa::cat;
 
 struct Pair {

@@ -1,13 +1,13 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/finding_json.h"
+#include "api/json.h"
 #include "tests/cli/support.h"
 #include "tests/support/shared.h"
 
 namespace wavesim::test {
 namespace {
 
-using cli::Json;
+using api::Json;
 using Words = std::vector<std::string>;
 
 Outcome check(const std::string& code, Words words = {}, const std::string& name = "k.s") {

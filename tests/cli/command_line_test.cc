@@ -4,9 +4,9 @@
 #include <csignal>
 
 #include "cli/commands.h"
-#include "cli/html.h"
+#include "report/html.h"
 #include "cli/parse_arguments.h"
-#include "cli/write_file.h"
+#include "api/write_file.h"
 #include "isa/error.h"
 #include "tests/cli/support.h"
 #include "tests/support/shared.h"
@@ -86,7 +86,7 @@ TEST(WriteFile, KeepsPermissionsAndLinks) {
   const std::string link = scratch_path("link.s");
   ASSERT_EQ(chmod(file.c_str(), 0640), 0);
   ASSERT_EQ(symlink(file.c_str(), link.c_str()), 0);
-  cli::write_file(link, "new");
+  api::write_file(link, "new");
   struct stat status{};
   ASSERT_EQ(stat(file.c_str(), &status), 0);
   EXPECT_EQ(status.st_mode & 0777U, 0640U);
@@ -101,7 +101,7 @@ TEST(WriteFile, LeavesNoTraceWhenSpaceRunsOut) {
   const rlimit tight = {1U << 20U, before.rlim_max};
   std::signal(SIGXFSZ, SIG_IGN);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
-  EXPECT_THROW(cli::write_file(file, std::string(2U << 20U, 'x')), isa::InputError);
+  EXPECT_THROW(api::write_file(file, std::string(2U << 20U, 'x')), isa::InputError);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &before), 0);
   EXPECT_EQ(read_file(file), "old");
   ASSERT_EQ(unlink(file.c_str()), 0);
@@ -109,8 +109,8 @@ TEST(WriteFile, LeavesNoTraceWhenSpaceRunsOut) {
 }
 
 TEST(Html, KeepsTextFromBecomingMarkup) {
-  EXPECT_EQ(cli::escape_html("<a b='\"'>&\xff"), "&lt;a b=&#39;&quot;&#39;&gt;&amp;\xef\xbf\xbd");
-  EXPECT_EQ(cli::escape_script_json(R"(["</script>"])"), R"(["\u003c/script>"])");
+  EXPECT_EQ(report::escape_html("<a b='\"'>&\xff"), "&lt;a b=&#39;&quot;&#39;&gt;&amp;\xef\xbf\xbd");
+  EXPECT_EQ(report::escape_script_json(R"(["</script>"])"), R"(["\u003c/script>"])");
 }
 
 }  // namespace

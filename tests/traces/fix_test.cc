@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "cli/unified_diff.h"
+#include "api/rewrite/unified_diff.h"
 #include "tests/cli/invoke.h"
 #include "tests/support/shared.h"
 #include "tests/traces/reading.h"
@@ -87,7 +87,7 @@ TEST(Diff, PatchTurnsOneTextIntoTheOther) {
     }
     const traces::Exit patched = traces::run_process(
         {"/usr/bin/patch", "--quiet", "--fuzz=0", "--output=-", scratch_file("before", before)},
-        cli::unified_diff(before, after, "before"), {10, 1U << 30U, 1U << 20U});
+        api::unified_diff(before, after, "before"), {10, 1U << 30U, 1U << 20U});
     EXPECT_EQ(patched.output, after) << round << patched.errors;
   }
 }

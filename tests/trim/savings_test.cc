@@ -1,4 +1,4 @@
-#include "cli/check/savings.h"
+#include "api/check/cycles_saved.h"
 
 #include <gtest/gtest.h>
 
@@ -15,7 +15,7 @@ TEST(Savings, LeaveOutWhatTheEndOfTheWaveWaitsFor) {
   const std::vector<hazards::Needless> needless = hazards::find_needless(
       program, hazards::Rulebook(hazards::load_table("default"), program.target));
   ASSERT_EQ(needless.size(), 1U);
-  const int64_t saved = cli::check::cycles_saved(program, needless)[0].value_or(0);
+  const int64_t saved = api::cycles_saved(program, needless)[0].value_or(0);
   EXPECT_GT(saved, 0);
   EXPECT_LT(saved, 20);
 }

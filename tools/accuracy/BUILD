@@ -2,7 +2,7 @@ cc_binary(
     name = "fit",
     srcs = ["fit.cc"],
     deps = [
-        "//cli",
+        "//api:run",
         "//isa",
         "//traces/replay",
     ],

@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/run/trace.h"
+#include "api/run/trace.h"
 #include "isa/error.h"
 #include "traces/replay/read.h"
 
@@ -92,7 +92,7 @@ struct Tally : timing::Listener {
 };
 
 // The fit replays each trace hundreds of times, so its paths are read once.
-cli::Workload with_paths_in_memory(cli::Workload workload) {
+api::Workload with_paths_in_memory(api::Workload workload) {
   std::vector<std::vector<timing::Stretch>> paths(workload.waves.size());
   for (timing::WaveId wave = 0; wave < paths.size(); ++wave) {
     for (const auto path = workload.open(wave); const auto stretch = path->next();) {
@@ -108,13 +108,13 @@ cli::Workload with_paths_in_memory(cli::Workload workload) {
 // A trace, and its errors with each setting that any fold has tried.
 class Sample {
  public:
-  Sample(std::string folder, cli::Trace trace)
+  Sample(std::string folder, api::Trace trace)
       : folder_(std::move(folder)),
         trace_(std::move(trace)),
-        workload_(with_paths_in_memory(cli::workload_of(trace_))),
+        workload_(with_paths_in_memory(api::workload_of(trace_))),
         figures_(timing::built_in_figures(trace_.program.target)),
         plan_(trace_.program, figures_) {
-    for (const cli::Recording::Wave& wave : cli::recording_of(trace_).waves) {
+    for (const api::Recording::Wave& wave : api::recording_of(trace_).waves) {
       recorded_.all.push_back(wave.cycles);
       recorded_.working.push_back(wave.cycles - wave.counter - wave.barrier);
     }
@@ -139,8 +139,8 @@ class Sample {
   }
 
   std::string folder_;
-  cli::Trace trace_;
-  cli::Workload workload_;
+  api::Trace trace_;
+  api::Workload workload_;
   timing::Figures figures_;
   timing::Plan plan_;  // No free figure is built into it.
   Tally recorded_{0};

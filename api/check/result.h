@@ -1,0 +1,70 @@
+// What came of checking one program, and of a whole sweep.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "api/diagnostic.h"
+
+namespace wavesim::api {
+
+struct Coverage {
+  int64_t total = 0;
+  int64_t whole = 0;  // With no gap.
+};
+
+// The reasons for which a sweep passes over an input.
+enum class Skip : uint8_t { other_language, no_code, other_target, other_kernels };
+
+struct ProgramResult : Verdict {
+  enum class State : uint8_t { checked, skipped, failed };
+
+  State state = State::checked;
+  Skip skip = Skip::no_code;  // If skipped.
+  std::string path;           // Of the file, which may hold many programs.
+  std::string reason;         // Unless checked: a whole message, with file and line.
+  Coverage kernels;
+  Coverage functions;
+  int64_t silenced = 0;                   // By comments.
+  int64_t known = 0;                      // To the baseline.
+  std::vector<std::string> kernel_names;  // For --list-kernels alone.
+
+  // Unlike that of a verdict alone, this is never clean for an input that failed.
+  Status status() const { return state == State::failed ? Status::bad_input : Verdict::status(); }
+};
+
+class SeverityCounts {
+ public:
+  void add(isa::Severity severity) { ++counts_[static_cast<size_t>(severity)]; }
+  int64_t operator[](isa::Severity severity) const {
+    return counts_[static_cast<size_t>(severity)];
+  }
+
+ private:
+  std::array<int64_t, 3> counts_{};
+};
+
+struct CheckSummary {
+  int64_t programs = 0;
+  int64_t skipped = 0;
+  int64_t failed = 0;
+  int64_t instructions = 0;
+  int64_t gaps = 0;
+  int64_t silenced = 0;
+  int64_t known = 0;
+  Coverage kernels;
+  Coverage functions;
+  SeverityCounts findings;
+  std::map<std::string, SeverityCounts> by_rule;
+  std::map<Skip, int64_t> skips;
+
+  void add(const ProgramResult& result);
+  bool complete() const { return gaps == 0 && failed == 0; }
+  bool all_failed() const { return programs == 0 && failed != 0; }
+  Status status() const;
+};
+
+}  // namespace wavesim::api

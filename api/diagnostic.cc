@@ -1,0 +1,154 @@
+#include "api/diagnostic.h"
+
+#include <algorithm>
+#include <new>
+
+#include "isa/error.h"
+#include "isa/syntax.h"
+#include "isa/text.h"
+
+namespace wavesim::api {
+namespace {
+
+using isa::Index;
+using isa::kNoIndex;
+
+Location location_of(const isa::Program& program, Index at) {
+  Location site;
+  if (at >= program.size()) {
+    site.file = program.files.empty() ? "" : program.files.front();
+    return site;
+  }
+  const isa::Place& place = program.places[at];
+  site.file = program.file_of(at);
+  site.line = place.line;
+  site.column = place.column;
+  site.address = place.address;
+  site.text = place.text;
+  site.kernel = program.routine_of(at).name;
+  site.inline_asm = place.inline_asm;
+  site.mark_size = std::min(site.text.find_first_of(" \t"), site.text.size());
+  if (place.source != kNoIndex) site.source = program.sources[place.source];
+  for (uint32_t call = place.expansion; call != kNoIndex; call = program.expansions[call].parent) {
+    const isa::Expansion& expansion = program.expansions[call];
+    site.macros.push_back({expansion.macro, program.files[expansion.file], expansion.line});
+  }
+  return site;
+}
+
+// Appends the operands of one instruction, or of half a pair, that name any of `registers`.
+void find_mentions(std::string_view text, isa::RegisterRange registers,
+                   std::vector<std::string_view>& mentions) {
+  isa::Syntax syntax;
+  try {
+    syntax.parse(isa::trim(text));
+  } catch (const isa::InputError&) {
+    return;  // Symbolic registers have no values here, so the mark stays on the mnemonic.
+  }
+  const auto overlaps = [&](isa::RegisterRange range) { return range.overlaps(registers); };
+  for (const isa::Argument& argument : syntax.arguments()) {
+    const bool is_list = argument.kind == isa::Argument::Kind::list;
+    if (is_list ? std::ranges::any_of(syntax.list(), overlaps) : overlaps(argument.range)) {
+      mentions.push_back(argument.text);
+    }
+  }
+}
+
+Location marked_location(const isa::Program& program, Index at, isa::RegisterRange registers,
+                         bool written) {
+  Location site = location_of(program, at);
+  const std::string_view text = site.text;
+  const size_t pair = text.find("::");
+  std::vector<std::string_view> mentions;
+  find_mentions(text.substr(0, pair), registers, mentions);
+  if (pair != std::string_view::npos) find_mentions(text.substr(pair + 2), registers, mentions);
+  if (!mentions.empty()) {
+    // Destinations come first.
+    const std::string_view mark = written ? mentions.front() : mentions.back();
+    site.mark_start = mark.data() - text.data();
+    site.mark_size = mark.size();
+  }
+  return site;
+}
+
+}  // namespace
+
+Diagnostic describe(const isa::Program& program, const isa::Finding& finding) {
+  using isa::HazardKind;
+  Diagnostic diagnostic = {.finding = finding, .target = program.target.name()};
+  if (finding.counter) diagnostic.counter = name_of(*finding.counter, program.target.family());
+  diagnostic.consumer = marked_location(program, finding.consumer, finding.registers,
+                                        finding.kind != HazardKind::raw);
+  if (finding.producer != kNoIndex) {
+    diagnostic.producer = marked_location(program, finding.producer, finding.registers,
+                                          finding.kind != HazardKind::war);
+  }
+  if (finding.short_wait != kNoIndex)
+    diagnostic.short_wait = location_of(program, finding.short_wait);
+  for (const Index step : finding.path) diagnostic.path.push_back(location_of(program, step));
+  return diagnostic;
+}
+
+CoverageGap describe(const isa::Program& program, const isa::Gap& gap) {
+  return {location_of(program, gap.at), gap.reason};
+}
+
+std::vector<isa::Gap> selected_gaps(const isa::Program& program) {
+  std::vector<isa::Gap> gaps;
+  for (const isa::Gap& gap : program.gaps) {
+    if (gap.at >= program.size() || program.routine_of(gap.at).selected) gaps.push_back(gap);
+  }
+  return gaps;
+}
+
+Verdict verdict_of(const isa::Program& program, std::span<const isa::Finding> findings) {
+  Verdict verdict{.target = program.target.name()};
+  for (const isa::Routine& routine : program.routines) {
+    if (!routine.selected) continue;
+    verdict.instructions +=
+        std::count_if(program.places.begin() + routine.first, program.places.begin() + routine.end,
+                      [](const isa::Place& place) { return !place.is_alignment; });
+  }
+  for (const isa::Finding& finding : findings) {
+    verdict.diagnostics.push_back(describe(program, finding));
+  }
+  for (const isa::Gap& gap : selected_gaps(program)) verdict.gaps.push_back(describe(program, gap));
+  return verdict;
+}
+
+int64_t Verdict::count(isa::Severity severity) const {
+  return std::ranges::count_if(
+      diagnostics, [&](const Diagnostic& one) { return one.finding.severity == severity; });
+}
+
+Status Verdict::status() const {
+  if (count(isa::Severity::error) != 0) return Status::hazard;
+  return complete() ? Status::clean : Status::incomplete;
+}
+
+void Verdict::promote_warnings() {
+  for (Diagnostic& one : diagnostics) {
+    if (one.finding.severity == isa::Severity::warning) one.finding.severity = isa::Severity::error;
+  }
+}
+
+std::string current_failure(std::string_view file) {
+  const std::string prefix = isa::cat(file.empty() ? "wavesim" : file, ": error: ");
+  try {
+    throw;
+  } catch (const isa::InputError& error) {
+    return (error.located() ? "" : prefix) + abridged(error.what());
+  } catch (const std::bad_alloc&) {
+    return prefix + "out of memory";
+  } catch (const std::exception& error) {
+    return isa::cat(prefix, "internal error, please report it: ", error.what());
+  }
+}
+
+std::string abridged(std::string_view message) {
+  constexpr size_t kKept = 600;
+  if (message.size() <= 2 * kKept) return std::string(message);
+  return isa::cat(message.substr(0, kKept), " ... ", message.substr(message.size() - kKept));
+}
+
+}  // namespace wavesim::api

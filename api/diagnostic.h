@@ -1,0 +1,90 @@
+// A finding or a gap with all that a report says about it, so that it can outlive its program.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/finding.h"
+#include "isa/program.h"
+
+namespace wavesim::api {
+
+// The command line's exit status. A call throws where that would be bad_input for all its input.
+enum class Status : uint8_t { clean = 0, hazard = 1, bad_input = 2, incomplete = 3 };
+
+struct MacroCall {
+  std::string macro;
+  std::string file;
+  uint32_t line = 0;
+};
+
+// Where an instruction stands.
+struct Location {
+  std::string file;
+  uint32_t line = 0;  // 0 in a binary.
+  uint32_t column = 1;
+  uint64_t address = isa::kNoAddress;
+  std::string text;
+  std::string kernel;
+  bool inline_asm = false;
+  std::optional<isa::SourceLine> source;
+  std::vector<MacroCall> macros;  // Innermost first.
+
+  // The part of `text` that names the register at stake, or else the mnemonic.
+  uint32_t mark_start = 0;
+  uint32_t mark_size = 0;
+};
+
+struct Diagnostic {
+  isa::Finding finding;  // The locations below stand for its indices.
+  std::string target;
+  std::string counter;  // The target's name for finding.counter.
+  Location consumer;
+  std::optional<Location> producer;
+  std::optional<Location> short_wait;
+  std::vector<Location> path;
+  std::optional<int64_t> cycles_saved;  // By following a note on needless padding.
+};
+
+// Code that could not be read or followed.
+struct CoverageGap {
+  Location site;
+  std::string reason;
+};
+
+// What was found in one program. The result of each call on a program derives from it.
+struct Verdict {
+  std::string target;
+  int64_t instructions = 0;  // In the routines that --kernel selects.
+  std::vector<Diagnostic> diagnostics;
+  std::vector<CoverageGap> gaps;
+
+  bool complete() const { return gaps.empty(); }
+  int64_t count(isa::Severity severity) const;
+
+  // An error outranks an incomplete result.
+  Status status() const;
+
+  // As --werror asks.
+  void promote_warnings();
+};
+
+// Has the gaps of the selected routines.
+Verdict verdict_of(const isa::Program& program, std::span<const isa::Finding> findings);
+
+Diagnostic describe(const isa::Program& program, const isa::Finding& finding);
+CoverageGap describe(const isa::Program& program, const isa::Gap& gap);
+
+// The gaps in the routines that --kernel selects.
+std::vector<isa::Gap> selected_gaps(const isa::Program& program);
+
+// The line that tells the user of the exception being handled. `file`, if any, was being read.
+std::string current_failure(std::string_view file = {});
+
+// Without its middle if it is very long, as a message that quotes a runaway line can be.
+std::string abridged(std::string_view message);
+
+}  // namespace wavesim::api

@@ -1,0 +1,116 @@
+#include "api/fix.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "hazards/checker.h"
+#include "hazards/inserter.h"
+#include "hazards/needless.h"
+#include "hazards/table.h"
+#include "isa/read_log.h"
+#include "isa/text.h"
+#include "traces/builds.h"
+#include "traces/rewrite.h"
+
+namespace wavesim::api {
+namespace {
+
+using isa::Edit;
+using isa::Index;
+
+// Mending a clause or a branch offset can call for more padding, which real code does once.
+constexpr int kMaxRounds = 4;
+
+// Padding that counts on the instructions after a producer would fall short in a build that lacks
+// some of them. There it counts on none.
+std::vector<Edit> padding_for_all_builds(const isa::Program& program, const traces::Builds& builds,
+                                         const std::vector<isa::Finding>& findings) {
+  std::map<Index, std::pair<isa::Waits, int>> due;
+  for (const isa::Finding& finding : findings) {
+    if (finding.producer == isa::kNoIndex || finding.producer == finding.consumer) continue;
+    const auto conditional = builds.is_conditional.begin();
+    const bool is_straight = finding.path.empty() && finding.producer < finding.consumer;
+    if (is_straight &&
+        std::count(conditional + finding.producer + 1, conditional + finding.consumer, true) == 0) {
+      continue;
+    }
+    auto& [waits, wait_states] = due[finding.consumer];
+    if (finding.counter) {
+      waits.tighten(*finding.counter, 0);
+    } else if (finding.remedy.starts_with("insert `s_nop")) {
+      wait_states = std::max(wait_states, finding.required);
+    }
+  }
+  std::vector<Edit> edits;
+  for (const auto& [at, padding] : due) {
+    for (const auto& lines : {isa::spell_waits(padding.first, program.target.family()),
+                              isa::spell_nops(padding.second, program.target)}) {
+      for (const std::string& line : lines) edits.push_back({Edit::Kind::insert_before, at, line});
+    }
+  }
+  return edits;
+}
+
+void count_edits(const std::vector<Edit>& edits, FixResult& result) {
+  for (const Edit& edit : edits) {
+    ++(edit.kind == Edit::Kind::replace  ? result.changed
+       : edit.kind == Edit::Kind::remove ? result.removed
+                                         : result.added);
+  }
+}
+
+}  // namespace
+
+FixResult fix_program(traces::Input input, const hazards::Rulebook& rulebook,
+                      const FixOptions& options) {
+  const isa::Scope scope = options.scope;
+  FixResult result;
+  result.after = input;
+  result.before = std::move(input);
+  for (int round = 0;; ++round) {
+    const traces::Input before = traces::for_rewrite(result.after);
+    const traces::Builds builds = traces::find_builds(before);
+    if (options.trim) result.builds = builds.cause;
+    isa::Draft draft(before.program);
+    if (!builds.cause.empty()) {
+      draft.apply(padding_for_all_builds(before.program, builds,
+                                         hazards::check(before.program, rulebook, scope)));
+    }
+    hazards::pad(draft, rulebook, scope);
+    if (options.trim && round == 0 && builds.cause.empty()) {
+      for (const isa::Finding& note : hazards::trim(draft, rulebook, scope)) {
+        result.notes.push_back(isa::cat(
+            draft.program().file_of(note.consumer), ':', draft.program().places[note.consumer].line,
+            ": note: ", note.message, note.detail.empty() ? "" : "; ", note.detail));
+      }
+    }
+    const std::vector<Edit> edits = draft.edits();
+    if (edits.empty()) break;
+    if (round == kMaxRounds) {
+      throw isa::InputError(before.program.file_of(edits[0].at),
+                            before.program.places[edits[0].at].line,
+                            "nothing was written: the padding here does not settle, which is a "
+                            "fault in wavesim");
+    }
+    count_edits(edits, result);
+    result.after = traces::rewrite(before, draft);
+  }
+  if (*result.after.text == *result.before.text) result.added = result.changed = result.removed = 0;
+  result.after = traces::as_assembled(result.after);
+  const isa::Program& fixed = result.after.program;
+  static_cast<Verdict&>(result) = verdict_of(fixed, hazards::check(fixed, rulebook, scope));
+  return result;
+}
+
+FixResult fix(const Source& source, const FixOptions& options) {
+  const isa::ReadLog inputs;
+  const hazards::Table table = hazards::load_table(options.rules);
+  traces::Input input = load_for_rewrite(source, options.input, options.rewrite);
+  const hazards::Rulebook rulebook(table, input.program.target);
+  FixResult result = fix_program(std::move(input), rulebook, options);
+  write_rewrite(source, options.rewrite, result);
+  return result;
+}
+
+}  // namespace wavesim::api

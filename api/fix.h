@@ -1,0 +1,39 @@
+// `wavesim fix`: adds the least padding that makes a text safe.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "api/rewrite/rewrite.h"
+
+namespace wavesim::hazards {
+class Rulebook;
+}
+
+namespace wavesim::api {
+
+struct FixOptions {
+  InputOptions input;
+  RewriteOptions rewrite;
+  std::string rules = "default";
+  isa::Scope scope;  // --only
+  bool trim = false;
+};
+
+// Its diagnostics are the hazards that padding cannot cure.
+struct FixResult : RewriteResult {
+  int64_t added = 0;  // Instructions.
+  int64_t changed = 0;
+  int64_t removed = 0;
+  std::vector<std::string> notes;  // On each routine that was not trimmed, fit to show.
+};
+
+// Throws InputError, and writes nothing, where the padding has no place in the text.
+FixResult fix(const Source& source, const FixOptions& options = {});
+
+// The part of fix() between reading and writing. It leaves `text` empty.
+FixResult fix_program(traces::Input input, const hazards::Rulebook& rulebook,
+                      const FixOptions& options);
+
+}  // namespace wavesim::api

@@ -1,0 +1,38 @@
+#include "api/machine.h"
+
+#include "isa/read_file.h"
+#include "sim/machine.h"
+
+namespace wavesim::api {
+namespace {
+
+sim::Machine read_machine(const std::string& path, const isa::Target& target) {
+  const std::optional<std::string> text = isa::read_file(path);
+  if (!text) throw isa::InputError(path, 0, "cannot read this machine description");
+  return sim::read_machine(*text, path, target);
+}
+
+}  // namespace
+
+sim::Machine load_machine(const MachineOptions& options, const isa::Target& target) {
+  using sim::timing::Figure;
+  sim::Machine machine =
+      options.file ? read_machine(*options.file, target) : sim::built_in_machine(target);
+  const auto set = [&](Figure figure, std::string_view option, std::optional<int64_t> cycles) {
+    if (!cycles) return;
+    machine.figures.set(figure, static_cast<int>(in_range(option, *cycles, 0, kMaxLatency)),
+                        isa::cat("--", option));
+  };
+  set(Figure::vmem_latency, "vmem-latency", options.vmem_latency);
+  set(Figure::l2_latency, "vmem-latency", options.vmem_latency);
+  if (options.vmem_latency) set(Figure::vmem_first_access, "vmem-latency", 0);
+  set(Figure::smem_latency, "smem-latency", options.smem_latency);
+  set(Figure::lds_latency, "lds-latency", options.lds_latency);
+  return machine;
+}
+
+std::string dump_machine(const InputOptions& input, const MachineOptions& options) {
+  return sim::write_machine(load_machine(options, target_of(input)));
+}
+
+}  // namespace wavesim::api

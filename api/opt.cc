@@ -1,0 +1,51 @@
+#include "api/opt.h"
+
+#include <utility>
+
+#include "hazards/checker.h"
+#include "hazards/table.h"
+#include "isa/read_log.h"
+#include "opt/optimizer.h"
+#include "sim/machine.h"
+#include "traces/builds.h"
+#include "traces/rewrite.h"
+
+namespace wavesim::api {
+namespace {
+
+opt::Options pass_options(const OptOptions& options, const traces::Input& input) {
+  opt::Options passes{.pad_all_warnings = options.werror,
+                      .contract = options.contract,
+                      .no_signed_zeros = options.no_signed_zeros,
+                      .plain_buffers = options.plain_buffers};
+  passes.passes = options.passes;
+  if (input.text) passes.kernel_modes = opt::read_float_modes(*input.text);
+  if (options.float_mode) {
+    passes.other_mode = options.float_mode == FloatMode::hip ? opt::kHipMode : opt::kGraphicsMode;
+  }
+  return passes;
+}
+
+}  // namespace
+
+OptResult optimize(const Source& source, const OptOptions& options) {
+  const isa::ReadLog inputs;
+  OptResult result;
+  result.before = traces::for_rewrite(load_for_rewrite(source, options.input, options.rewrite));
+  const isa::Target& target = result.before.program.target;
+  const hazards::Table table = hazards::load_table(options.rules);
+  isa::Draft draft(result.before.program);
+  result.report = opt::optimize(draft, table, load_machine(options.machine, target),
+                                pass_options(options, result.before));
+  if (!options.explain) result.report.near_misses.clear();
+
+  result.after = traces::as_assembled(traces::rewrite(result.before, draft));
+  result.builds = traces::find_builds(result.before).cause;
+  const isa::Program& optimized = result.after.program;
+  static_cast<Verdict&>(result) =
+      verdict_of(optimized, hazards::check(optimized, hazards::Rulebook(table, target)));
+  write_rewrite(source, options.rewrite, result);
+  return result;
+}
+
+}  // namespace wavesim::api

@@ -1,0 +1,104 @@
+#include "api/rules.h"
+
+#include <algorithm>
+
+#include "api/suggest.h"
+#include "hazards/example.h"
+#include "hazards/inserter.h"
+#include "isa/error.h"
+
+namespace wavesim::api {
+namespace {
+
+using hazards::Rule;
+using hazards::Table;
+using isa::cat;
+
+Table load_rows(const std::string& name, const RuleFilter& filter) {
+  Table table = hazards::load_table(name);
+  if (filter.target) table = excerpt_for(std::move(table), isa::parse_target(*filter.target));
+  std::erase_if(table.rules, [&](const Rule& rule) {
+    return !(rule.is_counter_rule ? filter.scope.counters : filter.scope.spacing);
+  });
+  return table;
+}
+
+// The rows of `table` that `other` lacks for some of their targets.
+Table difference(Table table, const Table& other) {
+  std::erase_if(table.rules, [&](const Rule& rule) {
+    isa::ChipSet uncovered = isa::parse_chip_set(rule.targets);
+    for (const Rule& twin : other.rules) {
+      if (twin.body == rule.body && twin.severity == rule.severity)
+        uncovered &= ~isa::parse_chip_set(twin.targets);
+    }
+    return uncovered == 0;
+  });
+  return table;
+}
+
+[[noreturn]] void refuse_unknown_rule(const std::string& id) {
+  std::vector<std::string> ids;
+  for (const hazards::Hazard& hazard : hazards::catalogue().hazards) ids.emplace_back(hazard.id);
+  if (std::ranges::find(ids, id) != ids.end())
+    throw isa::InputError(cat("this table has no row of rule '", id, "' for the target"));
+  const std::string hint = suggestion(id, ids);
+  throw isa::InputError(
+      cat("no rule '", id, '\'',
+          hint.empty() ? "; ids that `run` prints name rows of `run --dump-machine`" : hint));
+}
+
+std::string fixed_example(const hazards::Example& example) {
+  const isa::Program& original = example.program;
+  isa::Draft draft(original);
+  const hazards::Rulebook rules(*hazards::builtin_table(example.table), original.target);
+  const std::vector<isa::Finding> incurable = pad(draft, rules);
+  std::string text;
+  for (isa::Index at = 0; at < draft.program().size(); ++at) {
+    const std::string_view line = draft.program().places[at].text;
+    const std::string_view was = original.places[draft.origin_of(at)].text;
+    const bool is_at_fault = std::ranges::count(incurable, at, &isa::Finding::consumer) > 0;
+    text += cat("  ", line,
+                draft.is_inserted(at) ? "  ; added by fix"
+                : line != was         ? cat("  ; was ", was)
+                : is_at_fault         ? "  ; no padding helps"
+                                      : "",
+                '\n');
+  }
+  return text;
+}
+
+RuleExplanation explain(const hazards::Hazard& hazard) {
+  const hazards::Example example = example_of(hazard);
+  return {&hazard, fixed_example(example), std::string(example.table)};
+}
+
+}  // namespace
+
+RulesResult list_rules(const RulesOptions& options) {
+  RulesResult result{load_rows(options.rules, options.filter)};
+  if (!options.id) return result;
+  std::erase_if(result.table.rules, [&](const Rule& rule) { return rule.id != *options.id; });
+  const hazards::Hazard* hazard =
+      hazards::builtin_table(options.rules) ? hazards::catalogue().find(*options.id) : nullptr;
+  if (hazard != nullptr) {
+    result.explanation = explain(*hazard);
+  } else if (result.table.rules.empty()) {
+    refuse_unknown_rule(*options.id);
+  }
+  return result;
+}
+
+TableDifference compare_rules(const std::string& first, const std::string& second,
+                              const RuleFilter& filter) {
+  const Table one = load_rows(first, filter);
+  const Table other = load_rows(second, filter);
+  return {difference(one, other), difference(other, one)};
+}
+
+std::vector<RuleExplanation> explain_all_rules() {
+  std::vector<RuleExplanation> all;
+  for (const hazards::Hazard& hazard : hazards::catalogue().hazards) all.push_back(explain(hazard));
+  return all;
+}
+
+}  // namespace wavesim::api

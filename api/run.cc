@@ -1,0 +1,194 @@
+#include "api/run.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "api/run/collectors.h"
+#include "api/run/hazards.h"
+#include "traces/replay/read.h"
+#include "traces/replay/trace_writer.h"
+
+namespace wavesim::api {
+namespace {
+
+namespace replay = traces::replay;
+using isa::cat;
+using isa::InputError;
+using timing::Figure;
+
+constexpr size_t kMaxPipedBytes = size_t{1} << 30U;
+constexpr const char* kNoRecordedTimes = "--recorded-waits needs a trace with recorded times";
+
+class ProgressCollector : public Collector {
+ public:
+  ProgressCollector(const RunOptions& options, int64_t total) : options_(options), total_(total) {}
+
+  void on_issue(const timing::Issue& /*issue*/) override {
+    if (++done_ % kInterval == 0) options_.on_progress(done_, total_);
+  }
+
+ private:
+  static constexpr int64_t kInterval = 1 << 19;
+
+  const RunOptions& options_;
+  int64_t total_;
+  int64_t done_ = 0;
+};
+
+int workgroup_waves(const RunOptions& options, int otherwise) {
+  if (!options.workgroup_waves) return otherwise;
+  return static_cast<int>(
+      in_range("workgroup-waves", *options.workgroup_waves, 1, kMaxWorkgroupWaves));
+}
+
+Occupancy occupancy_of(const RunOptions& options, const timing::Figures& figures) {
+  if (!options.waves) return {};
+  const int simds = figures[Figure::simds];
+  return {simds,
+          static_cast<int>(in_range("waves", *options.waves, 1, figures[Figure::wave_slots])),
+          workgroup_waves(options, simds)};
+}
+
+std::string trace_text(const isa::Program& program, const Workload& workload) {
+  replay::TraceWriter writer(program, workload.extent == timing::Extent::whole_dispatch);
+  for (const Workload::Wave& wave : workload.waves) {
+    const timing::Launch& launch = wave.launch;
+    writer.start_wave({wave.name, static_cast<uint32_t>(wave.batch), launch.simd, launch.slot,
+                       launch.workgroup, launch.start});
+    for (const auto path = workload.open(launch.wave); const auto range = path->next();) {
+      for (isa::Index at = range->first; at < range->end; ++at)
+        writer.add_step(at, range->recorded);
+    }
+  }
+  return std::move(writer).finish();
+}
+
+timing::WaveId find_wave(const Workload& workload, const std::string& name) {
+  const auto found = std::ranges::find(workload.waves, name, &Workload::Wave::name);
+  if (found == workload.waves.end()) {
+    throw InputError(cat("--wave: no wave is called `", name, "`; the first is `",
+                         workload.waves.front().name, '`'));
+  }
+  return found - workload.waves.begin();
+}
+
+std::vector<std::unique_ptr<Collector>> collectors_for(RunResult& result,
+                                                       const timing::Loops& loops,
+                                                       const RunOptions& options) {
+  const Workload& workload = result.workload;
+  std::vector<std::unique_ptr<Collector>> all;
+  all.push_back(collect(result.summary, loops.program(), workload));
+  if (options.listing) all.push_back(collect(result.listing.emplace(), loops, result.recording));
+  if (options.history) all.push_back(collect(result.history.emplace(), workload));
+  if (const auto& timeline = options.timeline) {
+    result.timeline = {.wave = timeline->wave ? find_wave(workload, *timeline->wave) : 0};
+    all.push_back(collect(*result.timeline, in_range("skip", timeline->skip, 0, kMaxSteps),
+                          in_range("rows", timeline->rows, 1, kMaxTimelineRows)));
+  }
+  if (options.on_progress) {
+    all.push_back(std::make_unique<ProgressCollector>(options, workload.steps));
+  }
+  return all;
+}
+
+// Runs `result.workload` on the clock, and fills in the statistics.
+void simulate(RunResult& result, const timing::Loops& loops, const RunOptions& options) {
+  if (options.werror) result.promote_warnings();
+  if (!result.figures.calibrated) {
+    result.notes.push_back(cat("cycles on ", loops.program().target.chip->name,
+                               " are estimates: no recording of that chip set the figures"));
+  }
+  const auto collectors = collectors_for(result, loops, options);
+  std::vector<timing::Listener*> listeners;
+  listeners.reserve(collectors.size());
+  for (const auto& collector : collectors) listeners.push_back(collector.get());
+  result.workload.simulate(timing::Plan(loops.program(), result.figures), listeners);
+  for (const auto& collector : collectors) collector->finish();
+  result.workload.open = nullptr;  // It refers to the caller's variables.
+}
+
+RunResult run_trace(Trace read, const RunOptions& options) {
+  for (const auto& [option, is_given] :
+       {std::pair("take", !options.take.empty()), std::pair("trips", !options.trips.empty()),
+        std::pair("iterations", options.iterations.has_value()),
+        std::pair("waves", options.waves.has_value()),
+        std::pair("kernel", !options.input.kernels.empty())}) {
+    if (!is_given) continue;
+    throw InputError(
+        cat("--", option, " is for programs; a trace gives the waves and their paths"));
+  }
+  if (options.recorded_waits && !read.timed) throw InputError(kNoRecordedTimes);
+  const auto trace = std::make_shared<const Trace>(std::move(read));
+  const isa::Program& program = trace->program;
+  const sim::Machine machine = load_machine(options.machine, program.target);
+
+  RunResult result{hazards_of(*trace, machine, options.scope),
+                   {trace, &program},
+                   machine.figures,
+                   workload_of(*trace, options.recorded_waits),
+                   trace->notes};
+  if (trace->timed) result.recording = recording_of(*trace);
+  if (options.recorded_waits) {
+    result.notes.emplace_back("counter waits last as long as they did in the recording");
+  }
+  if (options.trace) result.trace = trace_text(program, workload_of(*trace, trace->timed));
+  simulate(result, timing::Loops(program), options);
+  return result;
+}
+
+}  // namespace
+
+std::span<const Diagnostic> RunResult::hazards_at(isa::Index at) const {
+  return std::ranges::equal_range(diagnostics, at, {},
+                                  [](const Diagnostic& one) { return one.finding.consumer; });
+}
+
+RunResult run_program(const std::shared_ptr<const traces::Input>& input,
+                      const RunOptions& options) {
+  if (options.recorded_waits) throw InputError(kNoRecordedTimes);
+  const isa::Program& program = input->program;
+  const sim::Machine machine = load_machine(options.machine, program.target);
+  const timing::Loops loops(program);
+  timing::Steering steering = steering_of(options.take, options.trips, loops);
+  steering.iterations = in_range("iterations", options.iterations.value_or(1), 1, kMaxSteps);
+  const std::vector<KernelPath> paths = paths_of(loops, steering);
+  if (paths.empty()) throw InputError(program.files.front(), 0, "there is no kernel to run");
+  Workload workload = workload_of(loops, steering, paths, occupancy_of(options, machine.figures));
+
+  RunResult result{hazards_of(loops, steering, machine, options.scope),
+                   {input, &program},
+                   machine.figures,
+                   std::move(workload)};
+  result.paths = paths;
+  result.iterations = steering.iterations;
+  if (options.trace) result.trace = trace_text(program, result.workload);
+  simulate(result, loops, options);
+  return result;
+}
+
+RunResult run(const Source& source, const RunOptions& options) {
+  const auto run_source = [&](const Source& program) {
+    return run_program(std::make_shared<const traces::Input>(load(program, options.input)),
+                       options);
+  };
+  if (source.bytes) return run_source(source);
+
+  const replay::TraceOptions reading{load_options(options.input).target, options.input.wave_size,
+                                     workgroup_waves(options, 0), [&](int64_t steps) {
+                                       if (options.on_progress) options.on_progress(steps, 0);
+                                     }};
+  if (std::optional<Trace> trace = replay::read_trace_folder(source.path, reading)) {
+    return run_trace(std::move(*trace), options);
+  }
+  replay::Source file(source.path);
+  if (std::optional<Trace> trace = replay::read_trace_file(file, reading)) {
+    return run_trace(std::move(*trace), options);
+  }
+  // A pipe cannot be opened again.
+  std::error_code ignored;
+  const bool is_file = source.path != "-" && std::filesystem::is_regular_file(source.path, ignored);
+  return is_file ? run_source(source) : run_source({file.name(), file.rest(kMaxPipedBytes)});
+}
+
+}  // namespace wavesim::api

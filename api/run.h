@@ -1,0 +1,86 @@
+// `wavesim run`: simulates a program, or replays a trace.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/diagnostic.h"
+#include "api/machine.h"
+#include "api/run/program.h"
+#include "api/run/statistics.h"
+#include "api/run/trace.h"
+
+namespace wavesim::api {
+
+inline constexpr int64_t kMaxSteps = timing::kMostSteps;
+inline constexpr int64_t kMaxWorkgroupWaves = 32;
+inline constexpr int64_t kMaxTimelineRows = 1'000'000;
+
+struct TimelineOptions {
+  std::optional<std::string> wave;  // By default the first.
+  int64_t skip = 0;
+  int64_t rows = 200;
+};
+
+struct RunOptions {
+  InputOptions input;
+  MachineOptions machine;
+  isa::Scope scope;  // --only
+  bool werror = false;
+  std::optional<int64_t> workgroup_waves;
+
+  // For a program.
+  std::vector<std::string> take;   // "LABEL"
+  std::vector<std::string> trips;  // "LABEL=N"
+  std::optional<int64_t> iterations;
+  std::optional<int64_t> waves;
+
+  // For a trace.
+  bool recorded_waits = false;
+
+  // Each asks for the part of the result that has its name.
+  bool listing = false;
+  bool history = false;
+  std::optional<TimelineOptions> timeline;
+  bool trace = false;
+
+  // Told now and then how many instructions are done. `total` is 0 while a trace is being read.
+  std::function<void(int64_t done, int64_t total)> on_progress;
+};
+
+// Its diagnostics are the hazards that happen. Instructions are named by their index in `program`.
+struct RunResult : Verdict {
+  std::shared_ptr<const isa::Program> program;
+  timing::Figures figures;
+  Workload workload;  // The waves and where they ran; their paths can no longer be opened.
+  std::vector<std::string> notes;
+
+  // Of a program.
+  std::vector<KernelPath> paths;
+  int64_t iterations = 1;
+
+  // Of a trace with times.
+  std::optional<Recording> recording;
+
+  RunSummary summary;
+  std::optional<Listing> listing;
+  std::optional<History> history;
+  std::optional<Timeline> timeline;
+  std::optional<std::string> trace;  // The waves' paths, as a text that run() replays.
+
+  // The hazards of which this instruction is the consumer.
+  std::span<const Diagnostic> hazards_at(isa::Index at) const;
+};
+
+// A trace must be a file or a folder; bytes in memory are a program. No file is written.
+RunResult run(const Source& source, const RunOptions& options = {});
+
+// The part of run() that follows the reading of a program.
+RunResult run_program(const std::shared_ptr<const traces::Input>& input, const RunOptions& options);
+
+}  // namespace wavesim::api

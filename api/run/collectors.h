@@ -1,0 +1,27 @@
+// Listeners to the clock. Each fills in one of the statistics, which must outlive it.
+#pragma once
+
+#include <memory>
+
+#include "api/run/statistics.h"
+#include "api/run/trace.h"
+#include "sim/timing/loops.h"
+
+namespace wavesim::api {
+
+class Collector : public timing::Listener {
+ public:
+  // Called once the last wave has ended.
+  virtual void finish() {}
+};
+
+std::unique_ptr<Collector> collect(RunSummary& summary, const isa::Program& program,
+                                   const Workload& workload);
+std::unique_ptr<Collector> collect(Listing& listing, const timing::Loops& loops,
+                                   const std::optional<Recording>& recording);
+std::unique_ptr<Collector> collect(History& history, const Workload& workload);
+
+// Keeps `rows` instructions of `timeline.wave`, after the first `skip`.
+std::unique_ptr<Collector> collect(Timeline& timeline, int64_t skip, int64_t rows);
+
+}  // namespace wavesim::api

@@ -1,0 +1,30 @@
+// A trace as the clock needs it. What is made here refers to the trace.
+#pragma once
+
+#include <vector>
+
+#include "api/run/workload.h"
+#include "traces/replay/trace.h"
+
+namespace wavesim::api {
+
+using traces::replay::Trace;
+
+// Takes only paths, placement and start times from the trace, unless `recorded_waits`.
+Workload workload_of(const Trace& trace, bool recorded_waits = false);
+
+// What the hardware measured.
+struct Recording {
+  struct Wave {
+    timing::Cycle cycles = 0;
+    timing::Cycle counter = 0;
+    timing::Cycle barrier = 0;
+  };
+
+  std::vector<Wave> waves;
+  std::vector<timing::Cycle> cycles;  // By instruction, over all waves.
+};
+
+Recording recording_of(const Trace& trace);
+
+}  // namespace wavesim::api

@@ -1,0 +1,92 @@
+#include "api/verify.h"
+
+#include <utility>
+
+#include "hazards/checker.h"
+#include "isa/program_builder.h"
+#include "sim/timing/timeline.h"
+
+namespace wavesim::api {
+
+using verify::Cell;
+
+bool is_disputed(const Cell& cell) {
+  return cell.verdict() != verify::Verdict::agree ||
+         (cell.llc && cell.judge(*cell.llc) != verify::Verdict::agree);
+}
+
+Reproducer TableVerification::reproducer(const Cell& cell) const {
+  const isa::Program& program = matrix->bench().build(cell.probe, cell.telling_width());
+  const isa::Index last = cell.probe.consumer_in(program);
+  if (!explorer) explorer.emplace(machine);
+  std::vector<isa::Finding> findings =
+      explorer->explore(program, {.scope = cell.probe.scope}).findings;
+  const auto draw = findings.empty() ? sim::timing::draw_way : sim::timing::draw_hazard;
+  if (findings.empty()) findings = hazards::check(program, rulebook, cell.probe.scope);
+  if (findings.empty()) {
+    findings.push_back({.kind = isa::HazardKind::order, .producer = 0, .consumer = last});
+  }
+  return {verify::listing_of(program), draw(program, machine.figures, findings.front())};
+}
+
+Reproducer TableVerification::reproducer(const verify::Counterexample& example) const {
+  const std::string listing = verify::listing_of(example.padded);
+  // Read anew, so that padding has lines of its own.
+  const isa::Program listed = isa::assemble(listing, target);
+  return {listing, sim::timing::draw_hazard(listed, machine.figures, example.finding)};
+}
+
+Status TableVerification::status() const {
+  const bool is_unsafe =
+      matrix->count(verify::Verdict::unsafe) > 0 || (random && random->unsafe > 0);
+  return is_unsafe ? Status::hazard : Status::clean;
+}
+
+Status ProgramVerification::status() const {
+  if (!unsafe.diagnostics.empty()) return Status::hazard;
+  return before.complete() ? Status::clean : Status::incomplete;
+}
+
+ProgramVerification verify_program(const Source& source, const VerifyOptions& options) {
+  const auto input = std::make_shared<const traces::Input>(load(source, options.input));
+  const isa::Program& program = input->program;
+  const hazards::Rulebook rulebook(hazards::load_table(options.rules), program.target);
+  const sim::Machine machine = load_machine(options.machine, program.target);
+  sim::Explorer explorer(machine);
+  ProgramVerification result{{input, &program},
+                             verify::cross_check(program, rulebook, explorer, options.scope)};
+
+  const verify::CrossCheck& found = result.cross_check;
+  result.before = verdict_of(program, {});
+  for (const verify::Sighting& one : found.before) {
+    result.before.diagnostics.push_back(describe(program, one.any()));
+  }
+  if (found.gap) result.before.gaps.push_back(describe(program, *found.gap));
+  result.unsafe = verdict_of(found.padded.program(), found.unsafe());
+  return result;
+}
+
+std::unique_ptr<const TableVerification> verify_table(const VerifyOptions& options) {
+  const isa::Target target = target_of(options.input);
+  if (options.random) in_range("random", *options.random, 1, kMaxRandomPrograms);
+  const hazards::Table table = hazards::load_table(options.rules);
+  auto result = std::make_unique<TableVerification>(
+      TableVerification{options, target, hazards::rules_for(table, target),
+                        hazards::Rulebook(table, target), load_machine(options.machine, target)});
+  const hazards::Rulebook& rulebook = result->rulebook;
+  const sim::Machine& machine = result->machine;
+
+  result->matrix = std::make_unique<verify::Matrix>(target, rulebook, machine, options.scope);
+  if (options.llc) result->llc = verify::ask_llc(*result->matrix, load_options(options.input));
+  if (options.random) {
+    result->random = verify::search_randomly(target, rulebook, machine, *options.random,
+                                             options.seed, options.scope);
+  }
+  if (options.mutate) {
+    result->table_mutants = verify::mutate_table(*result->matrix, result->rules);
+    result->machine_mutants = verify::mutate_machine(*result->matrix, machine);
+  }
+  return result;
+}
+
+}  // namespace wavesim::api

@@ -1,0 +1,122 @@
+package(default_visibility = ["//visibility:public"])
+
+# A page is written as one file, so its style and script take the place of the lines that name them.
+[genrule(
+    name = "embed_%s_page" % page,
+    srcs = ["pages/%s.%s" % (page, kind) for kind in ["html", "css", "js"]],
+    outs = ["%s_page.cc" % page],
+    cmd = """set -- $(SRCS); {
+      echo '#include "report/html.h"'
+      printf 'const std::string_view wavesim::report::k%sPage = R"page('
+      while IFS= read -r line; do
+        case $$line in
+          '<link rel="stylesheet"'*) echo '<style>'; sed 's/^/  /' "$$2"; echo '</style>' ;;
+          '<script src='*) echo '<script>'; cat "$$3"; echo '</script>' ;;
+          *) echo "$$line" ;;
+        esac
+      done < "$$1"
+      echo ')page";'
+    } > $@""" % page.capitalize(),
+) for page in [
+    "run",
+    "verify",
+]]
+
+cc_library(
+    name = "report",
+    deps = [
+        ":check",
+        ":rewrite",
+        ":rules",
+        ":run",
+        ":verify",
+    ],
+)
+
+cc_library(
+    name = "common",
+    srcs = [
+        "finding_json.cc",
+        "finding_text.cc",
+        "finding_words.cc",
+        "format.cc",
+        "html.cc",
+    ],
+    hdrs = [
+        "finding_json.h",
+        "finding_text.h",
+        "finding_words.h",
+        "format.h",
+        "html.h",
+    ],
+    deps = [
+        "//api:common",
+        "//isa",
+        "//tools/deps:json",
+    ],
+)
+
+cc_library(
+    name = "check",
+    srcs = glob(["check/*"]),
+    hdrs = ["check.h"],
+    deps = [
+        ":common",
+        "//api:check",
+        "//hazards",
+        "//isa",
+        "//tools/deps:json",
+        "//tools/deps:zlib",
+    ],
+)
+
+cc_library(
+    name = "rewrite",
+    srcs = ["rewrite.cc"],
+    hdrs = ["rewrite.h"],
+    deps = [
+        ":common",
+        "//api:fix",
+        "//api:opt",
+        "//isa",
+        "//tools/deps:json",
+    ],
+)
+
+cc_library(
+    name = "rules",
+    srcs = ["rules.cc"],
+    hdrs = ["rules.h"],
+    deps = [
+        ":common",
+        "//api:rules",
+        "//hazards",
+        "//isa",
+    ],
+)
+
+cc_library(
+    name = "run",
+    srcs = glob(["run/*"]) + [":embed_run_page"],
+    hdrs = ["run.h"],
+    deps = [
+        ":common",
+        "//api:run",
+        "//isa",
+        "//sim/timing",
+        "//tools/deps:json",
+    ],
+)
+
+cc_library(
+    name = "verify",
+    srcs = glob(["verify/*"]) + [":embed_verify_page"],
+    hdrs = ["verify.h"],
+    deps = [
+        ":common",
+        "//api:verify",
+        "//isa",
+        "//tools/deps:json",
+        "//traces",
+    ],
+)

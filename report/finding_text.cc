@@ -1,0 +1,134 @@
+#include "report/finding_text.h"
+
+#include <algorithm>
+
+#include "isa/text.h"
+#include "report/finding_words.h"
+
+namespace wavesim::report {
+namespace {
+
+using isa::cat;
+using isa::Severity;
+
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kGreen = "1;32";
+constexpr size_t kGutter = 5;
+constexpr size_t kMaxColumns = 200;
+constexpr size_t kMaxJumpsShown = 6;
+
+std::string_view colour_of(Severity severity) {
+  switch (severity) {
+    case Severity::error: return "1;31";
+    case Severity::warning: return "1;35";
+    default: return "1;36";
+  }
+}
+
+std::string location_of(const api::Location& site) {
+  if (site.line != 0) return cat(site.file, ':', site.line, ':', site.column);
+  return site.address != isa::kNoAddress ? cat(site.file, ':', isa::hexadecimal(site.address))
+                                         : site.file;
+}
+
+std::string location_of(const isa::SourceLine& source) {
+  return cat(source.file, ':', source.line, source.column != 0 ? cat(':', source.column) : "");
+}
+
+class Printer {
+ public:
+  Printer(std::ostream& out, bool colour) : out_(out), colour_(colour) {}
+
+  void heading(std::string_view location, Severity severity, std::string_view message) {
+    out_ << painted(cat(location, ": "), kBold)
+         << painted(cat(name_of(severity), ": "), colour_of(severity))
+         << painted(api::abridged(message), severity == Severity::note ? "0" : kBold) << '\n';
+  }
+
+  // A heading, the instruction with its mark, and where that instruction came from.
+  void at(const api::Location& site, Severity severity, std::string_view message) {
+    heading(location_of(site), severity, message);
+    excerpt(site);
+    for (const api::MacroCall& call : site.macros) {
+      heading(cat(call.file, ':', call.line), Severity::note, macro_note(call));
+    }
+    if (site.source) heading(location_of(*site.source), Severity::note, kSourceNote);
+  }
+
+  void remark(std::string_view label, std::string_view text) {
+    if (text.empty()) return;
+    out_ << std::string(kGutter, ' ') << " = " << painted(cat(label, ": "), kBold)
+         << printable(text) << '\n';
+  }
+
+ private:
+  void excerpt(const api::Location& site) {
+    if (site.text.empty()) return;
+    std::string number = site.line != 0 ? cat(site.line) : "";
+    number.insert(0, kGutter - std::min(kGutter, number.size()), ' ');
+    // Of a very long line, only the part around the mark.
+    const size_t first = site.text.size() > kMaxColumns && site.mark_start > kMaxColumns / 2
+                             ? site.mark_start - kMaxColumns / 2
+                             : 0;
+    const std::string_view shown = std::string_view(site.text).substr(first, kMaxColumns);
+    const std::string_view before = first != 0 ? "..." : "";
+    const std::string_view after = first + shown.size() < site.text.size() ? "..." : "";
+    const size_t lead = site.mark_start - first;
+    const size_t tildes =
+        std::max<size_t>(std::min<size_t>(site.mark_size, shown.size() - lead), 1) - 1;
+    out_ << number << " | " << before << printable(shown) << after << '\n'
+         << std::string(number.size(), ' ') << " | " << std::string(before.size() + lead, ' ')
+         << painted(cat('^', std::string(tildes, '~')), kGreen)
+         << (site.inline_asm ? " in inline assembly\n" : "\n");
+  }
+
+  std::string painted(std::string_view text, std::string_view style) const {
+    return colour_ ? cat("\x1b[", style, 'm', printable(text), "\x1b[0m") : printable(text);
+  }
+
+  std::ostream& out_;
+  bool colour_;
+};
+
+void print_path(Printer& printer, const std::vector<api::Location>& path) {
+  const size_t shown = std::min(path.size(), kMaxJumpsShown);
+  for (size_t i = 0; i < shown; ++i) {
+    printer.heading(location_of(path[i]), Severity::note, cat(kPathNote, ": ", path[i].text));
+  }
+  if (shown < path.size()) {
+    printer.remark("path", cat("and ", path.size() - shown, " more, which --format json lists"));
+  }
+}
+
+// A line number finds the kernel; an address does not.
+void print_kernel(Printer& printer, const api::Location& site, std::string_view target) {
+  if (site.address == isa::kNoAddress || site.kernel.empty()) return;
+  printer.remark("in", cat(site.kernel, " at ", isa::hexadecimal(site.address),
+                           target.empty() ? "" : " for ", target));
+}
+
+}  // namespace
+
+void print_finding(std::ostream& out, const api::Diagnostic& diagnostic, bool colour) {
+  const isa::Finding& finding = diagnostic.finding;
+  Printer printer(out, colour);
+  printer.at(diagnostic.consumer, finding.severity, cat(finding.message, " [", finding.rule, ']'));
+  if (diagnostic.producer) {
+    printer.at(*diagnostic.producer, Severity::note, producer_note(diagnostic));
+  }
+  if (diagnostic.short_wait) {
+    printer.at(*diagnostic.short_wait, Severity::note, short_wait_note(diagnostic));
+  }
+  print_path(printer, diagnostic.path);
+  print_kernel(printer, diagnostic.consumer, diagnostic.target);
+  printer.remark("why", finding.detail);
+  printer.remark("fix", remedy_note(diagnostic));
+}
+
+void print_gap(std::ostream& out, const api::CoverageGap& gap, bool colour) {
+  Printer printer(out, colour);
+  printer.at(gap.site, Severity::warning, cat(gap.reason, " [", kIncompleteRule, ']'));
+  print_kernel(printer, gap.site, "");
+}
+
+}  // namespace wavesim::report

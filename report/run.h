@@ -1,0 +1,23 @@
+// The reports of `run`. Each shows the parts that the result has.
+#pragma once
+
+#include <ostream>
+#include <string>
+
+#include "api/run.h"
+
+namespace wavesim::report {
+
+void print_text(std::ostream& out, const api::RunResult& run, bool colour);
+
+// docs/run.md describes the fields.
+void print_json(std::ostream& out, const api::RunResult& run);
+
+// One page that needs no other file. `run` must have a listing and a history.
+std::string html_page(const api::RunResult& run);
+
+// A trace in Chrome's JSON format, which Perfetto opens: a process for each compute unit and a
+// thread for each wave. A microsecond stands for a cycle. `run` must have a history.
+std::string perfetto_trace(const api::RunResult& run);
+
+}  // namespace wavesim::report

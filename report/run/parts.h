@@ -1,0 +1,42 @@
+// The parts from which the reports of `run` are made.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "report/format.h"
+#include "report/run.h"
+
+namespace wavesim::report {
+
+namespace timing = sim::timing;
+using api::History;
+using api::KernelPath;
+using api::Listing;
+using api::name_of_place;
+using api::ratio;
+using api::Recording;
+using api::RunResult;
+using api::RunSummary;
+using api::Workload;
+
+// "1,204 cycles on gfx942: 1 wave, 300 instructions executed"
+std::string headline(const RunResult& run);
+std::string bottleneck(const RunResult& run);
+
+// The run's own, and one if its history was cut short.
+std::vector<std::string> notes_of(const RunResult& run);
+
+// "loop trips .LBB0_2=8; branches not taken to .LBB0_4"
+std::string describe(const isa::Program& program, const KernelPath& path);
+
+void print_listing(std::ostream& out, const RunResult& run);
+
+// A hazard that its rows do not show gets a timeline of its own.
+void print_timeline(std::ostream& out, const RunResult& run);
+
+inline std::string_view name_of(timing::Stall cause) {
+  return timing::kStallNames[static_cast<size_t>(cause)];
+}
+
+}  // namespace wavesim::report

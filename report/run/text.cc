@@ -1,0 +1,221 @@
+#include "isa/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "report/finding_text.h"
+#include "report/run/parts.h"
+
+namespace wavesim::report {
+namespace {
+
+using isa::cat;
+using timing::Cycle;
+using timing::Stall;
+using Wave = RunSummary::Wave;
+
+constexpr size_t kListedWaves = 16;
+constexpr size_t kListedNames = 6;
+constexpr size_t kNameWidth = 24;
+constexpr double kSaturated = 0.7;
+
+constexpr std::array<std::string_view, timing::kUnitCount> kUnitPhrases = {
+    "the vector ALU", "the matrix pipe", "the scalar unit", "the branch unit", "LDS",
+    "vector memory"};
+
+constexpr std::array<std::string_view, timing::kStallCount> kStallPhrases = {
+    "waiting for memory",
+    "waiting at barriers",
+    "padding",
+    "waiting for earlier ALU results",
+    "refilling after taken branches",
+    "instruction fetch",
+    "waiting for the vector ALU",
+    "waiting for the matrix pipe",
+    "waiting for the scalar unit",
+    "queueing for LDS",
+    "queueing for vector memory"};
+
+std::string shortened_list(std::vector<std::string> names) {
+  if (names.size() <= kListedNames) return isa::join(names, ", ");
+  const size_t more = names.size() - kListedNames;
+  names.resize(kListedNames);
+  return cat(isa::join(names, ", "), " and ", more, " more");
+}
+
+std::string worst_place(Stall cause, const RunResult& run) {
+  const RunSummary::Hotspot& worst = run.summary.hotspots[static_cast<size_t>(cause)];
+  if (worst.stalled == 0) return "";
+  const isa::Program& program = *run.program;
+  return cat(", most at line ", line_of(program, worst.at),
+             worst.awaited != isa::kNoIndex ? " for line " + line_of(program, worst.awaited) : "");
+}
+
+void print_paths(std::ostream& out, const RunResult& run) {
+  const std::span<const KernelPath> all = run.paths;
+  if (all.empty()) out << "Path: as traced\n";
+  for (const KernelPath& path : all.first(std::min(all.size(), kListedWaves))) {
+    const std::string& name = path.routine->name;
+    out << printable(
+               cat("Path", name.empty() ? "" : " of ", name, ": ", describe(*run.program, path)))
+        << '\n';
+  }
+  if (all.size() > kListedWaves) out << "... and " << all.size() - kListedWaves << " more\n";
+}
+
+void print_shares(std::ostream& out, const RunResult& run) {
+  const Wave& all = run.summary.total;
+  const auto print_row = [&](std::string_view name, Cycle cycles, std::string_view meaning) {
+    out << "  " << align_left(name, 11) << align_right(grouped(cycles), 13)
+        << align_right(percent(ratio(cycles, all.cycles)), 6) << "  " << meaning << '\n';
+  };
+  out << "Wave time" << align_right("cycles", 17) << '\n';
+  print_row("issue", all.cycles - all.stalls.total(), "issuing instructions");
+  for (size_t i = 0; i < timing::kStallCount; ++i) {
+    if (all.stalls[i] != 0) print_row(timing::kStallNames[i], all.stalls[i], kStallPhrases[i]);
+  }
+  out << "\nUnits busy:";
+  const auto& use = run.summary.unit_use;
+  for (size_t i = 0; i < use.size(); ++i)
+    out << (i > 0 ? ", " : " ") << timing::kUnitNames[i] << ' ' << percent(use[i]);
+  out << '\n';
+}
+
+void print_waves(std::ostream& out, const RunResult& run) {
+  out << '\n' << align_left("Wave", kNameWidth);
+  for (const std::string_view heading : {"start", "cycles", "counter", "barrier"})
+    out << align_right(heading, 11);
+  out << (run.recording ? "   recorded  error\n" : "\n");
+  for (size_t i = 0; i < std::min(run.summary.waves.size(), kListedWaves); ++i) {
+    const Wave& wave = run.summary.waves[i];
+    out << align_left(printable(run.workload.waves[i].name), kNameWidth);
+    for (const Cycle cycles : {wave.start, wave.cycles, wave.stalls.of(Stall::counter),
+                               wave.stalls.of(Stall::barrier)}) {
+      out << align_right(grouped(cycles), 11);
+    }
+    if (run.recording) {
+      const Cycle recorded = run.recording->waves[i].cycles;
+      out << align_right(grouped(recorded), 11)
+          << align_right(percent(ratio(wave.cycles - recorded, recorded), true), 7);
+    }
+    out << '\n';
+  }
+  if (run.summary.waves.size() > kListedWaves) {
+    out << "... and " << run.summary.waves.size() - kListedWaves
+        << " more, which --format json lists\n";
+  }
+}
+
+void print_comparison(std::ostream& out, const RunResult& run) {
+  Cycle recorded = 0;
+  Cycle recorded_working = 0;
+  for (const Recording::Wave& wave : run.recording->waves) {
+    recorded += wave.cycles;
+    recorded_working += wave.cycles - wave.counter - wave.barrier;
+  }
+  const Wave& all = run.summary.total;
+  const Cycle working = all.cycles - all.stalls.of(Stall::counter) - all.stalls.of(Stall::barrier);
+  out << "Against the recording: " << percent(ratio(all.cycles - recorded, recorded), true)
+      << " on all cycles, " << percent(ratio(working - recorded_working, recorded_working), true)
+      << " outside counter waits and barriers\n";
+}
+
+std::string closing_line(const RunResult& run) {
+  const int64_t errors = run.count(isa::Severity::error);
+  const int64_t warnings = std::ssize(run.diagnostics) - errors;
+  const std::string found = run.diagnostics.empty() ? "No hazard happened"
+                                                    : cat(grouped(errors, "error"), " and ",
+                                                          grouped(warnings, "warning"));
+  return found + (run.complete() ? "." : " in what could be followed; the run is incomplete.");
+}
+
+}  // namespace
+
+std::string describe(const isa::Program& program, const KernelPath& path) {
+  std::vector<std::string> loops;
+  std::vector<std::string> taken;
+  std::vector<std::string> passed;
+  std::vector<KernelPath::Loop> longest_first = path.loops;
+  std::ranges::stable_sort(longest_first, std::greater(), &KernelPath::Loop::trips);
+  loops.reserve(longest_first.size());
+  for (const KernelPath::Loop& loop : longest_first) {
+    loops.push_back(cat(name_of_place(program, loop.header), '=', loop.trips));
+  }
+  std::set<std::pair<isa::Index, bool>> named;
+  for (const KernelPath::Branch& branch : path.branches) {
+    const isa::Index target = program.code[branch.at].target;
+    if (!named.emplace(target, branch.taken).second) continue;
+    (branch.taken ? taken : passed).push_back(name_of_place(program, target));
+  }
+  std::vector<std::string> clauses;
+  if (!loops.empty()) clauses.push_back("loop trips " + shortened_list(loops));
+  if (!taken.empty()) clauses.push_back("branches taken to " + shortened_list(taken));
+  if (!passed.empty()) clauses.push_back("branches not taken to " + shortened_list(passed));
+  return clauses.empty() ? "straight through" : isa::join(clauses, "; ");
+}
+
+std::string headline(const RunResult& run) {
+  return cat(grouped(run.summary.cycles, "cycle"), " on ", run.program->target.name(), ": ",
+             grouped(std::ssize(run.summary.waves), "wave"), ", ",
+             grouped(run.summary.total.instructions, "instruction"), " executed");
+}
+
+std::string bottleneck(const RunResult& run) {
+  const auto& use = run.summary.unit_use;
+  const auto* busiest = std::ranges::max_element(use);
+  if (*busiest >= kSaturated) {
+    return cat("The bottleneck is ", kUnitPhrases[busiest - use.begin()], ", busy ",
+               percent(*busiest), " of the time.");
+  }
+  const Wave& all = run.summary.total;
+  const Stall cause = all.stalls.largest();
+  const Cycle issuing = all.cycles - all.stalls.total();
+  if (issuing >= all.stalls.of(cause)) {
+    return cat("The bottleneck is the number of instructions: issuing them takes ",
+               percent(ratio(issuing, all.cycles)), " of wave time.");
+  }
+  return cat("The bottleneck is ", kStallPhrases[static_cast<size_t>(cause)], ": ",
+             percent(ratio(all.stalls.of(cause), all.cycles)), " of wave time",
+             worst_place(cause, run), '.');
+}
+
+std::vector<std::string> notes_of(const RunResult& run) {
+  std::vector<std::string> notes = run.notes;
+  if (run.history && !run.history->complete) {
+    notes.push_back(cat("the timeline that was written holds only the first ",
+                        grouped(History::kMaxEntries, "instruction")));
+  }
+  return notes;
+}
+
+void print_text(std::ostream& out, const RunResult& run, bool colour) {
+  for (const api::Diagnostic& one : run.diagnostics) print_finding(out, one, colour);
+  for (const api::CoverageGap& gap : run.gaps) print_gap(out, gap, colour);
+  if (!run.diagnostics.empty() || !run.complete()) out << '\n';
+  if (run.timeline) {
+    print_timeline(out, run);
+    out << '\n';
+  }
+  if (run.listing) {
+    print_listing(out, run);
+    out << '\n';
+  }
+  out << headline(run) << '\n';
+  if (run.iterations > 1) {
+    const int64_t tenths = std::llround(10 * ratio(run.summary.cycles, run.iterations));
+    out << grouped(tenths / 10) << '.' << tenths % 10 << " cycles for each of "
+        << grouped(run.iterations, "iteration") << '\n';
+  }
+  print_paths(out, run);
+  out << bottleneck(run) << "\n\n";
+  print_shares(out, run);
+  if (run.summary.waves.size() > 1 || run.recording) print_waves(out, run);
+  if (run.recording) print_comparison(out, run);
+  const std::vector<std::string> notes = notes_of(run);
+  if (!notes.empty()) out << '\n';
+  for (const std::string& note : notes) out << "note: " << printable(note) << '\n';
+  out << '\n' << closing_line(run) << '\n';
+}
+
+}  // namespace wavesim::report

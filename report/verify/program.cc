@@ -1,0 +1,139 @@
+// The reports of `verify FILE`.
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "isa/text.h"
+#include "report/finding_json.h"
+#include "report/finding_text.h"
+#include "report/verify.h"
+
+namespace wavesim::report {
+namespace {
+
+using isa::cat;
+using verify::Sighting;
+
+struct Tally {
+  int both = 0;
+  int table_only = 0;
+  int simulator_only = 0;
+};
+
+Tally tally_of(const std::vector<Sighting>& sightings) {
+  Tally tally;
+  for (const Sighting& one : sightings) {
+    ++(!one.simulator ? tally.table_only : !one.table ? tally.simulator_only : tally.both);
+  }
+  return tally;
+}
+
+std::string_view witness_of(const Sighting& sighting) {
+  return !sighting.simulator ? "table" : !sighting.table ? "simulator" : "both";
+}
+
+std::string place_of(const isa::Program& program, isa::Index at) {
+  const isa::Place& place = program.places[at];
+  return cat(program.file_of(at), ':',
+             place.line == 0 ? isa::hexadecimal(place.address) : std::to_string(place.line));
+}
+
+std::string demand_of(const isa::Program& program, const isa::Finding& finding) {
+  if (finding.counter) {
+    return cat(isa::name_of(*finding.counter, program.target.family()), '(', finding.required, ')');
+  }
+  return finding.required > finding.actual
+             ? isa::counted(finding.required - finding.actual, "more wait state")
+             : "a remedy";
+}
+
+std::string summary_of(const isa::Program& program, const std::optional<isa::Finding>& finding,
+                       isa::Index at) {
+  if (!finding) return "nothing";
+  return cat(finding->rule, " (", isa::name_of(finding->severity), ", needs ",
+             demand_of(program, *finding),
+             finding->consumer == at ? "" : cat(" at ", place_of(program, finding->consumer)), ')');
+}
+
+std::string text_of(std::string_view stage, const isa::Program& program,
+                    const std::vector<Sighting>& sightings) {
+  if (sightings.empty()) return cat(stage, ": neither engine finds a hazard\n");
+  const Tally tally = tally_of(sightings);
+  std::string text = cat(stage, ": ", tally.both, " found by both engines, ", tally.table_only,
+                         " by the table only, ", tally.simulator_only, " by the simulator only\n");
+  for (const Sighting& one : sightings) {
+    const isa::Index at = one.any().consumer;
+    text += cat("  ", place_of(program, at), ": ", program.places[at].text, '\n');
+    text += cat("    table:     ", summary_of(program, one.table, at), '\n');
+    text += cat("    simulator: ", summary_of(program, one.simulator, at), '\n');
+  }
+  return text;
+}
+
+std::string text_of(const isa::Program& program, const std::vector<verify::Padding>& padding) {
+  std::string text = padding.empty() ? "" : "padding:\n";
+  for (const verify::Padding& one : padding) {
+    text +=
+        cat("  ", place_of(program, one.at), ": the table puts `", isa::join(one.lines, "`, `"),
+            "`; the simulator needs ", one.need ? demand_of(program, *one.need) : "nothing", '\n');
+  }
+  return text;
+}
+
+Json json_of(const isa::Program& program, const std::optional<isa::Finding>& finding) {
+  return finding ? report::json_of(api::describe(program, *finding)) : Json();
+}
+
+Json json_of(const isa::Program& program, const std::vector<Sighting>& sightings) {
+  const Tally tally = tally_of(sightings);
+  Json json = {{"both", tally.both},
+               {"table_only", tally.table_only},
+               {"simulator_only", tally.simulator_only},
+               {"hazards", Json::array()}};
+  for (const Sighting& one : sightings) {
+    json["hazards"].push_back({{"found_by", witness_of(one)},
+                               {"table", json_of(program, one.table)},
+                               {"simulator", json_of(program, one.simulator)}});
+  }
+  return json;
+}
+
+}  // namespace
+
+void print_text(std::ostream& out, const api::ProgramVerification& result, bool colour) {
+  const verify::CrossCheck& found = result.cross_check;
+  out << printable(text_of("before fix", *result.program, found.before) +
+                   text_of(*result.program, found.padding) +
+                   text_of("after fix", found.padded.program(), found.after));
+  const std::vector<api::Diagnostic>& unsafe = result.unsafe.diagnostics;
+  for (const api::Diagnostic& one : unsafe) print_finding(out, one, colour);
+  for (const api::CoverageGap& gap : result.before.gaps) print_gap(out, gap, colour);
+
+  if (!unsafe.empty()) {
+    out << "unsafe: the simulator finds " << isa::counted(unsafe.size(), "error")
+        << " that the table leaves\n";
+  } else {
+    out << (result.before.complete() ? "no unsafe disagreement\n"
+                                     : "incomplete: no unsafe disagreement in what was read\n");
+  }
+}
+
+void print_json(std::ostream& out, const api::ProgramVerification& result) {
+  const isa::Program& program = *result.program;
+  const verify::CrossCheck& found = result.cross_check;
+  Json json = report_json(result.before);
+  for (size_t i = 0; i < found.before.size(); ++i) {
+    json["findings"][i]["found_by"] = witness_of(found.before[i]);
+  }
+  json["before"] = json_of(program, found.before);
+  json["padding"] = Json::array();
+  for (const verify::Padding& one : found.padding) {
+    json["padding"].push_back({{"line", program.places[one.at].line},
+                               {"inserted", one.lines},
+                               {"simulator", json_of(program, one.need)}});
+  }
+  json["after"] = json_of(found.padded.program(), found.after);
+  json["unsafe"] = result.unsafe.diagnostics.size();
+  print_json(out, json);
+}
+
+}  // namespace wavesim::report
