@@ -99,7 +99,7 @@ class Check {
       refuse_empty_sweep();
     }
     if (!unmatched_.empty()) refuse_unmatched_kernels();
-    result_.wrote_baseline = options_.write_baseline && !stopped_;
+    result_.wrote_baseline = options_.write_baseline && !summary.stopped;
     if (result_.wrote_baseline) baseline_->write();
     return std::move(result_);
   }
@@ -128,11 +128,11 @@ class Check {
     result_.summary.add(program);
     if (program.state == ProgramResult::State::skipped) last_skip_ = program.reason;
     if (options_.on_program) {
-      stopped_ = !options_.on_program(program, result_.summary, done);
+      result_.summary.stopped = !options_.on_program(program, result_.summary, done);
     } else {
       result_.programs.push_back(std::move(program));
     }
-    return !stopped_;
+    return !result_.summary.stopped;
   }
 
   void strike_matches(const ProgramResult& program) {
@@ -191,7 +191,6 @@ class Check {
   const std::vector<SweepFile> files_;
   std::optional<Baseline> baseline_;
   std::string last_skip_;
-  bool stopped_ = false;
 
   std::mutex mutex_;                    // Guards the two below.
   std::vector<std::string> unmatched_;  // The patterns of --kernel that no name has matched yet.

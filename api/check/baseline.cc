@@ -16,7 +16,7 @@ namespace {
 using isa::cat;
 using isa::InputError;
 
-constexpr int kVersion = 1;
+constexpr int kFormatVersion = 1;
 constexpr const char* kVersionField = "wavesim_baseline";
 constexpr std::array kKeyFields = {"file",     "target",   "kernel",  "rule",
                                    "severity", "producer", "consumer"};
@@ -40,8 +40,8 @@ Baseline Baseline::read(const std::string& path) {
   if (!json.contains(kVersionField)) {
     throw InputError(path, 0, "this is not a whole baseline; --write-baseline makes one");
   }
-  if (json[kVersionField] != kVersion) {
-    throw InputError(path, 0, cat("this wavesim reads only baselines of version ", kVersion));
+  if (json[kVersionField] != kFormatVersion) {
+    throw InputError(path, 0, cat("this wavesim reads only baselines of version ", kFormatVersion));
   }
   if (!json["findings"].is_array()) throw InputError(path, 0, "\"findings\" must be a list");
 
@@ -91,7 +91,7 @@ void Baseline::absorb(ProgramResult& result) {
 
 void Baseline::write() const {
   Json json;
-  json[kVersionField] = kVersion;
+  json[kVersionField] = kFormatVersion;
   json["findings"] = Json::array();
   for (const auto& [key, count] : counts_) {
     Json& entry = json["findings"].emplace_back();

@@ -60,9 +60,10 @@ struct CheckSummary {
   SeverityCounts findings;
   std::map<std::string, SeverityCounts> by_rule;
   std::map<Skip, int64_t> skips;
+  bool stopped = false;  // By the caller, so some programs may not have been checked.
 
   void add(const ProgramResult& result);
-  bool complete() const { return gaps == 0 && failed == 0; }
+  bool complete() const { return gaps == 0 && failed == 0 && !stopped; }
   bool all_failed() const { return programs == 0 && failed != 0; }
   Status status() const;
 };

@@ -1,13 +1,14 @@
 cc_test(
     name = "api_test",
     size = "small",
-    srcs = ["api_test.cc"],
+    srcs = glob(["*_test.cc"]),
     data = [
         "//api:example",
         "//traces:examples",
     ],
     deps = [
         "//api",
+        "//isa",
         "//tools/deps:gtest",
     ],
 )

@@ -16,10 +16,19 @@ cc_test(
     ],
     deps = [
         ":invoke",
+        "//api:common",
         "//cli",
         "//isa",
+        "//report:common",
         "//tests/support",
         "//tools/deps:gtest",
         "//tools/deps:json",
     ],
+)
+
+sh_test(
+    name = "layering_test",
+    size = "small",
+    srcs = ["layering_test.sh"],
+    data = ["//cli:sources"],
 )

@@ -7,7 +7,7 @@ cc_test(
     ]),
     data = ["//traces:examples"],
     deps = [
-        "//cli",
+        "//api:rewrite",
         "//tests/cli:invoke",
         "//tests/support",
         "//tools/deps:gtest",

@@ -4,7 +4,7 @@ cc_test(
     srcs = glob(["*.cc"]),
     data = ["memory_model.cl"],
     deps = [
-        "//cli",
+        "//api:check",
         "//hazards",
         "//isa",
         "//tests/cli:invoke",
