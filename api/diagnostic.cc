@@ -122,6 +122,7 @@ int64_t Verdict::count(isa::Severity severity) const {
 }
 
 Status Verdict::status() const {
+  if (state == State::failed) return Status::bad_input;
   if (count(isa::Severity::error) != 0) return Status::hazard;
   return complete() ? Status::clean : Status::incomplete;
 }

@@ -57,12 +57,15 @@ struct CoverageGap {
 
 // What was found in one program. The result of each call on a program derives from it.
 struct Verdict {
+  enum class State : uint8_t { checked, skipped, failed };
+
+  State state = State::checked;  // Only a sweep goes on past a program that it does not check.
   std::string target;
   int64_t instructions = 0;  // In the routines that --kernel selects.
   std::vector<Diagnostic> diagnostics;
   std::vector<CoverageGap> gaps;
 
-  bool complete() const { return gaps.empty(); }
+  bool complete() const { return gaps.empty() && state != State::failed; }
   int64_t count(isa::Severity severity) const;
 
   // An error outranks an incomplete result.

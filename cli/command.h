@@ -63,6 +63,15 @@ struct Command {
   Status (*run)(const Arguments&, const Console&);
 };
 
+// Reads the words that follow the command's name. Throws InputError.
+Arguments parse_arguments(const Command& command, const std::vector<std::string>& words);
+
+// In the order in which help lists them. Each has --help among its options.
+std::vector<Command> all_commands();
+
+// What an option with choices accepts; empty for any other option.
+std::vector<std::string_view> choices_of(const Option& option);
+
 Command check_command();
 Command fix_command();
 Command run_command();

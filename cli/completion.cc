@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/help.h"
 #include "isa/target.h"
 #include "isa/text.h"

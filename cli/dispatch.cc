@@ -4,9 +4,8 @@
 
 #include "api/options.h"
 #include "api/suggest.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "cli/help.h"
-#include "cli/parse_arguments.h"
 #include "isa/error.h"
 #include "isa/read_log.h"
 #include "report/format.h"

@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
 #include "isa/text.h"
+#include "report/format.h"
 
 namespace wavesim::cli {
 namespace {
@@ -40,7 +41,7 @@ std::string filled(std::string_view description) {
     if (!paragraph.empty()) out += wrapped(paragraph, 0);
     paragraph.clear();
   };
-  for_each_line(isa::trim(description), [&](std::string_view line) {
+  report::for_each_line(isa::trim(description), [&](std::string_view line) {
     if (line.empty() || line.starts_with(' ')) {
       end_paragraph();
       out += cat(line, '\n');

@@ -1,6 +1,7 @@
 #include "api/options.h"
 #include "cli/help.h"
 #include "isa/text.h"
+#include "report/format.h"
 
 namespace wavesim::cli {
 namespace {
@@ -29,7 +30,7 @@ std::string entry(std::string_view term, std::string_view meaning) {
 std::string paragraphs(std::string_view description) {
   std::string out = ".PP\n";
   bool in_example = false;
-  for_each_line(isa::trim(description), [&](std::string_view line) {
+  report::for_each_line(isa::trim(description), [&](std::string_view line) {
     if (line.starts_with(' ') != in_example) {
       in_example = !in_example;
       out += in_example ? ".EX\n" : ".EE\n";

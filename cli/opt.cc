@@ -3,6 +3,7 @@
 
 #include "cli/common_options.h"
 #include "isa/text.h"
+#include "report/finding_text.h"
 #include "report/rewrite.h"
 
 namespace wavesim::cli {
@@ -75,7 +76,7 @@ Status run(const Arguments& arguments, const Console& console) {
     report::print_opt_text(out, result, stdout_is_free && console.colour);
   }
   report::print_builds(console.err, result);
-  report::print_gaps(console.err, result);
+  report::print_gaps(console.err, result, false);
   return result.status();
 }
 

@@ -1,11 +1,9 @@
-#include "cli/parse_arguments.h"
-
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
 #include "api/suggest.h"
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "isa/error.h"
 
 namespace wavesim::cli {

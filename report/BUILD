@@ -38,14 +38,12 @@ cc_library(
     srcs = [
         "finding_json.cc",
         "finding_text.cc",
-        "finding_words.cc",
         "format.cc",
         "html.cc",
     ],
     hdrs = [
         "finding_json.h",
         "finding_text.h",
-        "finding_words.h",
         "format.h",
         "html.h",
     ],

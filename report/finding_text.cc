@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "isa/text.h"
-#include "report/finding_words.h"
 
 namespace wavesim::report {
 namespace {
@@ -13,6 +12,7 @@ using isa::Severity;
 
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kGreen = "1;32";
+constexpr std::string_view kPathNote = "on the path that takes this jump";
 constexpr size_t kGutter = 5;
 constexpr size_t kMaxColumns = 200;
 constexpr size_t kMaxJumpsShown = 6;
@@ -107,7 +107,49 @@ void print_kernel(Printer& printer, const api::Location& site, std::string_view 
                            target.empty() ? "" : " for ", target));
 }
 
+std::string wait_of(const api::Diagnostic& diagnostic, int limit) {
+  return cat(diagnostic.counter, '(', limit, ')');
+}
+
 }  // namespace
+
+std::string producer_note(const api::Diagnostic& diagnostic) {
+  const isa::Finding& finding = diagnostic.finding;
+  std::string note = "the hazard starts here";
+  if (!finding.registers.empty() && finding.kind != isa::HazardKind::order) {
+    note = cat(name_of(finding.registers),
+               finding.kind == isa::HazardKind::war ? " is read here" : " is written here");
+  }
+  if (finding.counter) return cat(note, "; ", wait_of(diagnostic, finding.required), " is due");
+  // A chip bug that one particular instruction cures is no matter of distance.
+  const bool by_distance = finding.remedy.find("s_nop") != std::string::npos;
+  if (!by_distance || finding.required <= finding.actual) return note;
+  return cat(note, "; ", isa::counted(finding.required, "wait state"), " due, ", finding.actual,
+             " present");
+}
+
+std::string short_wait_note(const api::Diagnostic& diagnostic) {
+  const isa::Finding& finding = diagnostic.finding;
+  if (!finding.counter) return "this wait falls short";
+  // What was issued after this wait has loosened the one that is due.
+  if (finding.actual <= finding.required) {
+    return cat("this waits for ", wait_of(diagnostic, finding.actual),
+               ", which is too loose this early: fewer operations have followed the producer");
+  }
+  return cat("this waits for ", wait_of(diagnostic, finding.actual), ", but ",
+             wait_of(diagnostic, finding.required), " is due");
+}
+
+std::string remedy_note(const api::Diagnostic& diagnostic) {
+  const std::string& remedy = diagnostic.finding.remedy;
+  if (!diagnostic.cycles_saved) return remedy;
+  return cat(remedy, remedy.empty() ? "" : "; ", "saves ",
+             isa::counted(*diagnostic.cycles_saved, "cycle"), " in the simulator");
+}
+
+std::string macro_note(const api::MacroCall& call) {
+  return cat("expanded from '", call.macro, "' here");
+}
 
 void print_finding(std::ostream& out, const api::Diagnostic& diagnostic, bool colour) {
   const isa::Finding& finding = diagnostic.finding;
@@ -127,8 +169,16 @@ void print_finding(std::ostream& out, const api::Diagnostic& diagnostic, bool co
 
 void print_gap(std::ostream& out, const api::CoverageGap& gap, bool colour) {
   Printer printer(out, colour);
-  printer.at(gap.site, Severity::warning, cat(gap.reason, " [", kIncompleteRule, ']'));
+  printer.at(gap.site, Severity::warning, cat(gap.reason, " [incomplete]"));
   print_kernel(printer, gap.site, "");
+}
+
+void print_findings(std::ostream& out, const api::Verdict& verdict, bool colour) {
+  for (const api::Diagnostic& one : verdict.diagnostics) print_finding(out, one, colour);
+}
+
+void print_gaps(std::ostream& out, const api::Verdict& verdict, bool colour) {
+  for (const api::CoverageGap& gap : verdict.gaps) print_gap(out, gap, colour);
 }
 
 }  // namespace wavesim::report

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <ostream>
+#include <string>
+#include <string_view>
 
 #include "api/diagnostic.h"
 #include "report/format.h"
@@ -9,6 +11,23 @@
 namespace wavesim::report {
 
 void print_finding(std::ostream& out, const api::Diagnostic& diagnostic, bool colour);
+void print_findings(std::ostream& out, const api::Verdict& verdict, bool colour);
 void print_gap(std::ostream& out, const api::CoverageGap& gap, bool colour);
+void print_gaps(std::ostream& out, const api::Verdict& verdict, bool colour);
+
+// The sentences around a finding, which SARIF uses too.
+
+// "v4 is written here; 2 wait states are due and 0 pass"
+std::string producer_note(const api::Diagnostic& diagnostic);
+
+// "this waits for vmcnt(2), but vmcnt(1) is due"
+std::string short_wait_note(const api::Diagnostic& diagnostic);
+
+// The remedy, with the cycles that it saves if they are known.
+std::string remedy_note(const api::Diagnostic& diagnostic);
+
+std::string macro_note(const api::MacroCall& call);
+
+inline constexpr std::string_view kSourceNote = "compiled from this line";
 
 }  // namespace wavesim::report

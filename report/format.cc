@@ -46,11 +46,7 @@ std::string line_of(const isa::Program& program, isa::Index at) {
 
 std::string prefix_lines(std::string_view prefix, std::string_view text) {
   std::string block;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    block += isa::cat(prefix, line, '\n');
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
+  for_each_line(text, [&](std::string_view line) { block += isa::cat(prefix, line, '\n'); });
   return block;
 }
 

@@ -1,6 +1,7 @@
 // How reports write numbers and text.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -27,6 +28,16 @@ std::string align_left(std::string_view text, size_t width);
 
 // "12", or the address where there are no lines.
 std::string line_of(const isa::Program& program, isa::Index at);
+
+// Calls `visit` with each line of `text`, blank and indented ones as they are.
+template <typename Visit>
+void for_each_line(std::string_view text, Visit visit) {
+  while (!text.empty()) {
+    const size_t end = std::min(text.find('\n'), text.size());
+    visit(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
 
 // `text` with `prefix` before each line, and a line feed after it.
 std::string prefix_lines(std::string_view prefix, std::string_view text);

@@ -98,14 +98,10 @@ void print_builds(std::ostream& out, const api::RewriteResult& result) {
       << " gives the text several builds; --expand makes flat text of this one\n";
 }
 
-void print_gaps(std::ostream& out, const api::RewriteResult& result) {
-  for (const api::CoverageGap& gap : result.gaps) print_gap(out, gap, false);
-}
-
 void print_fix_text(std::ostream& out, const api::FixResult& result) {
-  for (const api::Diagnostic& one : result.diagnostics) print_finding(out, one, false);
+  print_findings(out, result, false);
   for (const std::string& note : result.notes) out << printable(note) << '\n';
-  print_gaps(out, result);
+  print_gaps(out, result, false);
   print_builds(out, result);
   out << printable(result.before.name()) << ": " << summary(result);
   if (!result.diagnostics.empty()) {

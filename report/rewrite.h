@@ -16,7 +16,4 @@ void print_opt_json(std::ostream& out, const api::OptResult& result);
 // Says why a text with several builds was left as it is; nothing for any other.
 void print_builds(std::ostream& out, const api::RewriteResult& result);
 
-// Names what could not be read or followed.
-void print_gaps(std::ostream& out, const api::RewriteResult& result);
-
 }  // namespace wavesim::report

@@ -20,9 +20,6 @@ struct Coverage {
 enum class Skip : uint8_t { other_language, no_code, other_target, other_kernels };
 
 struct ProgramResult : Verdict {
-  enum class State : uint8_t { checked, skipped, failed };
-
-  State state = State::checked;
   Skip skip = Skip::no_code;  // If skipped.
   std::string path;           // Of the file, which may hold many programs.
   std::string reason;         // Unless checked: a whole message, with file and line.
@@ -31,9 +28,6 @@ struct ProgramResult : Verdict {
   int64_t silenced = 0;                   // By comments.
   int64_t known = 0;                      // To the baseline.
   std::vector<std::string> kernel_names;  // For --list-kernels alone.
-
-  // Unlike that of a verdict alone, this is never clean for an input that failed.
-  Status status() const { return state == State::failed ? Status::bad_input : Verdict::status(); }
 };
 
 class SeverityCounts {

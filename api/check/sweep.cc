@@ -37,9 +37,9 @@ ProgramResult refusal(const std::string& path, Origin origin) {
   } catch (const std::exception&) {
     skip.reset();
   }
-  return {.state = skip ? ProgramResult::State::skipped : ProgramResult::State::failed,
-          .skip = skip.value_or(Skip::no_code),
-          .reason = current_failure(path)};
+  ProgramResult result{.skip = skip.value_or(Skip::no_code), .reason = current_failure(path)};
+  result.state = skip ? ProgramResult::State::skipped : ProgramResult::State::failed;
+  return result;
 }
 
 // Opens each file only when its turn comes, so that few are open at once.

@@ -10,7 +10,7 @@
 #include "isa/text.h"
 #include "report/check.h"
 #include "report/check/json_list.h"
-#include "report/finding_words.h"
+#include "report/finding_text.h"
 
 namespace wavesim::report {
 namespace {

@@ -31,9 +31,7 @@ class TextReport : public CheckReport {
       out_ << printable(result.path) << ": note: and " << result.gaps.size() - shown
            << " more such places, which --format json lists\n";
     }
-    for (const api::Diagnostic& diagnostic : result.diagnostics) {
-      print_finding(out_, diagnostic, colour_);
-    }
+    print_findings(out_, result, colour_);
     out_.flush();
   }
 

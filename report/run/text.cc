@@ -190,8 +190,8 @@ std::vector<std::string> notes_of(const RunResult& run) {
 }
 
 void print_text(std::ostream& out, const RunResult& run, bool colour) {
-  for (const api::Diagnostic& one : run.diagnostics) print_finding(out, one, colour);
-  for (const api::CoverageGap& gap : run.gaps) print_gap(out, gap, colour);
+  print_findings(out, run, colour);
+  print_gaps(out, run, colour);
   if (!run.diagnostics.empty() || !run.complete()) out << '\n';
   if (run.timeline) {
     print_timeline(out, run);

@@ -32,9 +32,7 @@ std::string_view witness_of(const Sighting& sighting) {
 }
 
 std::string place_of(const isa::Program& program, isa::Index at) {
-  const isa::Place& place = program.places[at];
-  return cat(program.file_of(at), ':',
-             place.line == 0 ? isa::hexadecimal(place.address) : std::to_string(place.line));
+  return cat(program.file_of(at), ':', line_of(program, at));
 }
 
 std::string demand_of(const isa::Program& program, const isa::Finding& finding) {
@@ -105,8 +103,8 @@ void print_text(std::ostream& out, const api::ProgramVerification& result, bool 
                    text_of(*result.program, found.padding) +
                    text_of("after fix", found.padded.program(), found.after));
   const std::vector<api::Diagnostic>& unsafe = result.unsafe.diagnostics;
-  for (const api::Diagnostic& one : unsafe) print_finding(out, one, colour);
-  for (const api::CoverageGap& gap : result.before.gaps) print_gap(out, gap, colour);
+  print_findings(out, result.unsafe, colour);
+  print_gaps(out, result.before, colour);
 
   if (!unsafe.empty()) {
     out << "unsafe: the simulator finds " << isa::counted(unsafe.size(), "error")

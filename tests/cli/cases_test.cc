@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "api/json.h"
 #include "isa/text.h"
 #include "tests/cli/support.h"

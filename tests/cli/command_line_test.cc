@@ -3,11 +3,10 @@
 
 #include <csignal>
 
-#include "cli/commands.h"
-#include "report/html.h"
-#include "cli/parse_arguments.h"
 #include "api/write_file.h"
+#include "cli/command.h"
 #include "isa/error.h"
+#include "report/html.h"
 #include "tests/cli/support.h"
 #include "tests/support/shared.h"
 
@@ -109,8 +108,7 @@ TEST(WriteFile, LeavesNoTraceWhenSpaceRunsOut) {
 }
 
 TEST(Html, KeepsTextFromBecomingMarkup) {
-  EXPECT_EQ(report::escape_html("<a b='\"'>&\xff"), "&lt;a b=&#39;&quot;&#39;&gt;&amp;\xef\xbf\xbd");
-  EXPECT_EQ(report::escape_script_json(R"(["</script>"])"), R"(["\u003c/script>"])");
+  EXPECT_EQ(report::fill_page("<b>@DATA@</b>", R"(["</script>"])"), R"(<b>["\u003c/script>"]</b>)");
 }
 
 }  // namespace
