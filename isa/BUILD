@@ -7,6 +7,7 @@ cc_library(
     ]),
     hdrs = glob([
         "*.h",
+        "modifiers.inc",
         "threading/*.h",
     ]),
     visibility = ["//visibility:public"],

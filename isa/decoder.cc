@@ -8,6 +8,7 @@
 
 #include "isa/control_fields.h"
 #include "isa/cursor.h"
+#include "isa/field_packer.h"
 #include "isa/mnemonic.h"
 #include "isa/text.h"
 
@@ -85,7 +86,17 @@ class Decoder::State {
     symbols_ = symbols;
     branch_label = {};
     is_self_contained = true;
-    text = trim(text);
+    packer_.clear();
+    Instruction instruction = decode_line(trim(text));
+    instruction.packed_fields = packer_.finish();
+    return instruction;
+  }
+
+  std::string_view branch_label;
+  bool is_self_contained = false;
+
+ private:
+  Instruction decode_line(std::string_view text) {
     const Mnemonic& mnemonic = look_up(text);
     if (mnemonic.traits().classes.has_any({Class::branch, Class::call})) {
       is_self_contained = false;
@@ -96,13 +107,11 @@ class Decoder::State {
     if (join == std::string_view::npos && !first.is(Class::dual)) return first;
     if (join == std::string_view::npos) throw InputError("expected '::' and a second half");
     const std::string_view rest = trim(text.substr(join + 2));
-    return join_halves(first, decode_single(look_up(rest), rest));
+    const Mnemonic& second = look_up(rest);
+    packer_.start_second_half(second.opcode());
+    return join_halves(first, decode_single(second, rest));
   }
 
-  std::string_view branch_label;
-  bool is_self_contained = false;
-
- private:
   const Mnemonic& look_up(std::string_view text) {
     std::string_view name = Cursor(text).word();
     if (name.empty()) name = text;
@@ -160,6 +169,7 @@ class Decoder::State {
         instruction.is_any({Class::ldsdir, Class::interp})) {
       read_control_fields(instruction, syntax_, target_, symbols_);
     }
+    packer_.add(syntax_, layout, symbols_);
     return instruction;
   }
 
@@ -235,6 +245,7 @@ class Decoder::State {
   int sgpr_count_;
   const Symbols* symbols_ = nullptr;
   Syntax syntax_;
+  FieldPacker packer_;
   std::string lowered_;
   std::string branch_text_;
   std::unordered_map<std::string, Mnemonic, NameHash, std::equal_to<>> mnemonics_;

@@ -69,6 +69,14 @@ inline constexpr int kStatePriv = 4;   // gfx12
 inline constexpr int kSchedMode = 26;  // gfx12
 }  // namespace hwreg
 
+// A string of bytes. One that does not fit is interned, and `bytes` holds its number.
+struct PackedFields {
+  static constexpr uint8_t kInterned = 0xff;
+
+  uint8_t size = 0;
+  std::array<char, 29> bytes{};
+};
+
 struct Instruction {
   // An NSA image instruction has the most.
   static constexpr size_t kMaxOperands = 18;
@@ -96,6 +104,9 @@ struct Instruction {
   Waits waits;
 
   std::array<Operand, kMaxOperands> operand_storage{};
+
+  // All that the text said, constants and modifiers included. isa/fields.h unpacks it.
+  PackedFields packed_fields;
 
   constexpr bool is(Class member) const { return classes.has(member); }
   constexpr bool is_any(const Classes& members) const { return classes.has_any(members); }

@@ -81,6 +81,7 @@ std::optional<Layout> Layout::shortened() const {
   shorter.slots.clear();
   for (const Slot& slot : slots) {
     if (slot.kinds == EnumSet{Slot::Kind::vcc}) {
+      shorter.omitted_vcc |= 1U << (&slot - slots.data());
       shorter.implicit.push_back(Operand::implied({reg::kVcc, 2}, *slot.role));
     } else if (encoding != Encoding::smem || slot.role != Role::offset) {
       shorter.slots.push_back(slot);

@@ -17,6 +17,8 @@ struct Layout {
   Classes classes;
   std::vector<Slot> slots;
   std::vector<Operand> implicit;
+  uint8_t omitted_vcc =
+      0;  // Bit n: the full form has VCC as operand n, and this one leaves it out.
 
   // The layout of the same form with the operands left out that may be.
   std::optional<Layout> shortened() const;

@@ -32,6 +32,7 @@ constexpr auto kFlags = std::to_array<std::string_view>({
     "scale_offset",
 });
 
+// In the order of SpecialSource.
 constexpr auto kSpecialSources = std::to_array<std::string_view>({
     "shared_base",
     "shared_limit",
@@ -212,7 +213,8 @@ class SyntaxParser {
     if (cursor_.accept('[')) return read_list(argument);
     if (read_real(argument)) return;
 
-    cursor_.accept('-');
+    const bool was_negated = argument.neg;
+    argument.neg ^= cursor_.accept('-');
     if (cursor_.accept('|')) return read_between_bars(argument);
     const std::string_view word = cursor_.word();
     if (read_register(word, argument)) return;
@@ -221,14 +223,20 @@ class SyntaxParser {
         argument.kind = Kind::function;
         return cursor_.skip_brackets();
       }
+      argument.neg ^= word == "neg";
+      argument.abs |= word == "abs";
+      argument.sext |= word == "sext";
+      argument.lit |= word == "lit";
       cursor_.advance();
       read_source(argument, depth + 1);
       return cursor_.expect(')');
     }
+    argument.neg = was_negated;
     cursor_.move_to(start);
     const std::optional<int64_t> value = read_expression(cursor_, symbols_);
     argument.kind = value ? Kind::integer : Kind::symbol;
     argument.value = value.value_or(0);
+    argument.expression = cursor_.since(start);
     syntax_.has_unknown_names_ |= !value;
   }
 
@@ -236,6 +244,7 @@ class SyntaxParser {
   void read_between_bars(Argument& argument) {
     const size_t length = cursor_.rest().find('|');
     if (length == std::string_view::npos) cursor_.fail("expected a closing '|'");
+    argument.abs = true;
     SyntaxParser inner(syntax_, trim(cursor_.rest().substr(0, length)), symbols_);
     inner.read_source(argument, 1);
     if (!inner.cursor_.at_end()) inner.cursor_.fail("expected a closing '|'");
@@ -339,8 +348,10 @@ class SyntaxParser {
       argument.range = *range;
       return true;
     }
-    if (std::ranges::find(kSpecialSources, word) == kSpecialSources.end()) return false;
+    const auto* special = std::ranges::find(kSpecialSources, word);
+    if (special == kSpecialSources.end()) return false;
     argument.kind = Kind::special;
+    argument.value = special - kSpecialSources.begin();
     return true;
   }
 
@@ -348,6 +359,10 @@ class SyntaxParser {
   Cursor cursor_;
   const Symbols* symbols_;
 };
+
+std::string_view name_of(SpecialSource source) {
+  return kSpecialSources[static_cast<size_t>(source)];
+}
 
 void Syntax::parse(std::string_view text, const Symbols* symbols) {
   SyntaxParser(*this, text, symbols).parse();

@@ -37,9 +37,26 @@ struct Argument {
   Half half = Half::both;
   bool zero_flag = false;  // vccz or execz
   bool numbered = false;   // s106 or s107
+  bool neg = false;        // The sign of a plain number is part of its value instead.
+  bool abs = false;
+  bool sext = false;
+  bool lit = false;  // lit(1): a literal, though an inline constant would do.
   RegisterRange range;
-  int64_t value = 0;  // Of an integer; of a real, the bits of the double.
+  int64_t value = 0;  // Of an integer; of a real, the bits of the double; else a SpecialSource.
+  std::string_view expression;  // Of a symbol: its text without neg, abs and sext.
 };
+
+enum class SpecialSource : uint8_t {
+  shared_base,
+  shared_limit,
+  private_base,
+  private_limit,
+  pops_exiting_wave_id,
+  lds_direct,
+};
+
+// Without the "src_" in front.
+std::string_view name_of(SpecialSource source);
 
 // `glc`, `offset:16` or `op_sel:[0,1]`.
 struct Modifier {

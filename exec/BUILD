@@ -1,0 +1,13 @@
+cc_library(
+    name = "exec",
+    srcs = glob(["**/*.cc"]),
+    hdrs = glob(["**/*.h"]),
+    # Results must not depend on what the host's compiler fuses, and lane loops need the vectorizer.
+    copts = [
+        "-O3",
+        "-ffp-contract=off",
+        "-fno-math-errno",
+    ],
+    visibility = ["//visibility:public"],
+    deps = ["//isa"],
+)

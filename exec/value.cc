@@ -1,0 +1,133 @@
+#include "exec/value.h"
+
+#include <bit>
+
+namespace wavesim::exec {
+namespace {
+
+constexpr uint32_t byte_mask(int byte) { return 0xffU << (8 * byte); }
+
+// A table, because SSE2 cannot shift each lane by its own count.
+constexpr auto kLaneBits = [] {
+  std::array<uint32_t, 32> bits{};
+  for (int lane = 0; lane < 32; ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
+
+// Copies `bits` of the lanes in `mask`.
+void blend(Lanes& to, const Lanes& from, LaneMask mask, uint32_t bits) {
+  for (int base = 0; mask != 0; base += 32, mask >>= 32) {
+    const auto half = static_cast<uint32_t>(mask);
+    for (int lane = 0; lane < 32; ++lane) {
+      const uint32_t taken = (half & kLaneBits[lane]) != 0 ? bits : 0;
+      to[base + lane] ^= (to[base + lane] ^ from[base + lane]) & taken;
+    }
+  }
+}
+
+LaneMask agreeing(const Lanes& a, const Lanes& b, LaneMask among, uint32_t bits) {
+  LaneMask mask = 0;
+  for (; among != 0; among &= among - 1) {
+    const int lane = std::countr_zero(among);
+    if (((a[lane] ^ b[lane]) & bits) == 0) mask |= LaneMask{1} << lane;
+  }
+  return mask;
+}
+
+}  // namespace
+
+Scalar Vector::lane(int index) const {
+  uint64_t mask = ~low_bits(32);
+  for (int byte = 0; byte < 4; ++byte) {
+    if (has_bit(known_bytes[byte], index)) mask |= byte_mask(byte);
+  }
+  if (~mask == 0) return Scalar::of(lanes[index]);
+  return {lanes[index] & mask, mask, combine(id, index) & low_bits(32),
+          has_bit(unset_lanes(), index) ? unset : kNoOrigin};
+}
+
+void Vector::set_lane(int index, const Scalar& value) {
+  const LaneMask bit = LaneMask{1} << index;
+  const Scalar dword = value.dword(0);
+  lanes[index] = static_cast<uint32_t>(dword.bits);
+  for (int byte = 0; byte < 4; ++byte) {
+    known_bytes[byte] &= ~bit;
+    unset_bytes[byte] &= ~bit;
+    if ((~dword.known & byte_mask(byte)) == 0) {
+      known_bytes[byte] |= bit;
+    } else if (dword.unset != kNoOrigin) {
+      unset_bytes[byte] |= bit;
+      unset = dword.unset;
+    }
+  }
+  if (!dword.is_known()) id = combine(combine(id, index), dword.identity());
+}
+
+void Vector::fill(const Scalar& value) {
+  const Scalar dword = value.dword(0);
+  lanes.fill(static_cast<uint32_t>(dword.bits));
+  id = dword.identity();
+  unset = dword.unset;
+  for (int byte = 0; byte < 4; ++byte) {
+    known_bytes[byte] = (~dword.known & byte_mask(byte)) == 0 ? kAllLanes : 0;
+    unset_bytes[byte] = unset != kNoOrigin ? ~known_bytes[byte] : 0;
+  }
+}
+
+ValueId Vector::identity() const {
+  const LaneMask whole = known();
+  ValueId number = whole == kAllLanes ? 0 : id;
+  // Lanes are summed with odd weights, which needs no chain of multiplications.
+  uint64_t sum = 0;
+  for (LaneMask left = whole; left != 0; left &= left - 1) {
+    const int index = std::countr_zero(left);
+    sum += (lanes[index] + uint64_t{1}) * ((0x9e3779b97f4a7c15 >> (index & 31) ^ index << 1) | 1);
+  }
+  for (int byte = 0; byte < 4; ++byte) {
+    for (LaneMask left = known_bytes[byte] & ~whole; left != 0; left &= left - 1) {
+      const int index = std::countr_zero(left);
+      number = combine(number, (lanes[index] & byte_mask(byte)) | uint64_t{1} * index << 32);
+    }
+  }
+  return combine(combine(number, whole), sum);
+}
+
+void Vector::write(const Vector& source, const Scalar& exec, unsigned bytes) {
+  if (exec.bits == kAllLanes && bytes == 0b1111) {
+    *this = source;
+    return;
+  }
+  const LaneMask maybe = ~exec.known;
+  const LaneMask touched = exec.maybe_ones();
+  const ValueId old_id = maybe != 0 ? identity() : id;
+  uint32_t bits = 0;
+  LaneMask old_unknown = 0;  // Lanes in which an unknown byte may survive.
+  LaneMask new_unknown = 0;
+  for (int byte = 0; byte < 4; ++byte) {
+    LaneMask& mask = known_bytes[byte];
+    if (!has_bit(bytes, byte)) {
+      old_unknown |= ~mask;
+      continue;
+    }
+    const LaneMask incoming = source.known_bytes[byte];
+    bits |= byte_mask(byte);
+    old_unknown |= ~mask & ~exec.bits;
+    new_unknown |= ~incoming & touched;
+    mask = (mask & ~touched) | (incoming & exec.bits) |
+           agreeing(lanes, source.lanes, mask & incoming & maybe, byte_mask(byte));
+
+    // A lane that may have been written is not certain to be unset.
+    const LaneMask arriving = source.unset_bytes[byte] & exec.bits;
+    unset_bytes[byte] = (unset_bytes[byte] & ~touched) | arriving;
+    if (arriving != 0) unset = source.unset;
+  }
+  if (maybe != 0) {
+    id = combine(combine(old_id, source.identity()), exec.identity());
+  } else if (new_unknown != 0) {
+    id =
+        old_unknown == 0 ? source.id : combine(combine(old_id, source.id), combine(bytes, touched));
+  }
+  blend(lanes, source.lanes, exec.bits, bits);
+}
+
+}  // namespace wavesim::exec

@@ -1,0 +1,75 @@
+#include "exec/wave.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "exec/constants.h"
+
+namespace wavesim::exec {
+namespace {
+
+namespace reg = isa::reg;
+
+// vccz or execz.
+Scalar is_zero(const Scalar& mask) {
+  if (mask.bits != 0 || mask.is_known()) return Scalar::of(mask.bits == 0 ? 1 : 0);
+  return Scalar::unknown(combine(mask.identity(), 0), 1, mask.unset);
+}
+
+Scalar limit_of(const Scalar& base) {
+  return Scalar::join(Scalar::of(low_bits(32)), base.dword(1));
+}
+
+}  // namespace
+
+ScalarState::ScalarState(int wave_size) : registers_(), wave_size_(wave_size) {
+  for (size_t i = 0; i < registers_.size(); ++i) {
+    const auto number = static_cast<uint16_t>(i);
+    write(number, Scalar::unknown(combine(0, number), number == reg::kScc ? 1 : 32, number));
+  }
+  write({reg::kExec, 2}, Scalar::of(all_lanes()));
+}
+
+Scalar ScalarState::read(const isa::Argument& operand, int dwords) const {
+  using enum isa::Argument::Kind;
+  const auto sized = [dwords](const Scalar& value) { return dwords == 1 ? value.dword(0) : value; };
+  switch (operand.kind) {
+    case registers:
+      if (operand.zero_flag) return is_zero(read(mask_at(operand.range.first)));
+      return dwords == 1 || operand.range.count == 1 ? read(operand.range.first)
+                                                     : read(operand.range);
+    case integer:
+    case real: return Scalar::of(constant_bits(operand, dwords == 1 ? Type::u32 : Type::u64));
+    case off:
+    case null: return Scalar::of(0);
+    case special:
+      switch (static_cast<isa::SpecialSource>(operand.value)) {
+        case isa::SpecialSource::shared_base: return sized(shared_base);
+        case isa::SpecialSource::shared_limit: return sized(limit_of(shared_base));
+        case isa::SpecialSource::private_base: return sized(private_base);
+        case isa::SpecialSource::private_limit: return sized(limit_of(private_base));
+        default: return sized(Scalar::unknown(combine(id_seed + fresh_ids_, operand.value)));
+      }
+    default: return sized(Scalar::unknown(std::hash<std::string_view>()(operand.expression)));
+  }
+}
+
+Wave::Wave(const isa::Target& target, int size, ValueId seed)
+    : ScalarState(size), vectors_((target.is_cdna() ? reg::kCount : reg::kAgpr0) - reg::kVgpr0) {
+  reset(seed);
+}
+
+void Wave::reset(ValueId seed) {
+  static_cast<ScalarState&>(*this) = ScalarState(wave_size());
+  id_seed = seed;
+  Origin number = reg::kVgpr0;
+  for (Vector& unset : vectors_) {
+    // Lanes that the wave lacks count as known, so that they never make a register unknown.
+    unset.set_known(~all_lanes(), combine(seed, ~uint64_t{number}));
+    unset.unset_bytes.fill(all_lanes());
+    unset.unset = number++;
+    std::fill(unset.lanes.begin() + wave_size(), unset.lanes.end(), 0);
+  }
+}
+
+}  // namespace wavesim::exec

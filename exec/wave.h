@@ -1,0 +1,107 @@
+// The registers of a wave.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "exec/value.h"
+#include "isa/registers.h"
+#include "isa/syntax.h"
+#include "isa/target.h"
+
+namespace wavesim::exec {
+
+// Fields of the MODE register.
+namespace mode {
+inline constexpr int kRoundShift = 0;   // Two bits for f32, then two for f16 and f64.
+inline constexpr int kDenormShift = 4;  // Likewise. The low bit keeps inputs, the high one results.
+inline constexpr uint32_t kDx10Clamp = 1U << 8;  // Before gfx12.
+inline constexpr uint32_t kIeee = 1U << 9;       // Before gfx12.
+inline constexpr uint32_t kFp16Overflow = 1U << 23;
+inline constexpr uint32_t kGprIndexing = 1U << 27;  // gfx8 and gfx9.
+inline constexpr uint32_t kVskip = 1U << 28;        // Before gfx10.
+
+// What clang gives a compute kernel.
+inline constexpr uint32_t kDefault = 0xf0 | kDx10Clamp | kIeee;
+}  // namespace mode
+
+// All that scalar instructions see. It is cheap to copy, and analyses need nothing more.
+class ScalarState {
+ public:
+  // No register is set, except that EXEC has all lanes and MODE is the default.
+  explicit ScalarState(int wave_size);
+
+  int wave_size() const { return wave_size_; }
+  LaneMask all_lanes() const { return low_bits(wave_size_); }
+
+  // Registers go by isa::reg's numbers, SCC included. A range has one register or two.
+  Scalar read(uint16_t number) const {
+    const Dword& dword = registers_[number];
+    return {dword.bits, dword.known | ~low_bits(32), dword.id, dword.unset};
+  }
+  Scalar read(isa::RegisterRange range) const {
+    return range.count == 1 ? read(range.first)
+                            : Scalar::join(read(range.first), read(range.first + 1));
+  }
+  void write(uint16_t number, const Scalar& value) {
+    const Scalar low = value.dword(0);
+    registers_[number] = {static_cast<uint32_t>(low.bits), static_cast<uint32_t>(low.known),
+                          static_cast<uint32_t>(low.id), low.unset};
+  }
+  void write(isa::RegisterRange range, const Scalar& value) {
+    write(range.first, value);
+    if (range.count > 1) write(range.first + 1, value.dword(1));
+  }
+
+  // A lane mask takes one register in wave32, and two in wave64.
+  isa::RegisterRange mask_at(uint16_t first) const {
+    return {first, static_cast<uint16_t>(wave_size_ / 32)};
+  }
+  Scalar exec() const { return read(mask_at(isa::reg::kExec)); }
+  Scalar vcc() const { return read(mask_at(isa::reg::kVcc)); }
+  Scalar scc() const { return read(isa::reg::kScc); }
+  Scalar m0() const { return read(isa::reg::kM0); }
+
+  // Any operand that is no vector register, as an integer of one or two dwords. A symbol is
+  // unknown.
+  Scalar read(const isa::Argument& operand, int dwords) const;
+
+  // A number for an unknown value that equals no other, such as a load's from an unknown address.
+  ValueId fresh_id() { return combine(id_seed, ++fresh_ids_); }
+
+  Scalar mode = Scalar::of(mode::kDefault);
+  Scalar shared_base = Scalar::unknown(combine(1, 1));  // The 64-bit addresses of the apertures.
+  Scalar private_base = Scalar::unknown(combine(1, 2));
+  ValueId id_seed = 0;  // Give each wave its own, so that their fresh numbers differ.
+
+ private:
+  struct Dword {
+    uint32_t bits;
+    uint32_t known;
+    uint32_t id;
+    Origin unset;
+  };
+
+  std::array<Dword, isa::reg::kTma + 2> registers_;
+  uint64_t fresh_ids_ = 0;
+  int wave_size_;
+};
+
+class Wave : public ScalarState {
+ public:
+  // `seed` tells this wave's unknown values from those of the others.
+  Wave(const isa::Target& target, int size, ValueId seed = 0);
+
+  // Makes it as new, without allocating.
+  void reset(ValueId seed);
+
+  // A VGPR or an AGPR, by isa::reg's number. The registers of a range are adjacent.
+  Vector& vector(uint16_t number) { return vectors_[number - isa::reg::kVgpr0]; }
+  const Vector& vector(uint16_t number) const { return vectors_[number - isa::reg::kVgpr0]; }
+
+ private:
+  std::vector<Vector> vectors_;
+};
+
+}  // namespace wavesim::exec
