@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string_view>
+#include <vector>
 
 #include "exec/value.h"
 #include "exec/wave.h"
@@ -42,7 +42,11 @@ class AluInstruction {
                              const Scalar& mode = Scalar::of(mode::kDefault)) const;
 
  private:
+  void forget_scalar_results(ScalarState& state) const;
+
   std::shared_ptr<const Executor> executor_;
+  uint32_t special_modes_ = 0;  // The bits of MODE that make it skip, or index its registers.
+  std::vector<isa::RegisterRange> results_;
 };
 
 // What a conditional branch tests.
@@ -61,7 +65,7 @@ class BranchCondition {
   };
   Choice choice(const ScalarState& state) const;
 
-  // Records what a choice implies: SCC, or a mask of zero, becomes known.
+  // Records what a choice implies: scalar registers that depend only on it become known.
   void assume(ScalarState& state, bool is_taken) const;
 
  private:

@@ -24,8 +24,8 @@ uint64_t real_bits(uint64_t bits, Type type) {
     return is_inline_double(bits) ? bits : bits & ~low_bits(32);
   }
   const auto single = std::bit_cast<uint32_t>(static_cast<float>(value));
-  if (type == Type::f16) return encode(kF16, value);
-  if (type == Type::bf16) return single == 0x3e22f983 ? single >> 16 : encode(kBf16, value);
+  if (type == Type::f16 || type == Type::f16_pair) return encode(kF16, value);
+  if (type == Type::bf16 || type == Type::bf16_pair) return single == 0x3e22f983 ? single >> 16 : encode(kBf16, value);
   return single;
 }
 

@@ -7,8 +7,23 @@
 
 namespace wavesim::exec {
 
-// `flag` is one bit: SCC, or a lane's bit of a mask.
-enum class Type : uint8_t { none, flag, u16, i16, f16, bf16, u32, i32, f32, u64, i64, f64 };
+// `flag` is one bit: SCC, or a lane's bit of a mask. The pairs are the sources of dot products.
+enum class Type : uint8_t {
+  none,
+  flag,
+  u16,
+  i16,
+  f16,
+  bf16,
+  u32,
+  i32,
+  f32,
+  f16_pair,
+  bf16_pair,
+  u64,
+  i64,
+  f64,
+};
 
 constexpr int width_of(Type type) {
   return type >= Type::u64 ? 64 : type >= Type::u32 ? 32 : type >= Type::u16 ? 16 : 1;

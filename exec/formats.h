@@ -47,6 +47,9 @@ uint32_t encode(const FloatFormat& format, double value, Rounding rounding = Rou
 // Adds the top bits of `random` below the last place that is kept, and then truncates.
 uint32_t encode_stochastic(const FloatFormat& format, double value, uint32_t random, bool saturate);
 
+// The step of v_prng_b32, which stochastic conversions take from one element to the next.
+constexpr uint32_t next_random(uint32_t state) { return state << 1 ^ (state >> 31) * 197; }
+
 // The two commonest, without branches, for loops that are to be vectorized.
 inline float from_bf16(uint32_t bits) { return std::bit_cast<float>(bits << 16); }
 inline float from_f16(uint32_t bits) {

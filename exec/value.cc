@@ -36,7 +36,27 @@ LaneMask agreeing(const Lanes& a, const Lanes& b, LaneMask among, uint32_t bits)
 
 }  // namespace
 
+void set_bits(Lanes& values, LaneMask lanes, uint32_t bits, int count) {
+  for (int base = 0; base < count; base += 32) {
+    const auto half = static_cast<uint32_t>(lanes >> base);
+    for (int lane = 0; lane < 32; ++lane) values[base + lane] |= (half & kLaneBits[lane]) != 0 ? bits : 0;
+  }
+}
+
+LaneMask nonzero_lanes(const Lanes& values, int count, uint32_t among_bits) {
+  LaneMask mask = 0;
+  for (int base = 0; base < count; base += 32) {
+    uint32_t half = 0;
+    for (int lane = 0; lane < 32; ++lane) {
+      half |= kLaneBits[lane] & ((values[base + lane] & among_bits) != 0 ? ~0U : 0);
+    }
+    mask |= LaneMask{half} << base;
+  }
+  return mask;
+}
+
 Scalar Vector::lane(int index) const {
+  if (has_bit(uniform_lanes, index)) return uniform.value();
   uint64_t mask = ~low_bits(32);
   for (int byte = 0; byte < 4; ++byte) {
     if (has_bit(known_bytes[byte], index)) mask |= byte_mask(byte);
@@ -50,6 +70,7 @@ void Vector::set_lane(int index, const Scalar& value) {
   const LaneMask bit = LaneMask{1} << index;
   const Scalar dword = value.dword(0);
   lanes[index] = static_cast<uint32_t>(dword.bits);
+  uniform_lanes &= ~bit;
   for (int byte = 0; byte < 4; ++byte) {
     known_bytes[byte] &= ~bit;
     unset_bytes[byte] &= ~bit;
@@ -67,6 +88,8 @@ void Vector::fill(const Scalar& value) {
   const Scalar dword = value.dword(0);
   lanes.fill(static_cast<uint32_t>(dword.bits));
   id = dword.identity();
+  uniform_lanes = dword.is_known() ? 0 : kAllLanes;
+  uniform = Dword(dword);
   unset = dword.unset;
   for (int byte = 0; byte < 4; ++byte) {
     known_bytes[byte] = (~dword.known & byte_mask(byte)) == 0 ? kAllLanes : 0;
@@ -90,6 +113,30 @@ ValueId Vector::identity() const {
     }
   }
   return combine(combine(number, whole), sum);
+}
+
+Vector Vector::permuted(const std::array<uint8_t, kMaxLanes>& from) const {
+  Vector result;
+  result.set_known(kAllLanes, id);
+  for (int index = 0; index < kMaxLanes; ++index) result.lanes[index] = lanes[from[index]];
+  if (known() == kAllLanes) return result;
+
+  const auto permute = [&from](LaneMask mask) {
+    if (mask == 0 || mask == kAllLanes) return mask;
+    LaneMask moved = 0;
+    for (int index = 0; index < kMaxLanes; ++index) moved |= ((mask >> from[index]) & 1) << index;
+    return moved;
+  };
+  for (int byte = 0; byte < 4; ++byte) {
+    const bool repeats = byte > 0 && known_bytes[byte] == known_bytes[0];
+    result.known_bytes[byte] = repeats ? result.known_bytes[0] : permute(known_bytes[byte]);
+    result.unset_bytes[byte] = permute(unset_bytes[byte]);
+  }
+  for (const uint64_t eight : std::bit_cast<std::array<uint64_t, kMaxLanes / 8>>(from)) {
+    result.id = combine(result.id, eight);
+  }
+  result.unset = unset;
+  return result;
 }
 
 void Vector::write(const Vector& source, const Scalar& exec, unsigned bytes) {
@@ -126,6 +173,11 @@ void Vector::write(const Vector& source, const Scalar& exec, unsigned bytes) {
   } else if (new_unknown != 0) {
     id =
         old_unknown == 0 ? source.id : combine(combine(old_id, source.id), combine(bytes, touched));
+  }
+  uniform_lanes &= ~touched;
+  if (bytes == 0b1111 && (source.uniform_lanes & exec.bits) != 0) {
+    uniform_lanes = source.uniform_lanes & exec.bits;
+    uniform = source.uniform;
   }
   blend(lanes, source.lanes, exec.bits, bits);
 }

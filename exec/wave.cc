@@ -10,12 +10,6 @@ namespace {
 
 namespace reg = isa::reg;
 
-// vccz or execz.
-Scalar is_zero(const Scalar& mask) {
-  if (mask.bits != 0 || mask.is_known()) return Scalar::of(mask.bits == 0 ? 1 : 0);
-  return Scalar::unknown(combine(mask.identity(), 0), 1, mask.unset);
-}
-
 Scalar limit_of(const Scalar& base) {
   return Scalar::join(Scalar::of(low_bits(32)), base.dword(1));
 }
@@ -35,7 +29,7 @@ Scalar ScalarState::read(const isa::Argument& operand, int dwords) const {
   const auto sized = [dwords](const Scalar& value) { return dwords == 1 ? value.dword(0) : value; };
   switch (operand.kind) {
     case registers:
-      if (operand.zero_flag) return is_zero(read(mask_at(operand.range.first)));
+      if (operand.zero_flag) return read(mask_at(operand.range.first)).is_zero();
       return dwords == 1 || operand.range.count == 1 ? read(operand.range.first)
                                                      : read(operand.range);
     case integer:
@@ -51,6 +45,16 @@ Scalar ScalarState::read(const isa::Argument& operand, int dwords) const {
         default: return sized(Scalar::unknown(combine(id_seed + fresh_ids_, operand.value)));
       }
     default: return sized(Scalar::unknown(std::hash<std::string_view>()(operand.expression)));
+  }
+}
+
+void ScalarState::assume(const Scalar& condition, bool holds) {
+  if (!condition.is_condition) return;
+  for (Dword& dword : registers_) {
+    const Scalar value = dword.value();
+    const uint32_t difference = value.condition_id() ^ condition.condition_id();
+    if (!value.is_condition || difference > 1) continue;
+    dword = Dword(Scalar::of(holds == (difference == 0) ? value.maybe_ones() : value.bits));
   }
 }
 

@@ -36,19 +36,12 @@ class ScalarState {
   LaneMask all_lanes() const { return low_bits(wave_size_); }
 
   // Registers go by isa::reg's numbers, SCC included. A range has one register or two.
-  Scalar read(uint16_t number) const {
-    const Dword& dword = registers_[number];
-    return {dword.bits, dword.known | ~low_bits(32), dword.id, dword.unset};
-  }
+  Scalar read(uint16_t number) const { return registers_[number].value(); }
   Scalar read(isa::RegisterRange range) const {
     return range.count == 1 ? read(range.first)
                             : Scalar::join(read(range.first), read(range.first + 1));
   }
-  void write(uint16_t number, const Scalar& value) {
-    const Scalar low = value.dword(0);
-    registers_[number] = {static_cast<uint32_t>(low.bits), static_cast<uint32_t>(low.known),
-                          static_cast<uint32_t>(low.id), low.unset};
-  }
+  void write(uint16_t number, const Scalar& value) { registers_[number] = Dword(value); }
   void write(isa::RegisterRange range, const Scalar& value) {
     write(range.first, value);
     if (range.count > 1) write(range.first + 1, value.dword(1));
@@ -67,6 +60,9 @@ class ScalarState {
   // unknown.
   Scalar read(const isa::Argument& operand, int dwords) const;
 
+  // Makes every scalar register known that depends only on this unknown bit.
+  void assume(const Scalar& condition, bool holds);
+
   // A number for an unknown value that equals no other, such as a load's from an unknown address.
   ValueId fresh_id() { return combine(id_seed, ++fresh_ids_); }
 
@@ -76,13 +72,6 @@ class ScalarState {
   ValueId id_seed = 0;  // Give each wave its own, so that their fresh numbers differ.
 
  private:
-  struct Dword {
-    uint32_t bits;
-    uint32_t known;
-    uint32_t id;
-    Origin unset;
-  };
-
   std::array<Dword, isa::reg::kTma + 2> registers_;
   uint64_t fresh_ids_ = 0;
   int wave_size_;
