@@ -143,7 +143,7 @@ set_up_build() {
     boost/program_options.hpp=libboost-program-options-dev \
     nlohmann/json.hpp=nlohmann-json3-dev \
     ./archive.h=libarchive-dev ./bzlib.h=libbz2-dev ./lz4.h=liblz4-dev ./lzma.h=liblzma-dev \
-    nettle/aes.h=nettle-dev ./zlib.h=zlib1g-dev ./zstd.h=libzstd-dev
+    nettle/aes.h=nettle-dev ./zlib.h=zlib1g-dev ./zstd.h=libzstd-dev yaml-cpp/yaml.h=libyaml-cpp-dev
   bazel_on_path || bazel_from_conda || bazel_from_apt || bazel_from_npm ||
     die "found no Bazel 7, and no way to install one" \
       "Put one of these on PATH, then run this again: bazel (version 7), bazelisk," \

@@ -37,6 +37,11 @@ cc_library(
 )
 
 cc_library(
+    name = "yaml",
+    linkopts = ["-l:libyaml-cpp.a"],
+)
+
+cc_library(
     name = "gtest",
     testonly = True,
     linkopts = [
