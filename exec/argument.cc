@@ -1,0 +1,148 @@
+#include "exec/argument.h"
+
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include "exec/formats.h"
+#include "exec/value.h"
+#include "isa/error.h"
+
+namespace wavesim::exec {
+namespace {
+
+constexpr std::string_view kForms =
+    "write i32:N, u32:N, i64:N, f32:X, f64:X, hex:BYTES, zeros:SIZE, file:PATH or ?";
+
+std::optional<uint64_t> whole_number(std::string_view digits, int base = 10) {
+  if (base == 10 && (digits.starts_with("0x") || digits.starts_with("0X"))) {
+    return whole_number(digits.substr(2), 16);
+  }
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
+  return error == std::errc() && end == digits.end() ? std::optional(value) : std::nullopt;
+}
+
+Argument integer(std::string_view text, unsigned width, bool is_signed) {
+  const bool is_negative = text.starts_with('-');
+  const std::optional<uint64_t> size =
+      whole_number(text.substr(is_negative || text.starts_with('+') ? 1 : 0));
+  if (!size) throw isa::InputError("this is not a whole number of at most 64 bits");
+  // A hexadecimal number may spell the bits of a negative one.
+  const bool has_sign_bit = is_signed && text.find_first_of("xX") == std::string_view::npos;
+  const uint64_t limit = is_negative ? (is_signed ? low_bits(width - 1) + 1 : 0)
+                                     : low_bits(width - (has_sign_bit ? 1 : 0));
+  if (*size > limit) throw isa::InputError("the number does not fit its type");
+  Argument argument = Argument::of(is_negative ? -*size : *size);
+  argument.bytes.resize(width / 8);
+  return argument;
+}
+
+template <typename Real>
+Real real(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Real value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) {
+    throw isa::InputError("this is not a number that its type can hold");
+  }
+  return value;
+}
+
+Argument hex_bytes(std::string_view text) {
+  Argument argument;
+  for (; !text.empty() || argument.bytes.empty(); text.remove_prefix(2)) {
+    const std::optional<uint64_t> byte = whole_number(text.substr(0, 2), 16);
+    if (!byte || text.size() < 2)
+      throw isa::InputError("write two hexadecimal digits for each byte");
+    argument.bytes += static_cast<char>(*byte);
+  }
+  return argument;
+}
+
+Argument zeros(std::string_view text) {
+  const size_t unit = text.empty() ? text.npos : std::string_view("KMG").find(text.back());
+  const std::optional<uint64_t> count =
+      whole_number(text.substr(0, text.size() - (unit == text.npos ? 0 : 1)));
+  if (!count) throw isa::InputError("the size is a number of bytes, and may end in K, M or G");
+  const bool is_scaled = unit != text.npos && *count <= kMaxBufferBytes;
+  return {.buffer = std::make_shared<Buffer>(is_scaled ? *count << (10 * (unit + 1)) : *count)};
+}
+
+Argument file(const std::string& path) {
+  std::error_code error;
+  uint64_t size = std::filesystem::file_size(path, error);
+  if (error) throw isa::InputError(isa::cat("the file cannot be read: ", error.message()));
+  std::ifstream in(path, std::ios::binary);
+  if (!in) throw isa::InputError(isa::cat("the file cannot be read: ", std::strerror(errno)));
+  std::string magic(kNpyMagic.size(), 0);
+  in.read(magic.data(), magic.size());
+  Argument argument;
+  if (magic == kNpyMagic) {
+    argument.layout = read_npy_header(in);
+    size -= in.tellg();
+    if (size != argument.layout->bytes()) {
+      throw isa::InputError(isa::cat("the array's shape takes ", argument.layout->bytes(),
+                                     " bytes, and the file has ", size));
+    }
+  } else if (isa::lowercase(path).ends_with(".npy")) {
+    throw isa::InputError("the file is not in the .npy format");
+  } else {
+    in.clear();
+    in.seekg(0);
+  }
+  argument.buffer = std::make_shared<Buffer>(size);
+  if (!in.read(reinterpret_cast<char*>(argument.buffer->data()), size)) {
+    throw isa::InputError("the file cannot be read to its end");
+  }
+  return argument;
+}
+
+Argument typed(std::string_view type, std::string_view value) {
+  if (type == "file") return file(std::string(value));
+  if (type == "zeros") return zeros(value);
+  if (type == "hex") return hex_bytes(value);
+  if (type == "f64") return Argument::of(real<double>(value));
+  if (type == "f32") return Argument::of(real<float>(value));
+  if (type == "f16" || type == "bf16") {
+    return Argument::of<uint16_t>(encode(type == "f16" ? kF16 : kBf16, real<double>(value)));
+  }
+  for (const unsigned width : {8, 16, 32, 64}) {
+    if (type == isa::cat('i', width) || type == isa::cat('u', width)) {
+      return integer(value, width, type[0] == 'i');
+    }
+  }
+  throw isa::InputError(std::string(kForms));
+}
+
+}  // namespace
+
+Argument parse_argument(std::string_view text) {
+  if (text == "?") return {};
+  try {
+    const size_t colon = text.find(':');
+    if (colon == std::string_view::npos) throw isa::InputError(std::string(kForms));
+    return typed(text.substr(0, colon), text.substr(colon + 1));
+  } catch (const isa::InputError& error) {
+    throw isa::InputError(isa::cat("argument '", text, "': ", error.what()));
+  }
+}
+
+std::optional<uint64_t> save_buffer(const Argument& argument, const std::string& path) {
+  if (argument.buffer == nullptr) throw isa::InputError(path, 0, "the argument is not a buffer");
+  const Buffer& buffer = *argument.buffer;
+  if (const std::optional<uint64_t> offset = buffer.first_unknown()) return offset;
+  std::ofstream out(path, std::ios::binary);
+  if (isa::lowercase(path).ends_with(".npy")) {
+    out << npy_header(argument.layout.value_or(ArrayLayout{.shape = {buffer.size()}}));
+  }
+  out.write(reinterpret_cast<const char*>(buffer.data()), buffer.size());
+  out.close();
+  if (!out) throw isa::InputError(path, 0, isa::cat("cannot be written: ", std::strerror(errno)));
+  return std::nullopt;
+}
+
+}  // namespace wavesim::exec

@@ -1,0 +1,80 @@
+#include "exec/argument_layout.h"
+
+#include <algorithm>
+#include <string>
+
+#include "isa/error.h"
+
+namespace wavesim::exec {
+namespace {
+
+[[noreturn]] void fail(const isa::Kernel& kernel, const std::vector<isa::KernelArgument>& slots,
+                       const std::string& mismatch) {
+  std::string message = isa::cat(mismatch, "; kernel ", kernel.name, " takes ",
+                                 isa::counted(slots.size(), "argument"), slots.empty() ? "" : ":");
+  for (size_t number = 0; number < slots.size(); ++number) {
+    const isa::KernelArgument& slot = slots[number];
+    message += isa::cat("\n  ", number, ": ", slot.name, slot.name.empty() ? "" : ", ", slot.kind,
+                        ", ", isa::counted(slot.size, "byte"), " at offset ", slot.offset);
+  }
+  throw isa::InputError(message);
+}
+
+void match(const isa::Kernel& kernel, std::span<const Argument> values) {
+  std::vector<isa::KernelArgument> slots = kernel.metadata->arguments;
+  std::erase_if(slots, [](const isa::KernelArgument& slot) { return slot.is_hidden(); });
+  if (values.size() > slots.size()) {
+    fail(kernel, slots, isa::cat("too many arguments, ", values.size()));
+  }
+  for (size_t number = 0; number < values.size(); ++number) {
+    const Argument& value = values[number];
+    const bool is_lds = value.buffer != nullptr && slots[number].kind == "dynamic_shared_pointer";
+    if (value.is_unknown() || is_lds || value.size() == slots[number].size) continue;
+    fail(kernel, slots,
+         isa::cat("argument ", number,
+                  value.buffer != nullptr ? " is a buffer's address of " : " has ",
+                  isa::counted(value.size(), "byte"), ", not ", slots[number].size));
+  }
+}
+
+std::vector<isa::KernelArgument> pack(const isa::Kernel& kernel, std::span<const Argument> values) {
+  while (!values.empty() && values.back().is_unknown()) values = values.first(values.size() - 1);
+  std::vector<isa::KernelArgument> slots;
+  uint32_t end = 0;
+  for (const Argument& value : values) {
+    if (value.is_unknown()) {
+      throw isa::InputError(isa::cat("kernel ", kernel.name,
+                                     " has no metadata to give the size of an unknown argument, so "
+                                     "only those at the end can be unknown"));
+    }
+    const uint32_t size = value.size();
+    const uint32_t alignment = std::min(size & -size, 8U);
+    slots.push_back({.offset = (end + alignment - 1) / alignment * alignment, .size = size});
+    end = slots.back().offset + size;
+  }
+  if (slots.empty()) return slots;
+  if (!kernel.descriptor) {
+    throw isa::InputError(
+        "this code has no kernel descriptor, so nothing says where it finds its arguments");
+  }
+  if (const uint32_t limit = kernel.descriptor->kernarg_size; limit != 0 && end > limit) {
+    throw isa::InputError(
+        isa::cat("the arguments have ", end, " bytes, and kernel ", kernel.name, " takes ", limit));
+  }
+  return slots;
+}
+
+}  // namespace
+
+std::vector<isa::KernelArgument> lay_out_arguments(const isa::Kernel& kernel,
+                                                   std::span<const Argument> values) {
+  // Hand-written metadata may give the size of the arguments and not list them.
+  if (!kernel.metadata ||
+      (kernel.metadata->arguments.empty() && kernel.metadata->kernarg_size != 0)) {
+    return pack(kernel, values);
+  }
+  match(kernel, values);
+  return kernel.metadata->arguments;
+}
+
+}  // namespace wavesim::exec

@@ -1,0 +1,93 @@
+// One launch of a kernel: its memory, and the state that each wave starts in.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "exec/argument.h"
+#include "exec/memory.h"
+#include "exec/wave.h"
+#include "isa/executable.h"
+#include "isa/kernel.h"
+#include "isa/target.h"
+
+namespace wavesim::exec {
+
+using Dim3 = std::array<uint32_t, 3>;
+
+inline constexpr uint64_t kMaxWorkgroups = uint64_t{1} << 24U;
+inline constexpr uint32_t kMaxWorkgroupSize = 1024;
+
+struct LaunchOptions {
+  // In workgroups. With none, one workgroup runs, and neither its id nor the grid's size is known.
+  std::optional<Dim3> grid;
+
+  // In work-items. Default: the kernel's required size, else its largest, else one wave.
+  std::optional<Dim3> block;
+
+  // With none, the kernel may use all the LDS that the chip gives a workgroup.
+  std::optional<uint32_t> dynamic_lds;
+
+  // Those left out at the end are unknown. Hidden ones are filled in.
+  std::vector<Argument> arguments;
+};
+
+// Refers to the executable and the kernel, which must outlive it.
+class Dispatch {
+ public:
+  // Throws InputError, which names no file, if the options do not fit the kernel or the limits.
+  Dispatch(const isa::Executable& executable, const isa::Kernel& kernel, const isa::Target& target,
+           LaunchOptions options);
+
+  const isa::Kernel& kernel() const { return kernel_; }
+  const Dim3& grid() const { return grid_; }
+  const Dim3& block() const { return block_; }
+  uint64_t workgroup_count() const { return uint64_t{grid_[0]} * grid_[1] * grid_[2]; }
+  uint32_t workgroup_size() const { return block_[0] * block_[1] * block_[2]; }
+  int waves_per_workgroup() const { return (workgroup_size() - 1) / kernel_.wave_size + 1; }
+  Dim3 workgroup_id(uint64_t number) const;
+
+  isa::Index entry() const { return entry_; }
+  uint32_t lds_bytes() const { return lds_bytes_; }
+  uint32_t scratch_bytes() const { return scratch_bytes_; }  // For each lane.
+  uint64_t kernarg_address() const { return kernarg_address_; }
+  GlobalMemory& memory() { return memory_; }
+
+  // Gives a wave, which has been reset, the registers that the hardware would.
+  void start(Wave& wave, const Dim3& workgroup, int wave_number) const;
+
+ private:
+  void settle_sizes();
+  void load_segments(const isa::Executable& executable);
+  void write_arguments();
+  void write_explicit_argument(const isa::KernelArgument& slot, size_t number);
+  std::optional<uint64_t> hidden_value(const std::string& kind) const;
+  void settle_lds();
+  void write_packet();
+  void write_user_sgprs(Wave& wave) const;
+  void write_system_sgprs(Wave& wave, const Dim3& workgroup, int wave_number) const;
+  void write_workitem_ids(Wave& wave, int wave_number) const;
+  int dimensions() const;
+
+  const isa::Kernel& kernel_;
+  isa::KernelDescriptor descriptor_;
+  isa::Family family_;
+  LaunchOptions options_;
+  Dim3 grid_{1, 1, 1};
+  Dim3 block_{1, 1, 1};
+  isa::Index entry_;
+  uint64_t used_lds_;  // Static and dynamic, as far as they are known.
+  uint32_t lds_bytes_ = 0;
+  uint32_t scratch_bytes_ = 0;
+
+  GlobalMemory memory_;
+  std::shared_ptr<Buffer> kernargs_;
+  uint64_t kernarg_address_ = 0;
+  uint64_t packet_address_ = 0;
+  uint64_t queue_address_ = 0;
+};
+
+}  // namespace wavesim::exec

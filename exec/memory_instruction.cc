@@ -1,0 +1,344 @@
+#include "exec/memory_instruction.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "exec/addressing.h"
+#include "exec/data_share.h"
+#include "exec/memory_scalar.h"
+
+namespace wavesim::exec {
+namespace {
+
+using isa::Class;
+using isa::Half;
+using Action = MemoryOperation::Action;
+using Addressing = MemoryOperation::Addressing;
+using Kind = Access::Kind;
+
+// One execution of a vector memory or data share instruction.
+class Transfer {
+ public:
+  Transfer(const MemoryOperation& operation, Wave& wave, MemoryPort& port, AccessList& accesses)
+      : operation_(operation),
+        wave_(wave),
+        port_(port),
+        accesses_(accesses),
+        active_(wave.exec().maybe_ones()) {}
+
+  void load() {
+    const unsigned dwords = (operation_.bytes + 3) / 4;
+    Payload payload{};
+    for (const Access& access : reach(Kind::load, operation_.offset)) port_.load(access, payload);
+    if (operation_.bytes < 4) extend(payload);
+    if (operation_.to_lds) {
+      const Request request{Kind::store, 4 * dwords, operation_.offset};
+      const unsigned stride = dwords == 1 ? 4 : 16;
+      return port_.store(form_lds_addresses_from_m0(wave_, request, stride, accesses_), payload);
+    }
+    if (operation_.transposed_bits != 0) payload = transposed(operation_, payload);
+    if (operation_.second_offset) {
+      Payload second{};
+      port_.load(reach(Kind::load, *operation_.second_offset)[0], second);
+      write_registers(second, operation_.result.first + dwords, dwords);
+    }
+    if (operation_.half != Half::both) return write_half(payload);
+    write_registers(payload, operation_.result.first, dwords);
+  }
+
+  void store() {
+    store(operation_.data, operation_.offset);
+    if (operation_.second_offset) store(operation_.second, *operation_.second_offset);
+  }
+
+  // Returns whether memory changed.
+  bool update() {
+    Payload old{};
+    const bool has_changed = update(operation_.data, operation_.offset, old);
+    const unsigned dwords = operation_.bytes / 4;
+    if (operation_.second_offset) {
+      Payload second{};
+      update(operation_.second, *operation_.second_offset, second);
+      write_registers(second, operation_.result.first + dwords, dwords);
+    }
+    if (!operation_.result.empty()) write_registers(old, operation_.result.first, dwords);
+    return has_changed;
+  }
+
+  // ds_append and ds_consume: one atomic for the wave, whose old value all lanes get.
+  void count_lanes() {
+    if (active_ == 0) return;
+    const int lane = std::countr_zero(active_);
+    const Scalar m0 = wave_.m0();
+    Access& access = accesses_.add(Space::lds, Kind::atomic, 4, lane_bit(lane));
+    access.addresses[lane] = (m0.bits & 0xffff) + operation_.offset;
+    if (!m0.is_known() || !wave_.exec().is_known()) access.known = 0;
+    Payload count{};
+    Payload old{};
+    count.set(lane, 0, std::popcount(active_));
+    port_.update(access, *find_atomic(operation_.action == Action::append ? "add" : "sub", "u32"),
+                 count, old);
+    old.bytes.fill(std::array(old.bytes[lane]));
+    old.unknown.fill(uint16_t{old.unknown[lane]});
+    write_registers(old, operation_.result.first, 1);
+  }
+
+  // These return false for a format that is unknown or has no semantics.
+  bool load_formatted() {
+    const std::optional<BufferFormat> format = find_format();
+    if (!format) return false;
+    Payload stored{};
+    port_.load(reach(Kind::load, operation_.offset, format->bytes())[0], stored);
+    const bool d16 = operation_.half != Half::both;
+    const unsigned size = d16 ? 2 : 4;
+    Payload values{};
+    for_each_lane(active_, [&](int lane) {
+      for (unsigned component = 0; component < operation_.components; ++component) {
+        const unsigned select = select_of(component, *format);
+        uint32_t value = select == kSelectOne ? format->one(d16) : 0;
+        if (select >= kSelectRed && select - kSelectRed < format->components) {
+          uint32_t bits = 0;
+          std::memcpy(&bits, &stored.bytes[lane][(select - kSelectRed) * format->component_bytes],
+                      format->component_bytes);
+          value = format->to_register(bits, d16);
+        }
+        std::memcpy(&values.bytes[lane][size * component], &value, size);
+      }
+      if (stored.unknown[lane] != 0) values.unknown[lane] = Payload::kAllUnknown;
+    });
+    if (d16 && operation_.components == 1) {
+      write_half(values);
+    } else {
+      write_registers(values, operation_.result.first, (size * operation_.components + 3) / 4);
+    }
+    return true;
+  }
+
+  bool store_formatted() {
+    const std::optional<BufferFormat> format = find_format();
+    if (!format) return false;
+    const bool d16 = operation_.half != Half::both;
+    const unsigned size = d16 ? 2 : 4;
+    const Payload values = read_data(operation_.data, size * operation_.components);
+    Payload stored{};
+    for_each_lane(active_, [&](int lane) {
+      for (unsigned component = 0; component < format->components; ++component) {
+        const uint32_t bits = format->to_memory(values.get<uint32_t>(lane, size * component), d16);
+        std::memcpy(&stored.bytes[lane][format->component_bytes * component], &bits,
+                    format->component_bytes);
+      }
+      // Families differ in what they store for a component that the instruction lacks.
+      stored.unknown[lane] = values.unknown[lane] != 0
+                                 ? Payload::kAllUnknown
+                                 : ~low_bits(format->component_bytes * operation_.components);
+    });
+    port_.store(reach(Kind::store, operation_.offset, format->bytes())[0], stored);
+    return true;
+  }
+
+ private:
+  static constexpr unsigned kSelectOne = 1;
+  static constexpr unsigned kSelectRed = 4;
+
+  std::span<const Access> reach(Kind kind, int32_t offset, unsigned bytes = 0) {
+    const size_t before = accesses_.view().size();
+    form_addresses(operation_, wave_, {kind, bytes != 0 ? bytes : operation_.bytes, offset},
+                   accesses_);
+    return accesses_.view().subspan(before);
+  }
+
+  void store(isa::RegisterRange data, int32_t offset) {
+    const Payload payload = read_data(data, operation_.bytes);
+    for (const Access& access : reach(Kind::store, offset)) port_.store(access, payload);
+  }
+
+  bool update(isa::RegisterRange data, int32_t offset, Payload& old) {
+    Payload operands = read_data(data, operation_.bytes);
+    if (operation_.atomic.has_second)
+      read_registers(operation_.second, operation_.bytes, 8, operands);
+    bool has_changed = false;
+    for (const Access& access : reach(Kind::atomic, offset)) {
+      has_changed |= port_.update(access, operation_.atomic, operands, old);
+    }
+    return has_changed;
+  }
+
+  std::optional<BufferFormat> find_format() const {
+    if (operation_.format) return operation_.format;
+    const Scalar word = wave_.read(static_cast<uint16_t>(operation_.base.first + 3));
+    if (!word.is_known()) return std::nullopt;
+    return numbered_format(format_number(word.bits, operation_.family), operation_.family);
+  }
+
+  unsigned select_of(unsigned component, const BufferFormat& format) const {
+    const Scalar word = wave_.read(static_cast<uint16_t>(operation_.base.first + 3));
+    const unsigned select =
+        operation_.format ? kSelectRed + component : (word.bits >> (3 * component)) & 7;
+    return select == kSelectRed + 3 && format.components < 4 ? kSelectOne : select;
+  }
+
+  // Widens a byte or a short to a dword.
+  void extend(Payload& payload) const {
+    const unsigned unused = 32 - 8 * operation_.bytes;
+    for (int lane = 0; lane < kMaxLanes; ++lane) {
+      if (!operation_.is_signed) {
+        payload.unknown[lane] &= low_bits(operation_.bytes);
+        continue;
+      }
+      payload.set(lane, 0, static_cast<int32_t>(payload.get<uint32_t>(lane) << unused) >> unused);
+      if (payload.unknown[lane] != 0) payload.unknown[lane] = Payload::kAllUnknown;
+    }
+  }
+
+  Payload read_data(isa::RegisterRange data, unsigned bytes) const {
+    Payload payload{};
+    read_registers(data, bytes, 0, payload);
+    return payload;
+  }
+
+  void read_registers(isa::RegisterRange data, unsigned bytes, unsigned offset,
+                      Payload& payload) const {
+    const unsigned skipped = operation_.half == Half::high ? 2 : 0;
+    for (unsigned done = 0; done < bytes; done += 4) {
+      const Vector& source = wave_.vector(data.first + done / 4);
+      for (int lane = 0; lane < wave_.wave_size(); ++lane) {
+        payload.set(lane, offset + done, source.lanes[lane] >> (8 * skipped));
+      }
+      const unsigned count = std::min(bytes - done, 4U);
+      if ((active_ & source.known(skipped, count)) == active_) continue;
+      for (unsigned byte = 0; byte < count; ++byte) {
+        for (int lane = 0; lane < kMaxLanes; ++lane) {
+          const bool is_known = has_bit(source.known_bytes[skipped + byte], lane);
+          payload.unknown[lane] |= (is_known ? 0U : 1U) << (offset + done + byte);
+        }
+      }
+    }
+  }
+
+  Vector dword_of(const Payload& payload, unsigned dword, unsigned some, unsigned all) {
+    Vector value;
+    for (int lane = 0; lane < kMaxLanes; ++lane) {
+      value.lanes[lane] = payload.get<uint32_t>(lane, 4 * dword);
+    }
+    value.set_known(kAllLanes, some != 0 ? wave_.fresh_id() : 0);
+    for (unsigned byte = 0; byte < 4; ++byte) {
+      const unsigned position = 4 * dword + byte;
+      if (has_bit(all, position)) {
+        value.known_bytes[byte] = ~active_;
+      } else if (has_bit(some, position)) {
+        for_each_lane(active_, [&](int lane) {
+          if (has_bit(payload.unknown[lane], position)) value.known_bytes[byte] &= ~lane_bit(lane);
+        });
+      }
+    }
+    return value;
+  }
+
+  void write_registers(const Payload& payload, uint16_t first, unsigned dwords,
+                       unsigned bytes = 0b1111) {
+    // The bytes that are unknown in some lane, and in all.
+    uint16_t some = 0;
+    uint16_t all = Payload::kAllUnknown;
+    for (int lane = 0; lane < wave_.wave_size(); ++lane) {
+      some |= payload.unknown[lane];
+      all &= payload.unknown[lane];
+    }
+    for (unsigned dword = 0; dword < dwords; ++dword) {
+      wave_.vector(first + dword).write(dword_of(payload, dword, some, all), wave_.exec(), bytes);
+    }
+  }
+
+  void write_half(Payload& payload) {
+    const unsigned skipped = operation_.half == Half::high ? 2 : 0;
+    for (int lane = 0; lane < kMaxLanes; ++lane) {
+      payload.set(lane, 0, uint32_t{payload.get<uint16_t>(lane)} << (8 * skipped));
+      payload.unknown[lane] = (payload.unknown[lane] & 0b11) << skipped;
+    }
+    write_registers(payload, operation_.result.first, 1,
+                    operation_.clears_other_half ? 0b1111 : 0b11 << skipped);
+  }
+
+  const MemoryOperation& operation_;
+  Wave& wave_;
+  MemoryPort& port_;
+  AccessList& accesses_;
+  LaneMask active_;
+};
+
+Space space_of(Addressing addressing) {
+  switch (addressing) {
+    case Addressing::lds: return Space::lds;
+    case Addressing::scratch: return Space::scratch;
+    case Addressing::flat: return Space::flat;
+    default: return Space::global;
+  }
+}
+
+}  // namespace
+
+bool MemoryInstruction::handles(const isa::Instruction& instruction) {
+  return instruction.is_any({Class::smem, Class::vmem, Class::ds, Class::exp, Class::ldsdir});
+}
+
+MemoryInstruction::MemoryInstruction(const isa::Instruction& instruction, const isa::Target& target)
+    : operation_(memory_operation_of(instruction, target)),
+      may_store_(instruction.is_any({Class::store, Class::atomic}) &&
+                 !instruction.is_any({Class::gds, Class::gws})) {
+  for (const isa::Operand& operand : instruction.operands()) {
+    if (operand.is_write()) written_.push_back(operand.range());
+  }
+  if (instruction.is(Class::image)) operation_.addressing = Addressing::global;
+}
+
+void MemoryInstruction::forget_results(Wave& wave, MemoryPort& port) const {
+  for (const isa::RegisterRange range : written_) forget_registers(wave, range);
+  if (operation_.to_lds) port.clobber(Space::lds);
+  if (may_store_) port.clobber(space_of(operation_.addressing));
+}
+
+bool MemoryInstruction::execute(Wave& wave, MemoryPort& port, AccessList& accesses) const {
+  if (operation_.action == Action::nothing) {
+    std::atomic_thread_fence(std::memory_order_acq_rel);
+    return false;
+  }
+  if (operation_.action == Action::unsupported || operation_.action == Action::opaque) {
+    forget_results(wave, port);
+    return false;
+  }
+  if (operation_.addressing <= Addressing::scalar_buffer) {
+    return execute_scalar_memory(operation_, wave, port, accesses);
+  }
+  if (operation_.family < isa::Family::gfx10_1 && (wave.mode.bits & mode::kVskip) != 0)
+    return false;
+  Transfer transfer(operation_, wave, port, accesses);
+  const bool is_load = operation_.action == Action::load;
+  if (operation_.components != 0) {
+    if (!(is_load ? transfer.load_formatted() : transfer.store_formatted())) {
+      forget_results(wave, port);
+    }
+    return false;
+  }
+  switch (operation_.action) {
+    case Action::load: transfer.load(); return operation_.bypasses_cache;
+    case Action::store: transfer.store(); return false;
+    case Action::atomic: return !transfer.update();
+    case Action::append:
+    case Action::consume: transfer.count_lanes(); return false;
+    default: exchange_lanes(operation_, wave); return false;
+  }
+}
+
+void forget_registers(Wave& wave, isa::RegisterRange range) {
+  for (uint16_t number = range.first; number < range.end(); ++number) {
+    if (!range.is_vector()) {
+      wave.write(number, Scalar::unknown(wave.fresh_id(), 32));
+      continue;
+    }
+    Vector unknown{};
+    unknown.set_known(~wave.all_lanes(), wave.fresh_id());
+    wave.vector(number).write(unknown, wave.exec());
+  }
+}
+
+}  // namespace wavesim::exec
