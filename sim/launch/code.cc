@@ -1,0 +1,120 @@
+#include "sim/launch/code.h"
+
+#include <algorithm>
+#include <numeric>
+#include <type_traits>
+#include <utility>
+
+#include "isa/fields.h"
+#include "isa/text.h"
+
+namespace wavesim::sim {
+namespace {
+
+using isa::Class;
+using isa::Index;
+using Kind = ControlInstruction::Kind;
+
+// Named barriers and those of a cluster have other numbers.
+bool is_workgroup_barrier(const isa::Instruction& instruction) {
+  const isa::Fields fields = isa::fields_of(instruction);
+  return !fields.operands.empty() && fields.operands[0].kind == isa::Argument::Kind::integer &&
+         static_cast<int16_t>(fields.operands[0].value) == -1;
+}
+
+std::optional<Kind> control_kind(const isa::Instruction& instruction) {
+  if (instruction.is_any({Class::unknown, Class::rfe})) return Kind::unsupported;
+  const std::string_view name = isa::name_of(instruction.opcode);
+  if (name.ends_with("_fork") || name == "s_cbranch_join" || name.starts_with("s_subvector")) {
+    return Kind::unsupported;
+  }
+  if (instruction.is(Class::end)) return Kind::end;
+  if (name == "s_call_b64") return Kind::call;
+  if (instruction.is_any({Class::jump, Class::call})) return Kind::jump;
+  if (instruction.is(Class::branch)) return Kind::branch;
+  if (instruction.is(Class::getpc)) return Kind::read_pc;
+  // Trap 3 is for a debugger, and does nothing without one.
+  if (name == "s_trap" && instruction.immediate != 3) return Kind::trap;
+  if (name.starts_with("s_sleep")) return Kind::sleep;
+  if (name == "s_barrier") return Kind::barrier;
+  if (!name.starts_with("s_barrier_")) return std::nullopt;
+  if (!is_workgroup_barrier(instruction)) return Kind::unsupported;
+  if (name == "s_barrier_signal") return Kind::signal;
+  if (name == "s_barrier_signal_isfirst") return Kind::signal_is_first;
+  return name == "s_barrier_wait" ? Kind::wait : Kind::unsupported;
+}
+
+}  // namespace
+
+Code::Code(const isa::Program& program, const isa::Executable& executable)
+    : program_(program),
+      executable_(executable),
+      by_address_(program.size()),
+      entries_(program.size()) {
+  for (const auto& [index, value] : executable.literals) literals_[index] = value;
+  std::iota(by_address_.begin(), by_address_.end(), 0);
+  if (std::ranges::is_sorted(executable.addresses)) return;
+  std::ranges::sort(by_address_, {}, [&](Index index) { return executable.addresses[index]; });
+}
+
+Operation Code::operation_at(Index index) const {
+  const isa::Instruction& instruction = program_.code[index];
+  const int wave_size = program_.routine_of(index).wave_size;
+  if (const std::optional<Kind> kind = control_kind(instruction)) {
+    ControlInstruction control{.kind = *kind,
+                               .source = instruction.operand(isa::Role::src0),
+                               .result = instruction.operand(isa::Role::dst)};
+    if (kind == Kind::branch && instruction.is(Class::conditional)) {
+      control.condition.emplace(instruction);
+    }
+    return control;
+  }
+  if (exec::MemoryInstruction::handles(instruction)) {
+    return exec::MemoryInstruction(instruction, program_.target);
+  }
+  if (exec::MatrixInstruction::handles(instruction)) {
+    return exec::MatrixInstruction(instruction, program_.target, wave_size);
+  }
+  const auto literal = literals_.find(index);
+  if (literal == literals_.end())
+    return exec::AluInstruction(instruction, program_.target, wave_size);
+  if (!literal->second) return ControlInstruction{.kind = Kind::unresolved};
+  return exec::AluInstruction(
+      instruction, program_.target, wave_size,
+      [&](std::string_view) -> std::optional<int64_t> { return *literal->second; });
+}
+
+const Code::Entry& Code::resolve(Index index) const {
+  Operation operation = operation_at(index);
+  const auto has_semantics = [](const auto& part) {
+    if constexpr (std::is_same_v<decltype(part), const ControlInstruction&>) {
+      return part.kind != Kind::unsupported;
+    } else {
+      return part.has_semantics();
+    }
+  };
+  const bool is_understood = std::visit(has_semantics, operation);
+  const std::scoped_lock lock(mutex_);
+  const Entry& entry = storage_.emplace_back(Entry{std::move(operation), is_understood});
+  entries_[index].store(&entry, std::memory_order_release);
+  return entry;
+}
+
+std::optional<Index> Code::index_at(uint64_t address) const {
+  const auto next = std::ranges::lower_bound(
+      by_address_, address, {}, [this](Index index) { return executable_.addresses[index]; });
+  if (next == by_address_.end()) return std::nullopt;
+  // Alignment is filled with s_nop, which a return may have to pass.
+  const bool is_in_filler =
+      next != by_address_.begin() && next[-1] + 1 == *next && address == address_after(next[-1]);
+  return executable_.addresses[*next] == address || is_in_filler ? std::optional(*next)
+                                                                 : std::nullopt;
+}
+
+std::string Code::location_of(Index index) const {
+  const isa::Place& place = program_.places[index];
+  if (place.line != 0) return isa::cat(program_.file_of(index), ':', place.line);
+  return isa::cat(program_.file_of(index), ':', isa::hexadecimal(place.address));
+}
+
+}  // namespace wavesim::sim

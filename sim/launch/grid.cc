@@ -1,0 +1,154 @@
+// Each thread takes workgroups in order and runs one at a time. Only when all that it holds are
+// polling does it start another, which may be the one that they wait for.
+#include "sim/launch/grid.h"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "isa/text.h"
+
+namespace wavesim::sim {
+namespace {
+
+// About what the largest devices hold at once, so a kernel that needs more hangs there too.
+constexpr int kMaxResidentWaves = 8192;
+
+// Turns of nothing but polling before a thread starts another workgroup.
+constexpr int kPatience = 4;
+
+// The workgroups from which the length of the whole run is judged.
+constexpr uint64_t kSampleSize = 8;
+
+class Scheduler {
+ public:
+  Scheduler(const Code& code, exec::Dispatch& dispatch, const GridOptions& options)
+      : code_(code), dispatch_(dispatch), options_(options), default_policy_(code.program()) {}
+
+  RunSummary run() {
+    const unsigned wanted =
+        options_.threads != 0 ? options_.threads : std::thread::hardware_concurrency();
+    {
+      std::vector<std::jthread> helpers;
+      while (helpers.size() + 1 < std::min<uint64_t>(wanted, dispatch_.workgroup_count())) {
+        helpers.emplace_back([this] { work(); });
+      }
+      work();
+    }
+    if (error_) dispatch_.memory().clobber();
+    dispatch_.memory().settle();
+    if (error_) std::rethrow_exception(error_);
+    return summary_;
+  }
+
+ private:
+  using Slot = std::unique_ptr<Workgroup>;
+
+  void work() {
+    try {
+      run_workgroups();
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (!error_) error_ = std::current_exception();
+      has_failed_ = true;
+    }
+  }
+
+  void run_workgroups() {
+    std::vector<Slot> resident;
+    Slot spare;
+    for (int idle_turns = 0; !has_failed_;) {
+      if (resident.empty() && !admit(resident, spare)) return;
+      if (idle_turns >= kPatience) {
+        // Doubling keeps a barrier across the grid from taking quadratic time.
+        for (size_t count = resident.size(); count > 0 && has_room() && admit(resident, spare);)
+          --count;
+        std::this_thread::yield();
+        idle_turns = 0;
+      }
+      bool has_worked = false;
+      for (Slot& workgroup : resident) {
+        has_worked |= run_turn(*workgroup);
+        if (workgroup->has_ended()) retire(std::move(workgroup), spare);
+      }
+      std::erase(resident, nullptr);
+      idle_turns = has_worked ? 0 : idle_turns + 1;
+    }
+  }
+
+  bool has_room() const { return resident_waves_ < kMaxResidentWaves; }
+
+  bool admit(std::vector<Slot>& resident, Slot& spare) {
+    const uint64_t number = next_++;
+    if (number >= dispatch_.workgroup_count()) return false;
+    if (spare == nullptr) {
+      spare = std::make_unique<Workgroup>(
+          code_, dispatch_, options_.policy != nullptr ? *options_.policy : default_policy_);
+    }
+    spare->restart(number);
+    spare->observe(number == 0 ? options_.observer : nullptr);
+    resident.push_back(std::move(spare));
+    resident_waves_ += dispatch_.waves_per_workgroup();
+    return true;
+  }
+
+  bool run_turn(Workgroup& workgroup) {
+    const uint64_t before = workgroup.summary().executed;
+    const bool has_worked = workgroup.run_turn();
+    if (has_worked) {
+      if (polled_.load(std::memory_order_relaxed) != 0) polled_ = 0;
+    } else {
+      polled_ += workgroup.summary().executed - before;
+    }
+    const uint64_t spent = has_worked ? workgroup.worked() : polled_.load();
+    if (spent > options_.max_instructions && !workgroup.has_ended()) {
+      throw workgroup.too_long(options_.max_instructions);
+    }
+    return has_worked;
+  }
+
+  void retire(Slot workgroup, Slot& spare) {
+    resident_waves_ -= dispatch_.waves_per_workgroup();
+    const std::scoped_lock lock(mutex_);
+    summary_.add(workgroup->summary());
+    worked_ += workgroup->worked();
+    const uint64_t total = dispatch_.workgroup_count();
+    if (++ended_ == kSampleSize && worked_ / ended_ > options_.max_total_instructions / total) {
+      throw ExecutionError(ExecutionError::Kind::too_long, dispatch_.entry(),
+                           isa::cat(code_.location_of(dispatch_.entry()), ": error: ", total,
+                                    " workgroups of about ", worked_ / ended_,
+                                    " instructions each are past the limit of ",
+                                    options_.max_total_instructions, " for a launch"));
+    }
+    if (options_.progress) options_.progress(ended_, total);
+    spare = std::move(workgroup);
+  }
+
+  const Code& code_;
+  exec::Dispatch& dispatch_;
+  const GridOptions& options_;
+  DefaultPolicy default_policy_;
+
+  std::atomic<uint64_t> next_ = 0;
+  std::atomic<int> resident_waves_ = 0;
+  std::atomic<uint64_t> polled_ = 0;  // Instructions since any workgroup did more than poll.
+  std::atomic<bool> has_failed_ = false;
+
+  std::mutex mutex_;
+  RunSummary summary_;
+  uint64_t ended_ = 0;
+  uint64_t worked_ = 0;
+  std::exception_ptr error_;
+};
+
+}  // namespace
+
+RunSummary run_grid(const Code& code, exec::Dispatch& dispatch, const GridOptions& options) {
+  return Scheduler(code, dispatch, options).run();
+}
+
+}  // namespace wavesim::sim
