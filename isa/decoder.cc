@@ -9,36 +9,12 @@
 #include "isa/control_fields.h"
 #include "isa/cursor.h"
 #include "isa/field_packer.h"
+#include "isa/literals.h"
 #include "isa/mnemonic.h"
 #include "isa/text.h"
 
 namespace wavesim::isa {
 namespace {
-
-// 0.5, 1, 2 and 4 of either sign, and 1/(2 pi), need no literal.
-bool is_inline_real(double value) {
-  const double size = value < 0 ? -value : value;
-  return size == 0 || size == 0.5 || size == 1 || size == 2 || size == 4 ||
-         (value > 0.159154 && value < 0.159156);
-}
-
-bool needs_literal(const Argument& argument) {
-  if (argument.text.starts_with("lit(")) return true;
-  switch (argument.kind) {
-    case Argument::Kind::integer: {
-      const auto bits = static_cast<int32_t>(argument.value);
-      const auto real = std::bit_cast<float>(bits);
-      return (bits < -16 || bits > 64) && (real == 0 || !is_inline_real(real));
-    }
-    case Argument::Kind::real: return !is_inline_real(std::bit_cast<double>(argument.value));
-    default: return argument.kind == Argument::Kind::symbol;
-  }
-}
-
-bool is_literal(const Argument& argument, const Slot& slot, Encoding encoding) {
-  if (!slot.role) return encoding == Encoding::vopd;  // The constant of fmaak and fmamk.
-  return *slot.role <= Role::lane && encoding != Encoding::sopk && needs_literal(argument);
-}
 
 bool has_uppercase(std::string_view text) {
   return std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
@@ -50,6 +26,11 @@ bool has_strange_words(const Syntax& syntax) {
   };
   return (syntax.has_unknown_names() && std::ranges::any_of(syntax.arguments(), is_strange)) ||
          std::ranges::any_of(syntax.modifiers(), has_uppercase, &Modifier::name);
+}
+
+int count_strange_words(const Syntax& syntax) {
+  return static_cast<int>(std::ranges::count(syntax.arguments(), Argument::Kind::symbol, &Argument::kind) +
+                          std::ranges::count_if(syntax.modifiers(), has_uppercase, &Modifier::name));
 }
 
 // A misspelt modifier would hide that an instruction is DPP, or writes only part of a register.
@@ -132,7 +113,10 @@ class Decoder::State {
       if (parse_in_lowercase(text)) return;
       throw;
     }
-    if (!parse_in_lowercase(text)) syntax_.parse(text, symbols_);
+    const int strange = count_strange_words(syntax_);
+    if (!parse_in_lowercase(text) || count_strange_words(syntax_) >= strange) {
+      syntax_.parse(text, symbols_);
+    }
   }
 
   bool parse_in_lowercase(std::string_view text) {
@@ -159,7 +143,7 @@ class Decoder::State {
     for (size_t i = 0; i < count; ++i) {
       const Argument& argument = syntax_.arguments()[i];
       add_argument(argument, layout.slots[i], instruction);
-      has_literal |= is_literal(argument, layout.slots[i], layout.encoding);
+      has_literal |= is_literal(argument, layout.slots[i], instruction);
     }
     for (const Operand& operand : layout.implicit) instruction.add(operand);
     if (has_literal && !mnemonic.traits().quirks.has(Quirk::long_immediate)) instruction.size += 4;
@@ -171,6 +155,15 @@ class Decoder::State {
     }
     packer_.add(syntax_, layout, symbols_);
     return instruction;
+  }
+
+  bool is_literal(const Argument& argument, const Slot& slot, const Instruction& instruction) const {
+    if (argument.kind == Argument::Kind::registers) return false;
+    // The constant of fmaak and fmamk.
+    if (!slot.role) return instruction.encoding == Encoding::vopd;
+    if (instruction.is_any({Class::dpp, Class::sdwa, Class::mfma})) return false;
+    return *slot.role <= Role::lane && instruction.encoding != Encoding::sopk &&
+           needs_literal(argument, slot.constant_type, target_.family());
   }
 
   void add_argument(const Argument& argument, const Slot& slot, Instruction& instruction) const {

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "isa/error.h"
 #include "isa/field_packer.h"
 #include "isa/interned.h"
 #include "isa/named_values.h"
@@ -56,10 +57,10 @@ unsigned marks_of(const Argument& argument) {
   return marks;
 }
 
-uint32_t intern_resolved(std::string_view text, const Symbols* symbols) {
-  text = trim(text);
-  if (symbols == nullptr || symbols->empty() || !text.ends_with(')')) return intern(text);
-  return intern(with_symbols_replaced(text, *symbols));
+std::string resolved(std::string_view words, const Symbols* symbols) {
+  words = trim(words);
+  if (symbols == nullptr || symbols->empty() || !words.ends_with(')')) return std::string(words);
+  return with_symbols_replaced(words, *symbols);
 }
 
 struct List {
@@ -83,6 +84,15 @@ std::optional<List> read_list(std::string_view text, int bits, const Symbols* sy
     text.remove_prefix(end + 1);
   }
   return list;
+}
+
+// Any other modifier is a number, and one that silently became 0 would change the verdict.
+void require_meaning(ModifierKind kind, const Modifier& modifier, std::string_view words) {
+  using enum ModifierKind;
+  if (kind == th || kind == scope || kind == dim || kind == format || kind == other) return;
+  const bool may_be_named = (kind >= dst_sel && kind <= src1_sel) || (kind == offset && words.ends_with(')'));
+  if (may_be_named && named_value(words)) return;
+  throw InputError(cat("modifier '", modifier.name, ':', modifier.text.substr(0, 32), "' has no value"));
 }
 
 class Unpacker {
@@ -239,7 +249,7 @@ void FieldPacker::add_operand(const Argument& argument, std::optional<Role> role
     // The low bytes of most doubles are zero.
     case Kind::real: return put_number(static_cast<int64_t>(__builtin_bswap64(argument.value)));
     case Kind::symbol: return put_number(intern(trim(argument.expression)));
-    case Kind::function: return put_number(intern_resolved(argument.text, symbols));
+    case Kind::function: return put_number(intern(resolved(argument.text, symbols)));
     case Kind::off:
     case Kind::null: return;
   }
@@ -261,7 +271,9 @@ void FieldPacker::add_modifier(const Modifier& modifier, const Symbols* symbols)
     put(list->length);
     put_number(list->members);
   } else if (form == ModifierForm::words) {
-    put_number(intern_resolved(modifier.text, symbols));
+    const std::string words = resolved(modifier.text, symbols);
+    require_meaning(kind, modifier, words);
+    put_number(intern(words));
   } else if (modifier.value) {
     put_number(*modifier.value);
   }

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "isa/decoder.h"
+#include "isa/literals.h"
 #include "isa/text.h"
 
 namespace wavesim::isa {
@@ -117,6 +118,9 @@ Mnemonic::Mnemonic(std::string_view text, const Target& target) {
     Layout layout{form.encoding, form.size, classify_encoding(form.encoding),
                   parse_slots(form.slots), parse_implicit_operands(form.implicit)};
     layout.classes |= traits_.classes;
+    for (Slot& slot : layout.slots) {
+      slot.constant_type = constant_type(form.mnemonic, slot, target.family());
+    }
     layouts_.push_back(layout);
     if (std::optional<Layout> shorter = layout.shortened()) layouts_.push_back(std::move(*shorter));
   }

@@ -20,6 +20,9 @@
 
 namespace wavesim::isa {
 
+// What decides which bit patterns are inline constants.
+enum class ConstantType : uint8_t { b32, b64, f64, i16, f16, bf16, f16_pair, bf16_pair };
+
 struct Slot {
   enum class Kind : uint8_t { vgpr, agpr, scalar, constant, off, vcc };
 
@@ -27,6 +30,7 @@ struct Slot {
   std::optional<Role> second_role;  // Of `acc` and `merge`.
   EnumSet<Kind> kinds;
   uint64_t widths = 0;  // Bit n stands for n dwords.
+  ConstantType constant_type = ConstantType::b32;  // Set by Mnemonic.
 
   bool accepts(const Argument& argument) const;
 

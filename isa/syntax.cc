@@ -51,20 +51,6 @@ bool is_source_modifier(std::string_view word) {
   return word == "neg" || word == "abs" || word == "sext";
 }
 
-// The bits of "[0,1,1]", first member lowest.
-std::optional<int64_t> bits_of_list(std::string_view list) {
-  uint64_t bits = 0;
-  unsigned count = 0;
-  for (const char c : list) {
-    if (c == '0' || c == '1') {
-      bits |= static_cast<uint64_t>(c - '0') << (count++ % 64);
-    } else if (is_word_character(c)) {
-      return std::nullopt;
-    }
-  }
-  return static_cast<int64_t>(bits);
-}
-
 // Reads the commonest spellings, and gives up on any other.
 class PlainScanner {
  public:
@@ -180,6 +166,9 @@ class SyntaxParser {
       return false;
     }
     if (syntax_.modifier_count_ == syntax_.modifiers_.size()) cursor_.fail("too many modifiers");
+    if (syntax_.has(modifier.name)) {
+      throw InputError(cat("modifier '", modifier.name.substr(0, 24), "' is given twice"));
+    }
     syntax_.modifiers_[syntax_.modifier_count_++] = modifier;
     return true;
   }
@@ -193,8 +182,7 @@ class SyntaxParser {
     cursor_.skip_blanks();
     const size_t start = cursor_.position();
     if (cursor_.peek() == '[') {
-      cursor_.skip_brackets();
-      modifier.value = bits_of_list(cursor_.since(start));
+      modifier.value = read_bits();
     } else if (modifier.name == "dim") {
       cursor_.word();  // "2D" is no number.
     } else {
@@ -202,6 +190,21 @@ class SyntaxParser {
       syntax_.has_unknown_names_ |= !modifier.value;
     }
     modifier.text = cursor_.since(start);
+  }
+
+  // "[0,1,1]", first member lowest. Other lists have no value.
+  std::optional<int64_t> read_bits() {
+    uint64_t bits = 0;
+    bool is_bits = true;
+    unsigned count = 0;
+    cursor_.expect('[');
+    do {
+      const std::optional<int64_t> member = read_expression(cursor_, symbols_);
+      is_bits &= member == 0 || member == 1;
+      bits |= static_cast<uint64_t>(member.value_or(0)) << (count++ % 64);
+    } while (cursor_.accept(','));
+    cursor_.expect(']');
+    return is_bits ? std::optional(static_cast<int64_t>(bits)) : std::nullopt;
   }
 
   // A register or constant inside any of -x, |x|, neg(x), abs(x) and sext(x).

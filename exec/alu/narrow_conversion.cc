@@ -77,33 +77,54 @@ class NarrowConversion final : public Executor {
     const Scalar whole_exec = wave.exec();
     const Scalar exec = dpp_ ? dpp_->written(whole_exec) : whole_exec;
     std::array<Vector, kMaxDwords + 2> inputs;  // NOLINT(*-member-init)
-    LaneMask known = (~wave.mode.known & mode::kFp16Overflow) == 0 ? wave.all_lanes() : 0;
-    LaneMask unset = 0;
-    Origin origin = kNoOrigin;
     for (size_t i = 0; i < sources_.size(); ++i) {
       inputs[i] = sources_[i].read(wave, 0, inputs[i]);
       if (dpp_ && i == 0) inputs[i] = dpp_->apply(inputs[i], whole_exec);
-      known &= inputs[i].known();
-      unset |= inputs[i].unset_lanes();
-      if (inputs[i].unset_lanes() != 0) origin = inputs[i].unset;
     }
-
     std::array<Vector, kMaxDwords> outputs;  // NOLINT(*-member-init)
-    for (int dword = 0; dword < result_.range.count; ++dword) outputs[dword].lanes.fill(0);
+    const bool knows_mode = (~wave.mode.known & mode::kFp16Overflow) == 0;
+    for (int dword = 0; dword < result_.range.count; ++dword) {
+      outputs[dword].lanes.fill(0);
+      outputs[dword].set_known(knows_mode ? kAllLanes : 0, wave.fresh_id());
+    }
+    spread_unknown(inputs.data(), outputs.data());
+
+    LaneMask wanted = 0;
+    for (int byte = 0; byte < (shape_.count * shape_.to.width() + 7) / 8; ++byte) {
+      wanted |= outputs[byte / 4].known_bytes[byte % 4];
+    }
     const bool saturates = (wave.mode.bits & mode::kFp16Overflow) != 0;
-    for (LaneMask left = known & exec.maybe_ones(); left != 0; left &= left - 1) {
+    for (LaneMask left = wanted & exec.maybe_ones(); left != 0; left &= left - 1) {
       convert(inputs.data(), std::countr_zero(left), saturates, outputs.data());
     }
     for (int dword = 0; dword < result_.range.count; ++dword) {
-      Vector& output = outputs[dword];
-      output.set_known(known, (exec.maybe_ones() & ~known) != 0 ? wave.fresh_id() : 0);
-      output.unset_bytes.fill(unset);
-      output.unset = origin;
-      result_.write(wave, dword, output, exec);
+      result_.write(wave, dword, outputs[dword], exec);
     }
   }
 
  private:
+  // Element by element, since compilers convert one value together with a register that is not set.
+  void spread_unknown(const Vector* inputs, Vector* outputs) const {
+    const int extras = (shape_.is_scaled ? 1 : 0) + (shape_.is_stochastic ? 1 : 0);
+    const int end = 4 * static_cast<int>(sources_.size());
+    for (int i = 0; i < shape_.count; ++i) {
+      const auto depend_on = [&](int first_byte, int end_byte) {
+        const int width = shape_.to.width();
+        for (int from = first_byte; from < end_byte; ++from) {
+          const Vector& input = inputs[from / 4];
+          for (int to = i * width / 8; 8 * to < (i + 1) * width; ++to) {
+            outputs[to / 4].known_bytes[to % 4] &= input.known_bytes[from % 4];
+            outputs[to / 4].unset_bytes[to % 4] |= input.unset_bytes[from % 4];
+            if (input.unset_bytes[from % 4] != 0) outputs[to / 4].unset = input.unset;
+          }
+        }
+      };
+      const int bit = 32 * positions_[i].dword + positions_[i].shift;
+      depend_on(bit / 8, (bit + shape_.from.width() + 7) / 8);
+      depend_on(end - 4 * extras, end);
+    }
+  }
+
   void add_input(const Context& context, int position, int bits) {
     const isa::OperandField& operand = context.fields.operands[position];
     const int width = shape_.from.width();

@@ -79,7 +79,7 @@ void spread(const Calculation& calculation, uint32_t mode_register, const Batch&
   const Operation& operation = calculation.operation();
   const Spread how = calculation.spread();
   const auto all_sources = static_cast<unsigned>(low_bits(operation.source_count));
-  const bool is_exact = how == Spread::bitwise || how == Spread::upward;
+  const bool is_exact = how != Spread::all && how != Spread::equality;
   const auto spoiling = merged(varying, is_exact ? operation.selectors : all_sources, batch.count);
   for (int lane = 0; lane < batch.count; ++lane) {
     const uint32_t all = all_if((spoiling[0][lane] | spoiling[1][lane]) != 0);
@@ -88,6 +88,12 @@ void spread(const Calculation& calculation, uint32_t mode_register, const Batch&
   switch (how) {
     case Spread::all: return;
     case Spread::bitwise: return try_extremes(calculation, mode_register, batch, varying, changed);
+    case Spread::halves:
+      for (int lane = 0; lane < batch.count; ++lane) {
+        changed.value[0][lane] = (all_if(varying[0][0][lane] != 0) & 0xffff) |
+                                 all_if(varying[1][0][lane] != 0) << 16;
+      }
+      return;
     case Spread::equality:
       for (int lane = 0; lane < batch.count; ++lane) {
         if (differ_in_fixed_bit(batch, operation.sources[0], spoiling, lane)) changed.flag[lane] = 0;

@@ -1,4 +1,5 @@
-// Moves, selects, logic, shifts and bit counts.
+// Moves, selects, logic, shifts and bit counts. A shift count is a u16, since compilers leave its
+// upper half unset.
 #include <bit>
 
 #include "exec/operations/table.h"
@@ -96,14 +97,14 @@ void add_for_width(OperationTable& t) {
   t.add<kBits, kBits>(named("not_b#"), [](T a) { return ~a; }).spreads(bitwise);
   t.add<kBits, kBits>(named("brev_b# bfrev_b#"), [](T a) { return reverse_bits(a); }).spreads(bitwise);
 
-  t.add<kBits, kBits, u32>(named("lshl_b#"), [](T a, uint32_t n) { return a << (n & kTop); }).spreads(bitwise, kSecond);
-  t.add<kBits, kBits, u32>(named("lshr_b#"), [](T a, uint32_t n) { return a >> (n & kTop); }).spreads(bitwise, kSecond);
-  t.add<kSigned, kSigned, u32>(named("ashr_i#"), [](Signed a, uint32_t n) { return a >> (n & kTop); }).spreads(bitwise, kSecond);
+  t.add<kBits, kBits, u16>(named("lshl_b#"), [](T a, uint32_t n) { return a << (n & kTop); }).spreads(bitwise, kSecond);
+  t.add<kBits, kBits, u16>(named("lshr_b#"), [](T a, uint32_t n) { return a >> (n & kTop); }).spreads(bitwise, kSecond);
+  t.add<kSigned, kSigned, u16>(named("ashr_i#"), [](Signed a, uint32_t n) { return a >> (n & kTop); }).spreads(bitwise, kSecond);
 
   const auto field = [](auto a, uint32_t b) { return bit_field(a, b & kTop, (b >> 16) & 0x7f); };
   t.add<kBits, kBits, u32>(named("s_bfe_u#"), field).spreads(bitwise, kSecond);
   t.add<kSigned, kSigned, u32>(named("s_bfe_i#"), field).spreads(bitwise, kSecond);
-  t.add<kBits, u32, u32>(named("bfm_b#"), [](uint32_t width, uint32_t at) { return ((T{1} << (width & kTop)) - 1) << (at & kTop); });
+  t.add<kBits, u16, u16>(named("bfm_b#"), [](uint32_t width, uint32_t at) { return ((T{1} << (width & kTop)) - 1) << (at & kTop); });
   t.add<kBits, u32, kBits>(named("bitset0_b#"), [](uint32_t at, T old) { return old & ~(T{1} << (at & kTop)); }).spreads(bitwise, 1);
   t.add<kBits, u32, kBits>(named("bitset1_b#"), [](uint32_t at, T old) { return old | T{1} << (at & kTop); }).spreads(bitwise, 1);
   t.add<none, kBits, u32>(named("bitcmp0_b#"), [](T a, uint32_t at) { return !has_bit(a, at & kTop); }).spreads(bitwise, kSecond);
@@ -147,16 +148,16 @@ void add_bit_operations(OperationTable& t) {
   t.add<u32, u32, u32, u32>("xor3_b32", [](U a, U b, U c) { return a ^ b ^ c; }).spreads(bitwise);
   t.add<u32, u32, u32, u32>("and_or_b32", [](U a, U b, U c) { return (a & b) | c; }).spreads(bitwise);
   t.add<u32, u32, u32, u32>("bfi_b32", [](U mask, U a, U b) { return (mask & a) | (~mask & b); }).spreads(bitwise);
-  t.add<u32, u32, u32, u32>("lshl_or_b32", [](U a, U n, U c) { return a << (n & 31) | c; }).spreads(bitwise, kSecond);
+  t.add<u32, u32, u16, u32>("lshl_or_b32", [](U a, U n, U c) { return a << (n & 31) | c; }).spreads(bitwise, kSecond);
   const auto bitop3 = [](U a, U b, U c, const Control& control) { return truth_table(a, b, c, control); };
   t.add<u32, u32, u32, u32>("bitop3_b32", bitop3).spreads(bitwise);
   t.add<u16, u16, u16, u16>("bitop3_b16", bitop3).spreads(bitwise);
 
   const auto field = [](auto a, U offset, U width) { return bit_field(a, offset & 31, width & 31); };
-  t.add<u32, u32, u32, u32>("bfe_u32", field).spreads(bitwise, kSecond | kThird);
-  t.add<i32, i32, u32, u32>("bfe_i32", field).spreads(bitwise, kSecond | kThird);
-  t.add<u32, u32, u32, u32>("alignbit_b32", [](U a, U b, U n) { return (uint64_t{a} << 32 | b) >> (n & 31); }).spreads(bitwise, kThird);
-  t.add<u32, u32, u32, u32>("alignbyte_b32", [](U a, U b, U n) { return (uint64_t{a} << 32 | b) >> (8 * (n & 3)); }).spreads(bitwise, kThird);
+  t.add<u32, u32, u16, u16>("bfe_u32", field).spreads(bitwise, kSecond | kThird);
+  t.add<i32, i32, u16, u16>("bfe_i32", field).spreads(bitwise, kSecond | kThird);
+  t.add<u32, u32, u32, u16>("alignbit_b32", [](U a, U b, U n) { return (uint64_t{a} << 32 | b) >> (n & 31); }).spreads(bitwise, kThird);
+  t.add<u32, u32, u32, u16>("alignbyte_b32", [](U a, U b, U n) { return (uint64_t{a} << 32 | b) >> (8 * (n & 3)); }).spreads(bitwise, kThird);
   t.add<u32, u32, u32, u32>("perm_b32", [](U a, U b, U c) { return permute_bytes(a, b, c); }).spreads(bitwise, kThird);
 
   t.add<u32, u32, u32>("pack_ll_b32_b16", [](U a, U b) { return (a & 0xffff) | b << 16; }).spreads(bitwise);

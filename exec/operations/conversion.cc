@@ -39,6 +39,7 @@ U insert_byte(float value, U position, U old) {
 
 void add_conversion_operations(OperationTable& t) {
   using enum Rounding;
+  using enum Spread;
   // clang-format off
   const auto same = [](auto a) { return a; };
   const auto widened = [](double a) { return a; };
@@ -71,20 +72,20 @@ void add_conversion_operations(OperationTable& t) {
 
   const auto snorm = [](double a, double b) { return pack(normalized<int16_t>(a), normalized<int16_t>(b)); };
   const auto unorm = [](double a, double b) { return pack(normalized<uint16_t>(a), normalized<uint16_t>(b)); };
-  t.add<u32, f16, f16>("cvt_pknorm_i16_* cvt_pk_norm_i16_*", snorm);
-  t.add<u32, f32, f32>("cvt_pknorm_i16_* cvt_pk_norm_i16_*", snorm);
-  t.add<u32, f16, f16>("cvt_pknorm_u16_* cvt_pk_norm_u16_*", unorm);
-  t.add<u32, f32, f32>("cvt_pknorm_u16_* cvt_pk_norm_u16_*", unorm);
+  t.add<u32, f16, f16>("cvt_pknorm_i16_* cvt_pk_norm_i16_*", snorm).spreads(halves);
+  t.add<u32, f32, f32>("cvt_pknorm_i16_* cvt_pk_norm_i16_*", snorm).spreads(halves);
+  t.add<u32, f16, f16>("cvt_pknorm_u16_* cvt_pk_norm_u16_*", unorm).spreads(halves);
+  t.add<u32, f32, f32>("cvt_pknorm_u16_* cvt_pk_norm_u16_*", unorm).spreads(halves);
   const auto pack_i16 = [](double a, double b) { return pack(to_integer<int16_t>(a), to_integer<int16_t>(b)); };
   const auto pack_u16 = [](double a, double b) { return pack(to_integer<uint16_t>(a), to_integer<uint16_t>(b)); };
-  t.add<u32, i32, i32>("cvt_pk_i16_i32", pack_i16);
-  t.add<u32, f32, f32>("cvt_pk_i16_f32", pack_i16);
-  t.add<u32, u32, u32>("cvt_pk_u16_u32", pack_u16);
-  t.add<u32, f32, f32>("cvt_pk_u16_f32", pack_u16);
+  t.add<u32, i32, i32>("cvt_pk_i16_i32", pack_i16).spreads(halves);
+  t.add<u32, f32, f32>("cvt_pk_i16_f32", pack_i16).spreads(halves);
+  t.add<u32, u32, u32>("cvt_pk_u16_u32", pack_u16).spreads(halves);
+  t.add<u32, f32, f32>("cvt_pk_u16_f32", pack_u16).spreads(halves);
   t.add<u32, f32, u32, u32>("cvt_pk_u8_f32 cvt_pkaccum_u8_f32", [](float a, U b, U c) { return insert_byte(a, b, c); });
-  t.add<f16_pair, f32, f32>("cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32", [](float a, float b) { return pack_floats(kF16, a, b, toward_zero); });
-  t.add<f16_pair, f32, f32>("cvt_pk_f16_f32", [](float a, float b, const Control& k) { return pack_floats(kF16, a, b, nearest_even, k.saturates_f16); });
-  t.add<bf16_pair, f32, f32>("cvt_pk_bf16_f32", [](float a, float b) { return pack_floats(kBf16, a, b, nearest_even); });
+  t.add<f16_pair, f32, f32>("cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32", [](float a, float b) { return pack_floats(kF16, a, b, toward_zero); }).spreads(halves);
+  t.add<f16_pair, f32, f32>("cvt_pk_f16_f32", [](float a, float b, const Control& k) { return pack_floats(kF16, a, b, nearest_even, k.saturates_f16); }).spreads(halves);
+  t.add<bf16_pair, f32, f32>("cvt_pk_bf16_f32", [](float a, float b) { return pack_floats(kBf16, a, b, nearest_even); }).spreads(halves);
   // clang-format on
 }
 

@@ -16,20 +16,23 @@ constexpr int kScale = sizeof(T) == 4 ? 64 : 128;
 
 // `value` is the numerator or the denominator. The flag says that only one of the two is scaled,
 // so that div_fmas has to scale the quotient back. The manuals scale a huge denominator up when the
-// quotient is denormal, which would overflow; here it goes down.
+// quotient is denormal, which would overflow; here it goes down. They also leave the flag clear
+// for a zero operand and for the smallest normal quotients, where tinygrad's tests have it set.
 template <typename T>
 WithFlag<T> div_scale(T value, T denominator, T numerator) {
   constexpr int kMaxExponentGap = sizeof(T) == 4 ? 96 : 768;
   constexpr int kTinyExponent = sizeof(T) == 4 ? 23 : 53;
-  if (numerator == 0 || denominator == 0) return {invalid<T>(), false};
+  if (numerator == 0 || denominator == 0) return {invalid<T>(), true};
   const T up = std::ldexp(value, kScale<T>);
   const T down = std::ldexp(value, -kScale<T>);
   const T size = std::fabs(denominator);
-  if (biased_exponent(numerator) - biased_exponent(denominator) >= kMaxExponentGap) {
+  const int gap = biased_exponent(numerator) - biased_exponent(denominator);
+  if (gap >= kMaxExponentGap) {
     return {value == denominator ? up : value, true};
   }
   if (size < Limits<T>::min()) return {up, false};
-  const bool is_quotient_denormal = std::fabs(numerator) / Limits<T>::min() < size;
+  const bool is_quotient_denormal =
+      gap < Limits<T>::min_exponent || std::fabs(numerator) / Limits<T>::min() < size;
   if (size > 1 / Limits<T>::min()) {
     return {!is_quotient_denormal || value == denominator ? down : value, is_quotient_denormal};
   }

@@ -100,9 +100,9 @@ void add_integer_operations(OperationTable& t) {
   t.add<u64, u64, u64>("sub_nc_u64", [](uint64_t a, uint64_t b) { return a - b; }).spreads(upward);
   t.add<u32, u32, u32, u32>("add3_u32", [](U a, U b, U c) { return a + b + c; }).spreads(upward);
   t.add<u32, u32, u32, u32>("xad_u32", [](U a, U b, U c) { return (a ^ b) + c; }).spreads(upward);
-  t.add<u32, u32, u32, u32>("add_lshl_u32", [](U a, U b, U n) { return (a + b) << (n & 31); }).spreads(upward, 0b100);
-  t.add<u32, u32, u32, u32>("lshl_add_u32", [](U a, U n, U c) { return (a << (n & 31)) + c; }).spreads(upward, 0b010);
-  t.add<u64, u64, u32, u64>("lshl_add_u64", [](uint64_t a, U n, uint64_t c) { return (a << (n & 7)) + c; }).spreads(upward, 0b010);
+  t.add<u32, u32, u32, u16>("add_lshl_u32", [](U a, U b, U n) { return (a + b) << (n & 31); }).spreads(upward, 0b100);
+  t.add<u32, u32, u16, u32>("lshl_add_u32", [](U a, U n, U c) { return (a << (n & 31)) + c; }).spreads(upward, 0b010);
+  t.add<u64, u64, u16, u64>("lshl_add_u64", [](uint64_t a, U n, uint64_t c) { return (a << (n & 7)) + c; }).spreads(upward, 0b010);
   t.add<u32, i32>("abs_i32", [](Wide a) { return std::abs(a); });
   t.add<u32, u32, u32>("absdiff_i32", [](U a, U b) { return std::abs(Wide{static_cast<int32_t>(a - b)}); });
 

@@ -38,6 +38,7 @@ enum class Spread : uint8_t {
   all,
   upward,    // Those at and above it, as in addition.
   bitwise,   // Each depends on at most one bit of each source, given the `selectors`.
+  halves,    // The first source makes the low half, and the second the high half.
   equality,  // None, if the sources differ in a known bit.
 };
 
