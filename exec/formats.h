@@ -1,7 +1,9 @@
 // Floating-point formats narrower than f32.
 #pragma once
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 namespace wavesim::exec {
@@ -59,6 +61,21 @@ inline float from_f16(uint32_t bits) {
   const uint32_t is_subnormal = shifted < 0x00800000 ? ~0U : 0;
   return std::bit_cast<float>((std::bit_cast<uint32_t>(subnormal) & is_subnormal) |
                               (rebiased & ~is_subnormal) | (bits & 0x8000) << 16);
+}
+
+// These round to nearest even, which must also be the host's mode.
+inline uint32_t to_bf16(float value) {
+  const auto bits = std::bit_cast<uint32_t>(value);
+  return (std::isnan(value) ? bits | 0x400000 : bits + 0x7fff + ((bits >> 16) & 1)) >> 16;
+}
+inline uint32_t to_f16(double value) {
+  const auto top = static_cast<int32_t>(std::bit_cast<uint64_t>(value) >> 32);
+  const int32_t exponent = std::clamp((top >> 20) & 0x7ff, 1023 - 14, 1023 + 16);
+  // The last place of this sum is that of the f16, so the addition does the rounding.
+  const double sum = std::min(std::fabs(value), 65536.0) +
+                     std::bit_cast<double>(static_cast<uint64_t>(exponent + 52 - 10) << 52);
+  const uint32_t size = ((exponent - (1023 - 14)) << 10) + static_cast<uint32_t>(std::bit_cast<uint64_t>(sum));
+  return ((top >> 16) & 0x8000) | (std::isnan(value) ? 0x7e00 | ((top >> 10) & 0x3ff) : size);
 }
 
 // A Microscaling scale: 2 to the power of (bits - 127), or NaN for 255.

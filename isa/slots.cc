@@ -54,7 +54,9 @@ bool Slot::accepts(const Argument& argument) const {
     case Argument::Kind::registers: return accepts_registers(*this, argument);
     case Argument::Kind::list: return role == Role::address && widths == 0;
     case Argument::Kind::off: return kinds.has(Kind::off);
-    case Argument::Kind::null: return kinds.has(Kind::scalar);
+    // It is also a target of exports.
+    case Argument::Kind::null:
+      return kinds.has(Kind::scalar) || (role == Role::data && kinds.has(Kind::constant));
     case Argument::Kind::special: return kinds.has(Kind::scalar) || role == Role::src0;
     default: return kinds.has(Kind::constant);
   }

@@ -160,6 +160,7 @@ class Binder {
     return Source::of(name_.is_salu ? RegisterRange{reg::kScc, 1} : lane_mask({reg::kVcc, 2}), type);
   }
 
+  // Its sources are in the order of the text.
   Step plain_step() const {
     Step step{calculation()};
     auto result = results_.begin();
@@ -170,7 +171,7 @@ class Binder {
     if (name_.is_salu && context_.instruction.writes({reg::kScc, 1})) step.flag = {reg::kScc, 1};
     step.flag_goes_to_exec = context_.instruction.is(Class::cmpx);
     for (int i = 0; i < operation_->source_count; ++i) {
-      const Type type = operation_->sources[i];
+      const Type type = operation_->sources[name_.is_reversed && i < 2 ? 1 - i : i];
       step.sources[i] = i < std::ssize(sources_) ? written_source(i, type)
                                                  : implied_source(type, step.result.range);
       if (i >= std::ssize(sources_)) step.sources[i].position = 3;

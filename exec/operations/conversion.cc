@@ -25,9 +25,8 @@ Integer normalized(double value) {
 
 U pack(U low, U high) { return (low & 0xffff) | high << 16; }
 
-U pack_floats(const FloatFormat& format, float low, float high, Rounding rounding,
-              bool saturate = false) {
-  return pack(encode(format, low, rounding, saturate), encode(format, high, rounding, saturate));
+U pack_f16(float low, float high, Rounding rounding, bool saturate = false) {
+  return pack(encode(kF16, low, rounding, saturate), encode(kF16, high, rounding, saturate));
 }
 
 U insert_byte(float value, U position, U old) {
@@ -83,9 +82,11 @@ void add_conversion_operations(OperationTable& t) {
   t.add<u32, u32, u32>("cvt_pk_u16_u32", pack_u16).spreads(halves);
   t.add<u32, f32, f32>("cvt_pk_u16_f32", pack_u16).spreads(halves);
   t.add<u32, f32, u32, u32>("cvt_pk_u8_f32 cvt_pkaccum_u8_f32", [](float a, U b, U c) { return insert_byte(a, b, c); });
-  t.add<f16_pair, f32, f32>("cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32", [](float a, float b) { return pack_floats(kF16, a, b, toward_zero); }).spreads(halves);
-  t.add<f16_pair, f32, f32>("cvt_pk_f16_f32", [](float a, float b, const Control& k) { return pack_floats(kF16, a, b, nearest_even, k.saturates_f16); }).spreads(halves);
-  t.add<bf16_pair, f32, f32>("cvt_pk_bf16_f32", [](float a, float b) { return pack_floats(kBf16, a, b, nearest_even); }).spreads(halves);
+  t.add<f16_pair, f32, f32>("cvt_pkrtz_f16_f32 cvt_pk_rtz_f16_f32", [](float a, float b) { return pack_f16(a, b, toward_zero); }).spreads(halves);
+  t.add<f16_pair, f32, f32>("cvt_pk_f16_f32", [](float a, float b, const Control& k) {
+    return k.rounding == nearest_even && !k.saturates_f16 ? pack(to_f16(a), to_f16(b)) : pack_f16(a, b, nearest_even, k.saturates_f16);
+  }).spreads(halves);
+  t.add<bf16_pair, f32, f32>("cvt_pk_bf16_f32", [](float a, float b) { return pack(to_bf16(a), to_bf16(b)); }).spreads(halves);
   // clang-format on
 }
 

@@ -64,7 +64,8 @@ template <Type kType, bool kSaturates, typename Value>
     return (kSaturates ? std::clamp(value.value, kMin, kMin + kRange - 1) : value.value) &
            (kRange - 1);
   } else if constexpr (kType == f16) {
-    return encode(kF16, value, control.rounding, control.saturates_f16);
+    const bool is_plain = control.rounding == Rounding::nearest_even && !control.saturates_f16;
+    return is_plain ? to_f16(value) : encode(kF16, value, control.rounding, control.saturates_f16);
   } else if constexpr (kType == bf16) {
     return encode(kBf16, value);
   } else if constexpr (kType == f32) {

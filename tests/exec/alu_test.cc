@@ -53,6 +53,7 @@ TEST(Alu, VectorIntegersCarryAndSaturate) {
       {"gfx900", "v_sub_u32 v0, 2, v255 clamp; v_add_i32 v1, -1, v255", "v0@1=1 v0@5=0 v1@0=ffffffff"},
       {"gfx900", "v_mad_u64_u32 v[0:1], s[0:1], -1, v255, 7", "v[0:1]@3=300000004 s[0:1]=0"},
       {"gfx900", "v_lshlrev_b64 v[0:1], v255, 1; v_mbcnt_lo_u32_b32 v2, -1, 0; v_mbcnt_hi_u32_b32 v2, -1, v2", "v1@33=2 v2@63=3f"},
+      {"gfx900", "s_mov_b32 s2, 0; s_mov_b32 s3, 2; v_lshrrev_b64 v[2:3], v255, s[2:3]; v_lshlrev_b64 v[0:1], v255, -1", "v[2:3]@1=100000000 v1@4=ffffffff"},
       {"gfx900", "s_mov_b64 exec, 0xf; v_cmpx_lt_u32 s[0:1], 1, v255", "s[0:1]=c exec=c"},
       {"gfx950", "v_bitop3_b32 v0, 12, 10, 0 bitop3:0x3c", "v0=6"},
       {"gfx1030", "s_mov_b32 vcc_hi, 9; v_cmp_gt_u32 vcc_lo, 2, v255; v_cndmask_b32 v0, 7, v255", "vcc=900000003 v0@1=1 v0@2=7"},

@@ -128,9 +128,18 @@ TEST(Formats, RoundBetweenEveryPairOfNeighbors) {
   }
 }
 
-TEST(Formats, FastF16AgreesWithTheGeneralOne) {
+TEST(Formats, FastConversionsAgreeWithTheGeneralOnes) {
   for (uint32_t bits = 0; bits <= 0xffff; ++bits) {
     ASSERT_EQ(std::bit_cast<uint32_t>(from_f16(bits)), std::bit_cast<uint32_t>(decode(kF16, bits)));
+    // Halfway between two values of f16 or bf16, and just off it.
+    for (const uint32_t rest : {0x0000U, 0x0001U, 0xffffU}) {
+      const auto value = std::bit_cast<float>(bits << 16 | rest);
+      const auto tie = std::bit_cast<float>((bits << 16 | 0x8000) + static_cast<int16_t>(rest));
+      const auto f16_tie = std::bit_cast<float>((bits << 16 | 0x3000) + static_cast<int16_t>(rest));
+      ASSERT_EQ(to_f16(value), encode(kF16, value)) << value;
+      ASSERT_EQ(to_f16(f16_tie), encode(kF16, f16_tie)) << f16_tie;
+      ASSERT_EQ(to_bf16(tie), encode(kBf16, tie)) << tie;
+    }
   }
 }
 
