@@ -18,7 +18,8 @@ void forget_vector(uint16_t number, const Scalar& exec, Wave& wave) {
 std::unique_ptr<Executor> prepare(const Context& context) {
   const isa::Instruction& instruction = context.instruction;
   if (!instruction.is_any({Class::salu, Class::sopp, Class::valu}) ||
-      instruction.is_any({Class::unknown, Class::mfma, Class::wmma, Class::interp, Class::lds_operand})) {
+      instruction.is_any(
+          {Class::unknown, Class::mfma, Class::wmma, Class::interp, Class::lds_operand})) {
     return nullptr;
   }
   for (const auto prepare_kind :

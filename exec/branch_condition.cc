@@ -7,7 +7,9 @@ namespace wavesim::exec {
 BranchCondition::BranchCondition(const isa::Instruction& branch) {
   if (!branch.is(isa::Class::conditional)) return;
   const std::string_view name = isa::name_of(branch.opcode);
-  const auto tests = [name](std::string_view what) { return name.find(what) != std::string_view::npos; };
+  const auto tests = [name](std::string_view what) {
+    return name.find(what) != std::string_view::npos;
+  };
   // With no debugger, the bits that s_cbranch_cdbg tests are clear.
   tested_ = tests("_scc")    ? Tested::scc
             : tests("_vcc")  ? Tested::vcc
@@ -39,7 +41,8 @@ BranchCondition::Choice BranchCondition::choice(const ScalarState& state) const 
 void BranchCondition::assume(ScalarState& state, bool is_taken) const {
   state.assume(taken(state), is_taken);
   if (is_taken == taken_if_nonzero_ || (tested_ != Tested::vcc && tested_ != Tested::exec)) return;
-  state.write(state.mask_at(tested_ == Tested::vcc ? isa::reg::kVcc : isa::reg::kExec), Scalar::of(0));
+  state.write(state.mask_at(tested_ == Tested::vcc ? isa::reg::kVcc : isa::reg::kExec),
+              Scalar::of(0));
 }
 
 }  // namespace wavesim::exec

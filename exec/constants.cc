@@ -25,7 +25,8 @@ uint64_t real_bits(uint64_t bits, Type type) {
   }
   const auto single = std::bit_cast<uint32_t>(static_cast<float>(value));
   if (type == Type::f16 || type == Type::f16_pair) return encode(kF16, value);
-  if (type == Type::bf16 || type == Type::bf16_pair) return single == 0x3e22f983 ? single >> 16 : encode(kBf16, value);
+  if (type == Type::bf16 || type == Type::bf16_pair)
+    return single == 0x3e22f983 ? single >> 16 : encode(kBf16, value);
   return single;
 }
 

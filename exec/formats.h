@@ -74,7 +74,8 @@ inline uint32_t to_f16(double value) {
   // The last place of this sum is that of the f16, so the addition does the rounding.
   const double sum = std::min(std::fabs(value), 65536.0) +
                      std::bit_cast<double>(static_cast<uint64_t>(exponent + 52 - 10) << 52);
-  const uint32_t size = ((exponent - (1023 - 14)) << 10) + static_cast<uint32_t>(std::bit_cast<uint64_t>(sum));
+  const uint32_t size =
+      ((exponent - (1023 - 14)) << 10) + static_cast<uint32_t>(std::bit_cast<uint64_t>(sum));
   return ((top >> 16) & 0x8000) | (std::isnan(value) ? 0x7e00 | ((top >> 10) & 0x3ff) : size);
 }
 

@@ -39,7 +39,8 @@ LaneMask agreeing(const Lanes& a, const Lanes& b, LaneMask among, uint32_t bits)
 void set_bits(Lanes& values, LaneMask lanes, uint32_t bits, int count) {
   for (int base = 0; base < count; base += 32) {
     const auto half = static_cast<uint32_t>(lanes >> base);
-    for (int lane = 0; lane < 32; ++lane) values[base + lane] |= (half & kLaneBits[lane]) != 0 ? bits : 0;
+    for (int lane = 0; lane < 32; ++lane)
+      values[base + lane] |= (half & kLaneBits[lane]) != 0 ? bits : 0;
   }
 }
 

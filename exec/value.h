@@ -78,7 +78,8 @@ struct Scalar {
   }
   constexpr Scalar field(unsigned offset, unsigned width) const {
     const ValueId number = offset == 0 || is_condition ? id : combine(identity(), offset);
-    return Scalar{bits >> offset, ~(~known >> offset), number, unset, is_condition}.truncated(width);
+    return Scalar{bits >> offset, ~(~known >> offset), number, unset, is_condition}.truncated(
+        width);
   }
   constexpr Scalar dword(int index) const {
     const int shift = 32 * index;
@@ -91,7 +92,8 @@ struct Scalar {
     const ValueId low_id = low.is_known() ? high.id : low.id;
     const ValueId high_id = high.is_known() ? low.id : high.id;
     return {low.bits | high.bits << 32, (low.known & low_bits(32)) | high.known << 32,
-            (low_id & low_bits(32)) | high_id << 32, low.unset != kNoOrigin ? low.unset : high.unset,
+            (low_id & low_bits(32)) | high_id << 32,
+            low.unset != kNoOrigin ? low.unset : high.unset,
             (low.is_condition || high.is_condition) && (low.is_condition || low.is_known()) &&
                 (high.is_condition || high.is_known()) && low_id == high_id};
   }

@@ -29,8 +29,9 @@ bool has_strange_words(const Syntax& syntax) {
 }
 
 int count_strange_words(const Syntax& syntax) {
-  return static_cast<int>(std::ranges::count(syntax.arguments(), Argument::Kind::symbol, &Argument::kind) +
-                          std::ranges::count_if(syntax.modifiers(), has_uppercase, &Modifier::name));
+  return static_cast<int>(
+      std::ranges::count(syntax.arguments(), Argument::Kind::symbol, &Argument::kind) +
+      std::ranges::count_if(syntax.modifiers(), has_uppercase, &Modifier::name));
 }
 
 // A misspelt modifier would hide that an instruction is DPP, or writes only part of a register.
@@ -157,7 +158,8 @@ class Decoder::State {
     return instruction;
   }
 
-  bool is_literal(const Argument& argument, const Slot& slot, const Instruction& instruction) const {
+  bool is_literal(const Argument& argument, const Slot& slot,
+                  const Instruction& instruction) const {
     if (argument.kind == Argument::Kind::registers) return false;
     // The constant of fmaak and fmamk.
     if (!slot.role) return instruction.encoding == Encoding::vopd;

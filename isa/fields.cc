@@ -90,9 +90,11 @@ std::optional<List> read_list(std::string_view text, int bits, const Symbols* sy
 void require_meaning(ModifierKind kind, const Modifier& modifier, std::string_view words) {
   using enum ModifierKind;
   if (kind == th || kind == scope || kind == dim || kind == format || kind == other) return;
-  const bool may_be_named = (kind >= dst_sel && kind <= src1_sel) || (kind == offset && words.ends_with(')'));
+  const bool may_be_named =
+      (kind >= dst_sel && kind <= src1_sel) || (kind == offset && words.ends_with(')'));
   if (may_be_named && named_value(words)) return;
-  throw InputError(cat("modifier '", modifier.name, ':', modifier.text.substr(0, 32), "' has no value"));
+  throw InputError(
+      cat("modifier '", modifier.name, ':', modifier.text.substr(0, 32), "' has no value"));
 }
 
 class Unpacker {

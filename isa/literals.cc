@@ -35,9 +35,11 @@ uint64_t bits_in(const Format& format, double value) {
   if (format.width == 64) return std::bit_cast<uint64_t>(value);
   const double size = std::min(std::fabs(value), 16.0);
   const int exponent = std::max(size == 0 ? -format.bias() : std::ilogb(size), 1 - format.bias());
-  const auto significand = static_cast<uint64_t>(std::nearbyint(std::ldexp(size, format.mantissa_bits - exponent)));
+  const auto significand =
+      static_cast<uint64_t>(std::nearbyint(std::ldexp(size, format.mantissa_bits - exponent)));
   const uint64_t sign = std::signbit(value) ? uint64_t{1} << (format.width - 1) : 0;
-  return sign | ((static_cast<uint64_t>(exponent + format.bias() - 1) << format.mantissa_bits) + significand);
+  return sign | ((static_cast<uint64_t>(exponent + format.bias() - 1) << format.mantissa_bits) +
+                 significand);
 }
 
 bool is_inline_integer(int64_t value) { return value >= -16 && value <= 64; }
@@ -52,13 +54,17 @@ bool is_inline_float(uint64_t bits, const Format& format, Family family) {
 
 // The last word of a mnemonic is the type of its sources, but for the exceptions here.
 ConstantType constant_type(std::string_view mnemonic, const Slot& slot, Family family) {
-  const auto has = [mnemonic](std::string_view part) { return mnemonic.find(part) != std::string_view::npos; };
+  const auto has = [mnemonic](std::string_view part) {
+    return mnemonic.find(part) != std::string_view::npos;
+  };
   if (has("v_pk_") && mnemonic.ends_with("32")) return b32;
   if (slot.widths == 1U << 2) return mnemonic.ends_with("_f64") ? f64 : b64;
   // The assembler gives these no 16-bit operands, though they read only 16 bits.
-  if (mnemonic.starts_with("s_") && !has("_add_") && !has("_sub_") && !has("_m") && !has("_fmac_")) return b32;
+  if (mnemonic.starts_with("s_") && !has("_add_") && !has("_sub_") && !has("_m") && !has("_fmac_"))
+    return b32;
   if (has("v_cvt_pk_f32_") && family >= Family::gfx12) return f16;
-  const bool is_addend = slot.role == Role::src2 && (has("dot2_f32") || has("32_u16") || has("32_i16"));
+  const bool is_addend =
+      slot.role == Role::src2 && (has("dot2_f32") || has("32_u16") || has("32_i16"));
   if (is_addend || (slot.role != Role::src0 && has("scalef32"))) return b32;
   const bool is_pair = has("v_pk_") || (has("dot2") && slot.role != Role::src2);
   if (mnemonic.ends_with("_bf16")) return is_pair ? bf16_pair : bf16;
@@ -78,7 +84,8 @@ bool needs_literal(const Argument& argument, ConstantType type, Family family) {
   if (argument.kind == Kind::real) {
     const auto value = std::bit_cast<double>(bits);
     // In bf16, 1/(2 pi) is truncated.
-    if (format.width == 16 && bits_in(format_of(b32), value) == format_of(b32).inverse_two_pi) return false;
+    if (format.width == 16 && bits_in(format_of(b32), value) == format_of(b32).inverse_two_pi)
+      return false;
     bits = bits_in(format, value);
   } else if (type == f64 && static_cast<uint32_t>(bits) != 0 && bits != format.inverse_two_pi) {
     bits <<= 32;  // A dword is the upper half of a double.

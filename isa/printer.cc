@@ -40,7 +40,9 @@ std::string register_text(const OperandField& operand) {
   const RegisterRange range = operand.range;
   if (operand.zero_flag) return range.file() == RegisterFile::vcc ? "src_vccz" : "src_execz";
   if (operand.numbered) return cat("s[", range.first, ':', range.end() - 1, ']');
-  return cat(name_of(range), operand.half == Half::both ? "" : operand.half == Half::low ? ".l" : ".h");
+  return cat(name_of(range), operand.half == Half::both  ? ""
+                             : operand.half == Half::low ? ".l"
+                                                         : ".h");
 }
 
 std::string bare_text(const OperandField& operand, const Fields& fields) {
@@ -65,7 +67,8 @@ std::string operand_text(const OperandField& operand, const Fields& fields) {
   std::string text = bare_text(operand, fields);
   if (operand.lit) text = cat("lit(", text, ')');
   if (operand.sext) text = cat("sext(", text, ')');
-  if (operand.abs) text = operand.kind == Kind::symbol ? cat("abs(", text, ')') : cat('|', text, '|');
+  if (operand.abs)
+    text = operand.kind == Kind::symbol ? cat("abs(", text, ')') : cat('|', text, '|');
   if (!operand.neg) return text;
   return operand.kind == Kind::registers || operand.abs ? '-' + text : cat("neg(", text, ')');
 }
@@ -96,12 +99,16 @@ std::string half_text(const Fields& fields, Encoding encoding) {
     if (operand.omitted) continue;
     // The old way to write a buffer's format puts it before the scalar offset.
     for (const ModifierField& modifier : fields.modifiers) {
-      if (operand.role == Role::offset && is_split_format(modifier)) text += ", " + modifier_text(modifier);
+      if (operand.role == Role::offset && is_split_format(modifier))
+        text += ", " + modifier_text(modifier);
     }
     text += cat(separator, operand_text(operand, fields));
     const bool is_field = operand.kind == Kind::function && encoding == Encoding::sopp;
     const bool is_export_target = encoding == Encoding::exp && &operand == fields.operands.data();
-    separator = is_export_target ? " " : !is_field ? ", " : operand.expression.starts_with("inst") ? " | " : " ";
+    separator = is_export_target                         ? " "
+                : !is_field                              ? ", "
+                : operand.expression.starts_with("inst") ? " | "
+                                                         : " ";
   }
   for (const ModifierField& modifier : fields.modifiers) {
     if (!is_split_format(modifier)) text += ' ' + modifier_text(modifier);
@@ -114,7 +121,8 @@ std::string half_text(const Fields& fields, Encoding encoding) {
 std::string print(const Instruction& instruction, std::string_view label) {
   const Fields fields = fields_of(instruction);
   std::string text = half_text(fields, instruction.encoding);
-  if (instruction.is(Class::dual)) text += " :: " + half_text(second_half_of(instruction), instruction.encoding);
+  if (instruction.is(Class::dual))
+    text += " :: " + half_text(second_half_of(instruction), instruction.encoding);
   if (instruction.is_any({Class::branch, Class::call}) && instruction.encoding != Encoding::sop1) {
     text += fields.operands.empty() ? " " : ", ";
     text += label.empty() ? cat(instruction.immediate) : std::string(label);

@@ -29,7 +29,7 @@ struct Slot {
   std::optional<Role> role;
   std::optional<Role> second_role;  // Of `acc` and `merge`.
   EnumSet<Kind> kinds;
-  uint64_t widths = 0;  // Bit n stands for n dwords.
+  uint64_t widths = 0;                             // Bit n stands for n dwords.
   ConstantType constant_type = ConstantType::b32;  // Set by Mnemonic.
 
   bool accepts(const Argument& argument) const;

@@ -161,7 +161,8 @@ class SyntaxParser {
     const bool is_name = modifier.name.size() > 1 && !is_digit(modifier.name[0]);
     if (is_name && cursor_.accept(':')) {
       read_modifier_value(modifier);
-    } else if (!is_name || !(is_flag(modifier.name) || is_a16_modifier(modifier.name))) {
+    } else if (!is_name || !(is_flag(modifier.name) || is_a16_modifier(modifier.name) ||
+                             is_scc_modifier(modifier.name, start))) {
       cursor_.move_to(start);
       return false;
     }
@@ -176,6 +177,12 @@ class SyntaxParser {
   // Anywhere but after the operands of an image instruction, it is a register.
   bool is_a16_modifier(std::string_view word) const {
     return word == "a16" && syntax_.argument_count_ >= 3 && (syntax_.mnemonic_[0] | 0x20) == 'i';
+  }
+
+  // A cache bit of gfx90a's memory instructions. After a comma, it is the register.
+  bool is_scc_modifier(std::string_view word, size_t start) const {
+    if (word != "scc" || syntax_.mnemonic_.find('_') == 1) return false;
+    return !trim(cursor_.since(0).substr(0, start)).ends_with(',');
   }
 
   void read_modifier_value(Modifier& modifier) {

@@ -109,7 +109,8 @@ Calculation::Calculation(const Operation& operation, const Modifiers& modifiers)
   if (modifiers.clamp && operation.saturating_kernel != nullptr) {
     kernel_ = operation.saturating_kernel;
   }
-  const uint64_t variant = modifiers.immediate | (modifiers.scale & 3U) << 8 | (modifiers.clamp ? 1U << 10 : 0);
+  const uint64_t variant =
+      modifiers.immediate | (modifiers.scale & 3U) << 8 | (modifiers.clamp ? 1U << 10 : 0);
   id_ = combine(operation.id >> 1, variant) << 1 | (operation.id & 1);
 
   const auto depend_on = [this](Type type) {
@@ -127,7 +128,8 @@ void Calculation::run(uint32_t mode_register, Batch& batch) const {
                    .saturates_f16 = (mode_register & mode::kFp16Overflow) != 0,
                    .clamp = modifiers_.clamp,
                    .immediate = modifiers_.immediate};
-  const bool is_default = ((mode_register ^ mode::kDefault) & mode_bits_ & kRoundingAndDenormals) == 0;
+  const bool is_default =
+      ((mode_register ^ mode::kDefault) & mode_bits_ & kRoundingAndDenormals) == 0;
   if (mode_bits_ == 0 || (is_plain_ && is_default)) return kernel_(batch);
   run_with_mode(mode_register, batch);
 }
@@ -142,7 +144,8 @@ void Calculation::run_with_mode(uint32_t mode_register, Batch batch) const {
   for (int i = 0; i < operation_->source_count; ++i) {
     if (!flushes(operation_->sources[i], kKeepsInputs)) continue;
     auto& [low, high] = flushed[i];
-    flush_denormals(operation_->sources[i], batch.sources[i], {low.data(), high.data()}, batch.count);
+    flush_denormals(operation_->sources[i], batch.sources[i], {low.data(), high.data()},
+                    batch.count);
     batch.sources[i] = {low.data(), high.data()};
   }
 

@@ -10,11 +10,12 @@ namespace {
 using isa::Class;
 namespace reg = isa::reg;
 
-constexpr int kMemoryBases = 15;  // HW_REG_SH_MEM_BASES
+constexpr int kMemoryBases = 15;     // HW_REG_SH_MEM_BASES
 constexpr int kFlatScratchLow = 20;  // On RDNA; the high half follows.
 
 // Those outside SOPP, beside the waits and barriers.
-constexpr std::string_view kNoOperations[] = {"s_sleep_var", "s_version", "v_clrexcp", "v_nop", "v_pipeflush"};
+constexpr std::string_view kNoOperations[] = {"s_sleep_var", "s_version", "v_clrexcp", "v_nop",
+                                              "v_pipeflush"};
 
 class Control final : public Executor {
  public:
@@ -90,7 +91,8 @@ Control::Action get_hardware_register(const Context& context) {
     Scalar whole = Scalar::unknown(state.fresh_id(), 32);
     if (id == isa::hwreg::kMode) whole = state.mode;
     if (id == kMemoryBases) {
-      whole = BitField{16, 16}.inserted(state.private_base.field(48, 16), state.shared_base.field(48, 16));
+      whole = BitField{16, 16}.inserted(state.private_base.field(48, 16),
+                                        state.shared_base.field(48, 16));
     }
     state.write(result, whole.field(field.offset, field.width));
   };
@@ -98,7 +100,8 @@ Control::Action get_hardware_register(const Context& context) {
 
 Control::Action start_indexing(const Context& context) {
   return [index = set_register(reg::kM0, kIndex, source_at(context, 0)),
-          operands = set_register(reg::kM0, kIndexedOperands, source_at(context, 1))](ScalarState& state) {
+          operands =
+              set_register(reg::kM0, kIndexedOperands, source_at(context, 1))](ScalarState& state) {
     index(state);
     operands(state);
     state.mode = kIndexingBit.inserted(state.mode, Scalar::of(1));
@@ -108,9 +111,9 @@ Control::Action start_indexing(const Context& context) {
 Control::Action set_vskip(const Context& context) {
   return [bits = source_at(context, 0), position = source_at(context, 1)](ScalarState& state) {
     const Scalar at = position.read(state).truncated(5);
-    state.mode = kVskipBit.inserted(state.mode, at.is_known()
-                                                    ? bits.read(state).field(static_cast<int>(at.bits), 1)
-                                                    : Scalar::unknown(state.fresh_id(), 1));
+    state.mode = kVskipBit.inserted(
+        state.mode, at.is_known() ? bits.read(state).field(static_cast<int>(at.bits), 1)
+                                  : Scalar::unknown(state.fresh_id(), 1));
   };
 }
 
@@ -125,7 +128,8 @@ std::optional<Control::Action> action_of(const Context& context) {
   if (name == "s_set_gpr_idx_on") return start_indexing(context);
   if (name == "s_set_gpr_idx_off") return set_mode(kIndexingBit, Source());
   if (name == "s_set_gpr_idx_idx") return set_register(reg::kM0, kIndex, source_at(context, 0));
-  if (name == "s_set_gpr_idx_mode") return set_register(reg::kM0, kIndexedOperands, source_at(context, 0));
+  if (name == "s_set_gpr_idx_mode")
+    return set_register(reg::kM0, kIndexedOperands, source_at(context, 0));
 
   const bool writes = std::ranges::any_of(instruction.operands(), &isa::Operand::is_write);
   const bool is_idle = instruction.encoding == isa::Encoding::sopp ||

@@ -164,7 +164,8 @@ class ExchangeGroups final : public Executor {
     const Scalar written = permutation_.written(exec);
     const Vector from_second = permutation_.apply(wave.vector(second_), exec);
     if (is_swap_) {
-      wave.vector(second_).write(permutation_.apply(wave.vector(first_), exec), only(written, ~odd_groups_));
+      wave.vector(second_).write(permutation_.apply(wave.vector(first_), exec),
+                                 only(written, ~odd_groups_));
     }
     wave.vector(first_).write(from_second, is_swap_ ? only(written, odd_groups_) : written);
   }
@@ -185,7 +186,8 @@ std::unique_ptr<Executor> prepare_cross_lane(const Context& context) {
     return std::make_unique<ReadLane>(context);
   }
   if (instruction.is(Class::writelane)) return std::make_unique<WriteLane>(context);
-  if (!instruction.is(Class::permlane) || !context.fields.operands[1].range.is_vector()) return nullptr;
+  if (!instruction.is(Class::permlane) || !context.fields.operands[1].range.is_vector())
+    return nullptr;
   if (context.fields.operands.size() == 2) return std::make_unique<ExchangeGroups>(context);
   return std::make_unique<PermuteRows>(context);
 }

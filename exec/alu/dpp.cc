@@ -79,7 +79,8 @@ Vector LanePermutation::apply(const Vector& source, const Scalar& exec) const {
 }
 
 Scalar LanePermutation::written(const Scalar& exec) const {
-  const LaneMask surely = exec.bits & enabled & (reads_zero ? kAllLanes : with_source_in(exec.bits));
+  const LaneMask surely =
+      exec.bits & enabled & (reads_zero ? kAllLanes : with_source_in(exec.bits));
   if (exec.is_known()) return Scalar::of(surely);
   const LaneMask possibly =
       exec.maybe_ones() & enabled & (reads_zero ? kAllLanes : with_source_in(exec.maybe_ones()));

@@ -45,7 +45,8 @@ class OneLane {
     }
     spread(calculation_, mode_, batch_, varying, changed);
     const uint64_t value = changed.value[0][0] | uint64_t{changed.value[1][0]} << 32;
-    return {value & low_bits(width_of(calculation_.operation().result)), changed.flag[0] != 0 ? 1U : 0};
+    return {value & low_bits(width_of(calculation_.operation().result)),
+            changed.flag[0] != 0 ? 1U : 0};
   }
 
  private:

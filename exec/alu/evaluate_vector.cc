@@ -162,7 +162,8 @@ class Evaluator {
         result_.dwords[dword].known_bytes[byte] = active_ & ~unknown[byte];
       }
     }
-    if (operation_.has_flag) result_.flags.known = ~(nonzero_lanes(changed.flag, batch_.count) & active_);
+    if (operation_.has_flag)
+      result_.flags.known = ~(nonzero_lanes(changed.flag, batch_.count) & active_);
     if (!has_unset) return;
 
     find_changed(true, changed);

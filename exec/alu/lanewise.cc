@@ -62,7 +62,8 @@ void run_vector(Steps steps, const LanePermutation* dpp, Wave& wave) {
         }
       }
     }
-    evaluate(steps[s].calculation, wave.mode, sources, wave.wave_size(), exec.maybe_ones(), results[s]);
+    evaluate(steps[s].calculation, wave.mode, sources, wave.wave_size(), exec.maybe_ones(),
+             results[s]);
   }
   for (size_t s = 0; s < steps.size(); ++s) {
     const Step& step = steps[s];
@@ -70,7 +71,8 @@ void run_vector(Steps steps, const LanePermutation* dpp, Wave& wave) {
       step.result.write(wave, dword, results[s].dwords[dword], exec);
     }
     if (!step.flag.empty()) wave.write(step.flag, masked(results[s].flags, exec));
-    if (step.flag_goes_to_exec) wave.write(wave.mask_at(reg::kExec), masked(results[s].flags, exec));
+    if (step.flag_goes_to_exec)
+      wave.write(wave.mask_at(reg::kExec), masked(results[s].flags, exec));
   }
 }
 
@@ -81,8 +83,11 @@ Scalar index_in(const Scalar& m0, Indexing indexing) {
 
 // Adds the index to a register's number. False if it is unknown or leaves the register's file.
 bool relocate(isa::RegisterRange& range, const Scalar& index) {
-  const int end = range.first >= reg::kAgpr0 ? reg::kCount : range.is_vector() ? reg::kAgpr0 : reg::kScc;
-  if (!index.is_known() || (index.bits != 0 && range.end() + index.bits > static_cast<uint64_t>(end))) {
+  const int end = range.first >= reg::kAgpr0 ? reg::kCount
+                  : range.is_vector()        ? reg::kAgpr0
+                                             : reg::kScc;
+  if (!index.is_known() ||
+      (index.bits != 0 && range.end() + index.bits > static_cast<uint64_t>(end))) {
     return false;
   }
   range.first += static_cast<uint16_t>(index.bits);
@@ -92,7 +97,9 @@ bool relocate(isa::RegisterRange& range, const Scalar& index) {
 // A copy of some steps, with the registers that M0 makes of their operands.
 class IndexedSteps {
  public:
-  explicit IndexedSteps(Steps steps) : count_(steps.size()) { std::ranges::copy(steps, steps_.begin()); }
+  explicit IndexedSteps(Steps steps) : count_(steps.size()) {
+    std::ranges::copy(steps, steps_.begin());
+  }
 
   template <typename SourceIndex, typename ResultIndex>
   void relocate_all(ScalarState& state, SourceIndex source_index, ResultIndex result_index) {
@@ -103,15 +110,17 @@ class IndexedSteps {
       }
       const Scalar index = result_index(step.result);
       if (step.result.range.empty() || relocate(step.result.range, index)) continue;
-      if (!index.is_known()) first_lost = std::min(first_lost.value_or(reg::kCount), step.result.range.first);
+      if (!index.is_known())
+        first_lost = std::min(first_lost.value_or(reg::kCount), step.result.range.first);
       step.result.range = {};
     }
   }
 
   void relocate_by_operand(ScalarState& state) {
     const Scalar m0 = state.m0();
-    relocate_all(state, [&](const Source& source) { return index_in(m0, source.indexing); },
-                 [&](const Destination& result) { return index_in(m0, result.indexing); });
+    relocate_all(
+        state, [&](const Source& source) { return index_in(m0, source.indexing); },
+        [&](const Destination& result) { return index_in(m0, result.indexing); });
   }
 
   // M0 has the index in its low byte, and in bits 12 to 15 the operands that it applies to.
@@ -122,8 +131,9 @@ class IndexedSteps {
       if (!range.is_vector() || applies.maybe_ones() == 0) return Scalar::of(0);
       return applies.is_known() ? m0.field(0, 8) : applies;
     };
-    relocate_all(state, [&](const Source& source) { return index(source.range, source.position); },
-                 [&](const Destination& result) { return index(result.range, 3); });
+    relocate_all(
+        state, [&](const Source& source) { return index(source.range, source.position); },
+        [&](const Destination& result) { return index(result.range, 3); });
   }
 
   Steps steps() const { return {steps_.data(), count_}; }
@@ -184,14 +194,16 @@ class Lanewise final : public Executor {
     for (int i = 0; i < operation.source_count; ++i) {
       const Source& source = step.sources[i];
       const uint16_t first = source.range.first;
-      const bool is_register = source.kind == Source::Kind::scalar || source.kind == Source::Kind::vector;
+      const bool is_register =
+          source.kind == Source::Kind::scalar || source.kind == Source::Kind::vector;
       if ((!is_register && source.kind != Source::Kind::constant) ||
           (source.type == Type::flag && !is_scalar_)) {
         return std::nullopt;
       }
-      sources[i] = source.modified(!is_register             ? Scalar::of(source.value)
-                                   : source.range.count > 1 ? Scalar::join(read(first), read(first + 1))
-                                                            : read(first));
+      sources[i] =
+          source.modified(!is_register             ? Scalar::of(source.value)
+                          : source.range.count > 1 ? Scalar::join(read(first), read(first + 1))
+                                                   : read(first));
     }
     const auto [value, flag] = evaluate(step.calculation, mode, sources);
     if (operation.result == Type::none) return flag;

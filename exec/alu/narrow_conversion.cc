@@ -19,9 +19,14 @@ constexpr FloatFormat kF32{8, 23, 127, FloatFormat::Specials::ieee};
 
 std::optional<FloatFormat> format_named(std::string_view name, isa::Family family) {
   const bool is_fnuz = family == isa::Family::gfx942;
-  const std::pair<std::string_view, FloatFormat> formats[] = {
-      {"f32", kF32}, {"f16", kF16}, {"bf16", kBf16}, {"fp8", is_fnuz ? kFp8Fnuz : kFp8},
-      {"bf8", is_fnuz ? kBf8Fnuz : kBf8}, {"fp6", kFp6}, {"bf6", kBf6}, {"fp4", kFp4}};
+  const std::pair<std::string_view, FloatFormat> formats[] = {{"f32", kF32},
+                                                              {"f16", kF16},
+                                                              {"bf16", kBf16},
+                                                              {"fp8", is_fnuz ? kFp8Fnuz : kFp8},
+                                                              {"bf8", is_fnuz ? kBf8Fnuz : kBf8},
+                                                              {"fp6", kFp6},
+                                                              {"bf6", kBf6},
+                                                              {"fp4", kFp4}};
   for (const auto& [candidate, format] : formats) {
     if (candidate == name) return format;
   }
@@ -128,8 +133,10 @@ class NarrowConversion final : public Executor {
   void add_input(const Context& context, int position, int bits) {
     const isa::OperandField& operand = context.fields.operands[position];
     const int width = shape_.from.width();
-    const Type type = width == 32 ? Type::f32 : width < 16 ? Type::u32
-                      : shape_.from.bias == kF16.bias ? Type::f16_pair : Type::bf16_pair;
+    const Type type = width == 32                     ? Type::f32
+                      : width < 16                    ? Type::u32
+                      : shape_.from.bias == kF16.bias ? Type::f16_pair
+                                                      : Type::bf16_pair;
     Source source = Source::of(operand, type, context.resolve);
     if (width == 16) {
       source.cleared |= source.cleared >> 16;
@@ -143,7 +150,8 @@ class NarrowConversion final : public Executor {
     }
   }
 
-  static ByteSelect part_of_source(const Context& context, const isa::OperandField& operand, int bytes) {
+  static ByteSelect part_of_source(const Context& context, const isa::OperandField& operand,
+                                   int bytes) {
     const isa::Fields& fields = context.fields;
     if (context.instruction.encoding == isa::Encoding::sdwa) {
       return sdwa_source_select(fields, 0, false).then(ByteSelect::move(0, 0, bytes));
@@ -163,14 +171,16 @@ class NarrowConversion final : public Executor {
     if (bits == 8) {
       result_.write_only(static_cast<int>(fields.value_of(byte_sel, selects >> 2) & 3), 1);
     } else if (bits == 16) {
-      result_.write_only(selects >> 2 != 0 || fields.operands[0].half == isa::Half::high ? 2 : 0, 2);
+      result_.write_only(selects >> 2 != 0 || fields.operands[0].half == isa::Half::high ? 2 : 0,
+                         2);
     }
   }
 
   uint32_t encoded(double value, uint32_t random, bool saturates) const {
     if (shape_.to.width() == 32) return std::bit_cast<uint32_t>(static_cast<float>(value));
     // In the 8-bit formats, infinity saturates too.
-    if (saturates && shape_.to.width() == 8 && std::isinf(value)) value = std::copysign(0x1p127, value);
+    if (saturates && shape_.to.width() == 8 && std::isinf(value))
+      value = std::copysign(0x1p127, value);
     return shape_.is_stochastic ? encode_stochastic(shape_.to, value, random, saturates)
                                 : encode(shape_.to, value, Rounding::nearest_even, saturates);
   }
@@ -186,7 +196,8 @@ class NarrowConversion final : public Executor {
     for (const auto [dword, shift] : positions_) {
       uint32_t bits = inputs[dword].lanes[lane] >> shift;
       if (shift + shape_.from.width() > 32) bits |= inputs[dword + 1].lanes[lane] << (32 - shift);
-      const float value = shape_.from.width() == 32 ? std::bit_cast<float>(bits) : decode(shape_.from, bits);
+      const float value =
+          shape_.from.width() == 32 ? std::bit_cast<float>(bits) : decode(shape_.from, bits);
       const uint32_t result = encoded(value * scale, random, saturates);
       outputs[at / 32].lanes[lane] |= result << (at % 32);
       if (at % 32 + width > 32) outputs[at / 32 + 1].lanes[lane] |= result >> (32 - at % 32);

@@ -105,7 +105,9 @@ void ByteSelect::apply(Vector& vector) const {
 }
 
 Source Source::of(isa::RegisterRange registers, Type type) {
-  return {.kind = registers.is_vector() ? Kind::vector : Kind::scalar, .type = type, .range = registers};
+  return {.kind = registers.is_vector() ? Kind::vector : Kind::scalar,
+          .type = type,
+          .range = registers};
 }
 
 Source Source::of(const isa::Argument& operand, Type type, const SymbolResolver& resolve) {
@@ -141,7 +143,8 @@ Scalar Source::modified(Scalar raw) const {
               : Scalar::unknown(combine(raw.identity(), 16), 32, raw.unset);
   }
   const int top = width_of(type) == 64 ? 32 : 0;
-  return with_signs(raw, uint64_t{cleared} << top, uint64_t{flipped} << top).truncated(width_of(type));
+  return with_signs(raw, uint64_t{cleared} << top, uint64_t{flipped} << top)
+      .truncated(width_of(type));
 }
 
 Scalar Source::read(const ScalarState& state) const {
@@ -150,7 +153,8 @@ Scalar Source::read(const ScalarState& state) const {
     case Kind::scalar: return modified(state.read(range));
     case Kind::zero_flag: return modified(state.read(state.mask_at(range.first)).is_zero());
     case Kind::special: {
-      const isa::Argument special{.kind = isa::Argument::Kind::special, .value = static_cast<int64_t>(value)};
+      const isa::Argument special{.kind = isa::Argument::Kind::special,
+                                  .value = static_cast<int64_t>(value)};
       return modified(state.read(special, 2));
     }
     default: return modified(Scalar::unknown(value));

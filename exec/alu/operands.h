@@ -45,10 +45,10 @@ struct Source {
   isa::RegisterRange range;
   ByteSelect select;
   Indexing indexing = Indexing::none;
-  bool widens_f16 = false;  // A source of a mix instruction.
+  bool widens_f16 = false;   // A source of a mix instruction.
   bool is_permuted = false;  // By DPP.
   uint8_t position = 0;  // For VGPR indexing: 0 to 2 for src0 to src2, and 3 for the old result.
-  uint32_t cleared = 0;     // abs and neg, as bits of the top dword.
+  uint32_t cleared = 0;  // abs and neg, as bits of the top dword.
   uint32_t flipped = 0;
   uint64_t value = 0;  // A constant's bits, an isa::SpecialSource, or an unknown value's number.
 

@@ -62,14 +62,10 @@ void try_extremes(const Calculation& calculation, uint32_t mode_register, const 
   }
 }
 
-bool differ_in_fixed_bit(const Batch& batch, Type type, const std::array<Lanes, 2>& varying,
-                         int lane) {
-  uint64_t difference = 0;
-  for (int dword = 0; dword < dwords_of(type); ++dword) {
-    const uint32_t bits = batch.sources[0][dword][lane] ^ batch.sources[1][dword][lane];
-    difference |= uint64_t{bits & ~varying[dword][lane]} << (32 * dword);
-  }
-  return (difference & low_bits(width_of(type))) != 0;
+uint64_t source_bits(const Batch& batch, const Operation& operation, int source, int lane) {
+  const int width = width_of(operation.sources[source]);
+  const uint64_t high = width == 64 ? batch.sources[source][1][lane] : 0;
+  return (batch.sources[source][0][lane] | high << 32) & low_bits(width);
 }
 
 }  // namespace
@@ -79,7 +75,7 @@ void spread(const Calculation& calculation, uint32_t mode_register, const Batch&
   const Operation& operation = calculation.operation();
   const Spread how = calculation.spread();
   const auto all_sources = static_cast<unsigned>(low_bits(operation.source_count));
-  const bool is_exact = how != Spread::all && how != Spread::equality;
+  const bool is_exact = how == Spread::bitwise || how == Spread::upward || how == Spread::halves;
   const auto spoiling = merged(varying, is_exact ? operation.selectors : all_sources, batch.count);
   for (int lane = 0; lane < batch.count; ++lane) {
     const uint32_t all = all_if((spoiling[0][lane] | spoiling[1][lane]) != 0);
@@ -90,13 +86,23 @@ void spread(const Calculation& calculation, uint32_t mode_register, const Batch&
     case Spread::bitwise: return try_extremes(calculation, mode_register, batch, varying, changed);
     case Spread::halves:
       for (int lane = 0; lane < batch.count; ++lane) {
-        changed.value[0][lane] = (all_if(varying[0][0][lane] != 0) & 0xffff) |
-                                 all_if(varying[1][0][lane] != 0) << 16;
+        changed.value[0][lane] =
+            (all_if(varying[0][0][lane] != 0) & 0xffff) | all_if(varying[1][0][lane] != 0) << 16;
+      }
+      return;
+    case Spread::lowest_one:
+      for (int lane = 0; lane < batch.count; ++lane) {
+        const uint64_t bits = varying[0][0][lane] | uint64_t{varying[0][1][lane]} << 32;
+        const uint64_t below = (bits - 1) & ~bits;
+        if ((source_bits(batch, operation, 0, lane) & below) != 0) changed.value[0][lane] = 0;
       }
       return;
     case Spread::equality:
       for (int lane = 0; lane < batch.count; ++lane) {
-        if (differ_in_fixed_bit(batch, operation.sources[0], spoiling, lane)) changed.flag[lane] = 0;
+        const uint64_t differing =
+            source_bits(batch, operation, 0, lane) ^ source_bits(batch, operation, 1, lane);
+        const uint64_t bits = spoiling[0][lane] | uint64_t{spoiling[1][lane]} << 32;
+        if ((differing & ~bits) != 0) changed.flag[lane] = 0;
       }
       return;
     case Spread::upward:

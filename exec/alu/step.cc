@@ -85,7 +85,8 @@ class Binder {
     // The table does not call the base of a relative write a destination.
     const bool first_is_result = name_.operation.starts_with("movrel");
     for (const OperandField& operand : fields_.operands) {
-      const bool is_result = operand.role == isa::Role::dst || (first_is_result && results_.empty());
+      const bool is_result =
+          operand.role == isa::Role::dst || (first_is_result && results_.empty());
       (is_result ? results_ : sources_).push_back(operand);
     }
     resolve_literal();
@@ -101,7 +102,8 @@ class Binder {
     if (name_.is_packed) return {packed_half(0), packed_half(1)};
 
     Step step = plain_step();
-    for (size_t i = 0; i < sources_.size(); ++i) select_source(step.sources[i], static_cast<int>(i));
+    for (size_t i = 0; i < sources_.size(); ++i)
+      select_source(step.sources[i], static_cast<int>(i));
     if (name_.is_reversed) std::swap(step.sources[0], step.sources[1]);
     if (step.result.range.is_vector()) place_result(step.result);
     if (name_.operation.starts_with("movrel")) index_by_m0(step);
@@ -116,8 +118,9 @@ class Binder {
 
   // In an object, a relocation stands behind what reads as a plain number.
   void resolve_literal() {
-    const auto literal = std::find_if(sources_.rbegin(), sources_.rend(),
-                                      [](const auto& field) { return field.kind == Written::integer; });
+    const auto literal = std::find_if(sources_.rbegin(), sources_.rend(), [](const auto& field) {
+      return field.kind == Written::integer;
+    });
     if (literal == sources_.rend() || !context_.resolve) return;
     literal->value = context_.resolve("").value_or(literal->value);
   }
@@ -155,9 +158,11 @@ class Binder {
   // The sources that the text leaves out come last: the old result, and then SCC or VCC.
   Source implied_source(Type type, RegisterRange result) const {
     if (operation_->reads_lane_id) return {.kind = Source::Kind::lane_id};
-    if (name_.writes_exec) return Source::of({reg::kExec, static_cast<uint16_t>(width_of(type) / 32)}, type);
+    if (name_.writes_exec)
+      return Source::of({reg::kExec, static_cast<uint16_t>(width_of(type) / 32)}, type);
     if (type != Type::flag) return result.empty() ? Source{.type = type} : Source::of(result, type);
-    return Source::of(name_.is_salu ? RegisterRange{reg::kScc, 1} : lane_mask({reg::kVcc, 2}), type);
+    return Source::of(name_.is_salu ? RegisterRange{reg::kScc, 1} : lane_mask({reg::kVcc, 2}),
+                      type);
   }
 
   // Its sources are in the order of the text.
@@ -239,9 +244,8 @@ class Binder {
   // op_sel has a bit for each source, and then one for the result.
   bool has_high_result() const {
     if (name_.is_mix) return name_.operation.find("mixhi") != std::string::npos;
-    const auto sources = std::ranges::count_if(sources_, [](const OperandField& field) {
-      return field.role != isa::Role::mask;
-    });
+    const auto sources = std::ranges::count_if(
+        sources_, [](const OperandField& field) { return field.role != isa::Role::mask; });
     return results_[0].half == isa::Half::high || fields_.value_of(op_sel) >> sources != 0;
   }
 
@@ -251,7 +255,8 @@ class Binder {
     if (context_.target.is_rdna() || name_.is_mix) return true;
     if (context_.family() < Family::gfx900) return false;
     const std::string& name = name_.operation;
-    if (name.starts_with("mac_") || name.starts_with("mada") || name.starts_with("madm")) return true;
+    if (name.starts_with("mac_") || name.starts_with("mada") || name.starts_with("madm"))
+      return true;
     return name.find("legacy") == std::string::npos &&
            std::ranges::none_of(isa::forms_of(fields_.opcode), [&](const isa::Form& form) {
              return form.encoding == Encoding::e32 && context_.target.is_in(form.chips);
@@ -282,7 +287,8 @@ class Binder {
       const bool takes_second = is_high && source.range.count > 1;
       source.range = {static_cast<uint16_t>(source.range.first + (takes_second ? 1 : 0)), 1};
     } else if (is_high && source.kind == Source::Kind::constant) {
-      const bool is_negative_inline = field.kind == Written::integer && field.value < 0 && field.value >= -16;
+      const bool is_negative_inline =
+          field.kind == Written::integer && field.value < 0 && field.value >= -16;
       source.value = is_negative_inline ? low_bits(32) : 0;
     }
   }
@@ -301,7 +307,8 @@ class Binder {
                                context_.family() >= Family::gfx11_0;
       const bool takes_high = half == 0 ? selects(op_sel, i) : selects(op_sel_hi, i, -1);
       select_element(source, field, takes_high && !is_repeated);
-      if (selects(half == 0 ? neg_lo : neg_hi, i)) source.flipped ^= 1U << (width_of(source.type) - 1);
+      if (selects(half == 0 ? neg_lo : neg_hi, i))
+        source.flipped ^= 1U << (width_of(source.type) - 1);
     }
     if (name_.is_reversed) std::swap(step.sources[0], step.sources[1]);
     place_element(step.result, half);
@@ -312,7 +319,8 @@ class Binder {
   std::vector<Step> join_sources(Type type) const {
     std::vector<Step> steps;
     for (int half = 0; half < 2; ++half) {
-      Step& step = steps.emplace_back(Step{Calculation(*operation_, {}), {written_source(half, type)}});
+      Step& step =
+          steps.emplace_back(Step{Calculation(*operation_, {}), {written_source(half, type)}});
       select_element(step.sources[0], sources_[half], is_high(sources_[half], half));
       step.result.range = results_[0].range;
       place_element(step.result, half);
@@ -343,8 +351,10 @@ class Binder {
   void index_by_m0(Step& step) const {
     const std::string& name = name_.operation;
     const bool is_split = name.starts_with("movrelsd_2");
-    if (name.starts_with("movrels")) step.sources[0].indexing = is_split ? Indexing::low : Indexing::whole;
-    if (!name.starts_with("movrels_")) step.result.indexing = is_split ? Indexing::high : Indexing::whole;
+    if (name.starts_with("movrels"))
+      step.sources[0].indexing = is_split ? Indexing::low : Indexing::whole;
+    if (!name.starts_with("movrels_"))
+      step.result.indexing = is_split ? Indexing::high : Indexing::whole;
   }
 
   // The operation's result goes to EXEC. The named register gets the old EXEC, or the new.

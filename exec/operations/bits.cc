@@ -114,7 +114,7 @@ void add_for_width(OperationTable& t) {
   t.add<i32, kBits>(named("bcnt0_i32_b#"), [](T a) { return std::popcount(static_cast<T>(~a)); });
   t.add<i32, kBits>(named("bcnt1_i32_b#"), [](T a) { return std::popcount(a); });
   t.add<i32, kBits>(named("ff0_i32_b#"), [](T a) { return static_cast<T>(~a) == 0 ? -1 : std::countr_one(a); });
-  t.add<i32, kBits>(named("ff1_i32_b# ctz_i32_b# ffbl_b#"), [](T a) { return a == 0 ? -1 : std::countr_zero(a); });
+  t.add<i32, kBits>(named("ff1_i32_b# ctz_i32_b# ffbl_b#"), [](T a) { return a == 0 ? -1 : std::countr_zero(a); }).spreads(lowest_one);
   t.add<i32, kBits>(named("flbit_i32_b# clz_i32_u# ffbh_u#"), [](T a) { return a == 0 ? -1 : std::countl_zero(a); });
   t.add<i32, kSigned>(kBits == u32 ? "flbit_i32 cls_i32 ffbh_i32" : "flbit_i32_i64 cls_i32_i64", [](Signed a) {
     return a == 0 || a == -1 ? -1 : std::countl_zero(static_cast<T>(a < 0 ? ~a : a));

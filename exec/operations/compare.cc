@@ -46,7 +46,8 @@ void add_float_compares(OperationTable& t) {
   add_pair<kType>(t, "cmp_gt_*", "cmp_ngt_*", kGreater);
   add_pair<kType>(t, "cmp_le_*", "cmp_nle_*", [](auto a, auto b) { return a <= b; });
   add_pair<kType>(t, "cmp_ge_*", "cmp_nge_*", [](auto a, auto b) { return a >= b; });
-  add_pair<kType>(t, "cmp_lg_*", "cmp_nlg_*", [](auto a, auto b) { return std::islessgreater(a, b); });
+  add_pair<kType>(t, "cmp_lg_*", "cmp_nlg_*",
+                  [](auto a, auto b) { return std::islessgreater(a, b); });
   add_pair<kType>(t, "cmp_u_*", "cmp_o_*", [](auto a, auto b) { return std::isunordered(a, b); });
   const auto is_of_class = [](auto a, uint32_t mask) {
     using T = decltype(a);

@@ -77,13 +77,20 @@ T div_fixup(T quotient, T denominator, T numerator) {
 }
 
 // The first 1201 bits of 2/pi after the point.
-constexpr uint64_t kTwoOverPi[] = {0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, 0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
+constexpr uint64_t kTwoOverPi[] = {
+    0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+    0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+    0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+    0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+    0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b0000};
 
 // 53 of those bits, from where they begin to matter for an angle of this size.
 double trig_preop(double angle, uint32_t segment) {
   const int exponent = biased_exponent(angle);
   const int first = static_cast<int>(segment & 31) * 53 + std::max(exponent - 1077, 0);
-  const auto word = [](size_t index) { return index < std::size(kTwoOverPi) ? kTwoOverPi[index] : 0; };
+  const auto word = [](size_t index) {
+    return index < std::size(kTwoOverPi) ? kTwoOverPi[index] : 0;
+  };
   const int shift = first % 64;
   const uint64_t bits = word(first / 64) << shift | word(first / 64 + 1) >> 1 >> (63 - shift);
   return std::ldexp(static_cast<double>(bits >> 11), -53 - first + (exponent >= 1968 ? 128 : 0));

@@ -23,8 +23,9 @@ constexpr float kMaxFloat = std::numeric_limits<float>::max();
 WAVESIM_USES_FMA void fma_lanes(const uint32_t* a, const uint32_t* b, const uint32_t* c,
                                 uint32_t* result, int count) {
   for (int lane = 0; lane < count; ++lane) {
-    result[lane] = std::bit_cast<uint32_t>(__builtin_fmaf(
-        std::bit_cast<float>(a[lane]), std::bit_cast<float>(b[lane]), std::bit_cast<float>(c[lane])));
+    result[lane] = std::bit_cast<uint32_t>(__builtin_fmaf(std::bit_cast<float>(a[lane]),
+                                                          std::bit_cast<float>(b[lane]),
+                                                          std::bit_cast<float>(c[lane])));
   }
 }
 
@@ -74,7 +75,9 @@ template <typename T>
 T finite(T value) {
   return std::isinf(value) ? std::copysign(std::numeric_limits<T>::max(), value) : value;
 }
-float zero_if_infinite(float value) { return std::isinf(value) ? std::copysign(0.0F, value) : value; }
+float zero_if_infinite(float value) {
+  return std::isinf(value) ? std::copysign(0.0F, value) : value;
+}
 
 struct CubeFace {
   float id;

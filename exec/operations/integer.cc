@@ -42,7 +42,8 @@ uint64_t quad_sad(uint64_t bytes, U reference, uint64_t sums, bool masked, bool 
 U average_bytes(U a, U b, U round_up) {
   U result = 0;
   for (int shift = 0; shift < 32; shift += 8) {
-    result |= (((a >> shift) & 0xff) + ((b >> shift) & 0xff) + ((round_up >> shift) & 1)) / 2 << shift;
+    result |= (((a >> shift) & 0xff) + ((b >> shift) & 0xff) + ((round_up >> shift) & 1)) / 2
+              << shift;
   }
   return result;
 }
@@ -73,8 +74,9 @@ void add_for_type(OperationTable& t) {
 
 template <unsigned kShift>
 void add_scaled_sum(OperationTable& t, std::string_view name) {
-  t.add<u32, u32, u32>(name, [](Wide a, Wide b) { return with_carry((a << kShift) + b); })
-      .spreads(upward);
+  t.add<u32, u32, u32>(name, [](Wide a, Wide b) {
+     return with_carry((a << kShift) + b);
+   }).spreads(upward);
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ template <typename T>
 T choose(T a, T b, bool takes_a, Mode mode) {
   if constexpr (std::is_floating_point_v<T>) {
     if (std::isunordered(a, b)) {
-      if (mode.ieee && (is_signaling(a) || is_signaling(b))) return quieted(is_signaling(a) ? a : b);
+      if (mode.ieee && (is_signaling(a) || is_signaling(b)))
+        return quieted(is_signaling(a) ? a : b);
       return !std::isnan(a) ? a : !std::isnan(b) ? b : quieted(a);
     }
   }

@@ -36,10 +36,11 @@ using Kernel = void (*)(const Batch&);
 // Which bits of the result an unknown bit of a source can change.
 enum class Spread : uint8_t {
   all,
-  upward,    // Those at and above it, as in addition.
-  bitwise,   // Each depends on at most one bit of each source, given the `selectors`.
-  halves,    // The first source makes the low half, and the second the high half.
-  equality,  // None, if the sources differ in a known bit.
+  upward,      // Those at and above it, as in addition.
+  bitwise,     // Each depends on at most one bit of each source, given the `selectors`.
+  halves,      // The first source makes the low half, and the second the high half.
+  lowest_one,  // None, if a known 1 lies below it.
+  equality,    // None, if the sources differ in a known bit.
 };
 
 enum class Denormals : uint8_t { by_mode, flushed, kept };

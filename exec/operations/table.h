@@ -111,7 +111,8 @@ struct Loop {
         bits = bits_of<kResult, kSaturates>(returned, batch.control);
       }
       if constexpr (kResult != Type::none) batch.result[0][lane] = static_cast<uint32_t>(bits);
-      if constexpr (width_of(kResult) == 64) batch.result[1][lane] = static_cast<uint32_t>(bits >> 32);
+      if constexpr (width_of(kResult) == 64)
+        batch.result[1][lane] = static_cast<uint32_t>(bits >> 32);
     }
   }
 };

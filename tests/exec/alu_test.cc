@@ -145,6 +145,7 @@ TEST(Alu, UnknownBitsSpreadNoFurtherThanTheyMust) {
       {"gfx900", "s_and_b32 s0, s9, 0; s_or_b32 s1, s9, 0xff; s_lshl_b32 s2, s9, 8; s_add_u32 s3, s2, 5", "s0=0 s1=??????ff s3=??????05 scc=?"},
       {"gfx950", "v_cvt_pk_bf16_f32 v0, 1.0, s9; v_cvt_pk_fp8_f32 v1, 1.0, s9", "v0=????3f80 v1=??????38"},
       {"gfx1030", "v_add_nc_u16 v0, 1, v255; v_lshlrev_b32 v1, v0, 1", "v1@3=10"},
+      {"gfx1030", "v_add_nc_u16 v0, 0, v255; v_ffbl_b32 v1, v0", "v1@8=3 v1@0=????????"},
       {"gfx900", "s_or_b32 s1, s9, 1; s_cmp_eq_u32 s1, 0", "scc=0"},
       {"gfx1030", "v_add_nc_u16 v0, 1, v255; v_add_nc_u32 v1, v0, v0; v_and_b32 v2, 0xffff, v1; v_lshl_or_b32 v3, v0, 16, v2", "v1@1=????0004 v2@1=4 v3@1=20004"},
       {"gfx900", "v_cmp_gt_u32 vcc, 4, v255; v_cndmask_b32 v0, v9, v255, vcc; v_cmp_eq_u32 vcc, 1, v0", "v0@3=3 v0@4=???????? vcc=???????????????2"},
@@ -156,7 +157,8 @@ TEST(Alu, UnknownBitsSpreadNoFurtherThanTheyMust) {
 
 TEST(Alu, SixBitElementsCrossDwords) {
   Snippet snippet("gfx950");
-  for (int i = 0; i < 16; ++i) snippet.run(isa::cat("v_mov_b32 v", 64 + i, ", 1.0; v_mov_b32 v", 80 + i, ", -2.0"));
+  for (int i = 0; i < 16; ++i)
+    snippet.run(isa::cat("v_mov_b32 v", 64 + i, ", 1.0; v_mov_b32 v", 80 + i, ", -2.0"));
   snippet.run(
       "v_cvt_scalef32_2xpk16_fp6_f32 v[0:5], v[64:79], v[80:95], 1.0;"
       "v_cvt_scalef32_pk32_f32_fp6 v[8:39], v[0:5], 2.0");
@@ -193,10 +195,11 @@ TEST(BranchCondition, GivesOneChoiceToOneValue) {
   EXPECT_EQ(choice("s_cmp_lt_i32 s4, 8; s_cselect_b64 s[0:1], -1, 0; s_andn2_b64 vcc, exec, s[0:1]",
                    "s_cbranch_vccnz 0", 3),
             opposite);
-  EXPECT_EQ(choice("s_cmp_lt_i32 s4, 8; s_cselect_b64 s[0:1], -1, 0; v_cndmask_b32 v0, 0, 1, s[0:1];"
-                   "v_cmp_ne_u32 vcc, 1, v0",
-                   "s_cbranch_vccz 0", 4),
-            first);
+  EXPECT_EQ(
+      choice("s_cmp_lt_i32 s4, 8; s_cselect_b64 s[0:1], -1, 0; v_cndmask_b32 v0, 0, 1, s[0:1];"
+             "v_cmp_ne_u32 vcc, 1, v0",
+             "s_cbranch_vccz 0", 4),
+      first);
   EXPECT_EQ(choice("v_mov_b32 v0, 8; v_cmp_lt_i32 vcc, s4, v0", "s_cbranch_vccz 0", 5), opposite);
   EXPECT_NE(choice("s_cmp_lt_i32 s4, 9", "s_cbranch_scc1 0", 1).first, first.first);
 }
@@ -213,7 +216,8 @@ TEST(BranchCondition, MakesWhatDependsOnAChoiceKnown) {
 
 TEST(Alu, FoldsOneLaneWithoutAWave) {
   const auto fold = [](const char* text) {
-    return Snippet("gfx900").prepare(text)[0].fold([](uint16_t number) { return Scalar::of(number & 0xff); });
+    return Snippet("gfx900").prepare(text)[0].fold(
+        [](uint16_t number) { return Scalar::of(number & 0xff); });
   };
   EXPECT_EQ(fold("v_lshl_add_u32 v0, v3, 4, s2").value_or(Scalar()).bits, 50U);
   EXPECT_EQ(fold("s_lshl_b64 s[0:1], s[2:3], 1").value_or(Scalar()).bits, 0x600000004U);
@@ -228,7 +232,9 @@ std::string sample_of(const isa::Form& form) {
     const int last = slot.widths == 0 ? 0 : std::countr_zero(slot.widths) - 1;
     const char* bank = slot.kinds.has(vgpr) ? "v" : slot.kinds.has(agpr) ? "a" : "s";
     const bool is_register = *bank != 's' || slot.kinds.has(scalar);
-    operands.push_back(is_register ? isa::cat(bank, "[0:", last, ']') : slot.kinds.has(vcc) ? "vcc" : "0");
+    operands.push_back(is_register           ? isa::cat(bank, "[0:", last, ']')
+                       : slot.kinds.has(vcc) ? "vcc"
+                                             : "0");
   }
   const std::string text = ' ' + isa::join(operands, ", ");
   switch (form.encoding) {
@@ -243,7 +249,8 @@ std::string sample_of(const isa::Form& form) {
 TEST(Alu, HasSemanticsForAllButTheseOpcodes) {
   using enum isa::Class;
   std::set<std::string> lacking;
-  for (const char* chip : {"gfx600", "gfx803", "gfx906", "gfx950", "gfx1010", "gfx1030", "gfx1150", "gfx1200"}) {
+  for (const char* chip :
+       {"gfx600", "gfx803", "gfx906", "gfx950", "gfx1010", "gfx1030", "gfx1150", "gfx1200"}) {
     Snippet snippet(chip);
     isa::Decoder decoder(snippet.target);
     for (size_t opcode = 0; opcode < isa::opcode_count(); ++opcode) {
@@ -258,11 +265,12 @@ TEST(Alu, HasSemanticsForAllButTheseOpcodes) {
       }
     }
   }
-  EXPECT_EQ(isa::join({lacking.begin(), lacking.end()}, " "), 
-            "s_alloc_vgpr s_barrier_init s_barrier_join s_barrier_leave s_barrier_signal_isfirst "
-            "s_cbranch_i_fork s_get_barrier_state s_rfe_b64 s_rfe_restore_b64 s_sendmsg_rtn_b32 "
-            "s_sendmsg_rtn_b64 s_subvector_loop_begin s_subvector_loop_end v_illegal v_mqsad_u32_u8 "
-            "v_screen_partition_4se_b32");
+  EXPECT_EQ(
+      isa::join({lacking.begin(), lacking.end()}, " "),
+      "s_alloc_vgpr s_barrier_init s_barrier_join s_barrier_leave s_barrier_signal_isfirst "
+      "s_cbranch_i_fork s_get_barrier_state s_rfe_b64 s_rfe_restore_b64 s_sendmsg_rtn_b32 "
+      "s_sendmsg_rtn_b64 s_subvector_loop_begin s_subvector_loop_end v_illegal v_mqsad_u32_u8 "
+      "v_screen_partition_4se_b32");
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ T sample(std::mt19937_64& random) {
   const uint64_t shift = random() % 3 == 0 ? random() % (kMantissa + 1) : 0;
   uint64_t mantissa = random() & low_bits(kMantissa);
   mantissa = random() % 2 == 0 ? mantissa >> shift : mantissa >> shift << shift;
-  return std::bit_cast<T>(static_cast<Bits>((random() % 2 * kExponents + exponent) << kMantissa | mantissa));
+  return std::bit_cast<T>(
+      static_cast<Bits>((random() % 2 * kExponents + exponent) << kMantissa | mantissa));
 }
 
 // The operands are in v[0:1] and v[2:3], and the result comes back in the first.
@@ -45,7 +46,8 @@ void expect_as_on_host(std::string_view code, Host host) {
     for (const AluInstruction& instruction : prepared) instruction.execute(snippet.wave);
     for (int lane = 0; lane < kMaxLanes; ++lane) {
       const auto [a, b] = operands[lane];
-      const auto bits = static_cast<Bits>(Scalar::join(snippet.vgpr(0).lane(lane), snippet.vgpr(1).lane(lane)).bits);
+      const auto bits = static_cast<Bits>(
+          Scalar::join(snippet.vgpr(0).lane(lane), snippet.vgpr(1).lane(lane)).bits);
       if (std::isnan(host(a, b)) && std::isnan(std::bit_cast<T>(bits))) continue;
       ASSERT_EQ(bits, std::bit_cast<Bits>(host(a, b))) << std::hexfloat << a << ", " << b;
     }
@@ -54,7 +56,8 @@ void expect_as_on_host(std::string_view code, Host host) {
 
 TEST(Division, OfFloatsIsCorrectlyRounded) {
   expect_as_on_host<float>(
-      "v_div_scale_f32 v4, s[0:1], v2, v2, v0; v_div_scale_f32 v5, vcc, v0, v2, v0; v_rcp_f32 v6, v4;"
+      "v_div_scale_f32 v4, s[0:1], v2, v2, v0; v_div_scale_f32 v5, vcc, v0, v2, v0; v_rcp_f32 v6, "
+      "v4;"
       "v_fma_f32 v7, -v4, v6, 1.0; v_fma_f32 v6, v7, v6, v6; v_mul_f32 v7, v5, v6;"
       "v_fma_f32 v8, -v4, v7, v5; v_fma_f32 v7, v8, v6, v7; v_fma_f32 v8, -v4, v7, v5;"
       "v_div_fmas_f32 v8, v8, v6, v7; v_div_fixup_f32 v0, v8, v2, v0",
@@ -75,7 +78,8 @@ TEST(Division, OfDoublesIsCorrectlyRounded) {
 
 TEST(SquareRoot, OfFloatsIsCorrectlyRounded) {
   expect_as_on_host<float>(
-      "v_mul_f32 v1, 0x4f800000, v0; v_cmp_gt_f32 vcc, 0xf800000, v0; v_cndmask_b32 v0, v0, v1, vcc;"
+      "v_mul_f32 v1, 0x4f800000, v0; v_cmp_gt_f32 vcc, 0xf800000, v0; v_cndmask_b32 v0, v0, v1, "
+      "vcc;"
       "v_sqrt_f32 v1, v0; v_add_u32 v2, -1, v1; v_add_u32 v3, 1, v1;"
       "v_fma_f32 v4, -v2, v1, v0; v_fma_f32 v5, -v3, v1, v0;"
       "v_cmp_ge_f32 s[0:1], 0, v4; v_cndmask_b32 v1, v1, v2, s[0:1];"
@@ -102,8 +106,8 @@ TEST(SquareRoot, OfDoublesIsCorrectlyRounded) {
 
 TEST(Formats, HaveTheirPublishedLimits) {
   const std::pair<FloatFormat, float> largest[] = {
-      {kF16, 65504}, {kFp8, 448}, {kBf8, 57344}, {kFp8Fnuz, 240}, {kBf8Fnuz, 57344},
-      {kFp6, 7.5},   {kBf6, 28},  {kFp4, 6}};
+      {kF16, 65504},     {kFp8, 448}, {kBf8, 57344}, {kFp8Fnuz, 240},
+      {kBf8Fnuz, 57344}, {kFp6, 7.5}, {kBf6, 28},    {kFp4, 6}};
   for (const auto& [format, limit] : largest) {
     EXPECT_EQ(decode(format, encode(format, 1e9, Rounding::nearest_even, true)), limit);
   }
@@ -115,8 +119,10 @@ TEST(Formats, HaveTheirPublishedLimits) {
 }
 
 TEST(Formats, RoundBetweenEveryPairOfNeighbors) {
-  for (const FloatFormat& format : {kF16, kBf16, kFp8, kBf8, kFp8Fnuz, kBf8Fnuz, kFp6, kBf6, kFp4}) {
-    for (uint32_t low = 0; low + 1 < format.sign_bit() && std::isfinite(decode(format, low + 1)); ++low) {
+  for (const FloatFormat& format :
+       {kF16, kBf16, kFp8, kBf8, kFp8Fnuz, kBf8Fnuz, kFp6, kBf6, kFp4}) {
+    for (uint32_t low = 0; low + 1 < format.sign_bit() && std::isfinite(decode(format, low + 1));
+         ++low) {
       const double middle = (double{decode(format, low)} + decode(format, low + 1)) / 2;
       ASSERT_EQ(encode(format, decode(format, low), Rounding::up), low);
       ASSERT_EQ(encode(format, middle), low + low % 2);

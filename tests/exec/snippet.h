@@ -14,7 +14,8 @@ namespace wavesim::exec {
 // v255 holds each lane's id. No other register is set.
 class Snippet {
  public:
-  explicit Snippet(const char* chip) : target(isa::parse_target(chip)), wave(target, target.wave_size) {
+  explicit Snippet(const char* chip)
+      : target(isa::parse_target(chip)), wave(target, target.wave_size) {
     for (int lane = 0; lane < wave.wave_size(); ++lane) vgpr(255).set_lane(lane, Scalar::of(lane));
   }
 
@@ -52,7 +53,8 @@ class Snippet {
   std::string show(std::string_view name) const {
     const Scalar value = read(name);
     std::string digits;
-    for (int shift = 0; shift == 0 || (shift < 64 && value.maybe_ones() >> shift != 0); shift += 4) {
+    for (int shift = 0; shift == 0 || (shift < 64 && value.maybe_ones() >> shift != 0);
+         shift += 4) {
       const Scalar digit = value.field(shift, 4);
       digits.insert(0, 1, digit.is_known() ? "0123456789abcdef"[digit.bits] : '?');
     }

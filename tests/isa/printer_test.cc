@@ -32,7 +32,8 @@ TEST(Printer, KeepsWhatIsWrittenInItsOwnSpelling) {
       {"gfx900", "s_waitcnt vmcnt(1) lgkmcnt(0)"},
       {"gfx900", "ds_swizzle_b32 v0, v1 offset:swizzle(SWAP,16)"},
       {"gfx900", "tbuffer_load_format_x v0, off, s[4:7], dfmt:4, nfmt:7, s1 offset:4"},
-      {"gfx1100", "v_dual_fmaak_f32 v0, v1, v2, 0x40490fdb :: v_dual_fmamk_f32 v3, v4, 0x40490fdb, v5"},
+      {"gfx1100",
+       "v_dual_fmaak_f32 v0, v1, v2, 0x40490fdb :: v_dual_fmamk_f32 v3, v4, 0x40490fdb, v5"},
       {"gfx1100", "v_add_f16_e64 v0.h, v1.l, lit(1)"},
       {"gfx1100", "s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)"},
       {"gfx1030", "image_sample v[0:3], [v4, v9, v2], s[0:7], s[8:11] dmask:15 dim:SQ_RSRC_IMG_3D"},
@@ -50,15 +51,17 @@ TEST(Printer, ReplacesSymbolsThatHaveValues) {
 }
 
 TEST(Fields, RefuseAModifierWithoutOneValue) {
-  for (const char* text : {"ds_read_b32 v0, v1 offset:LATER", "ds_read_b32 v0, v1 offset:4 offset:8",
-                           "v_pk_add_f16 v0, v1, v2 op_sel:[A,0]", "v_pk_add_f16 v0, v1, v2 op_sel:[2,0]",
-                           "v_mov_b32_sdwa v0, v1 dst_sel:WORD_2"}) {
+  for (const char* text :
+       {"ds_read_b32 v0, v1 offset:LATER", "ds_read_b32 v0, v1 offset:4 offset:8",
+        "v_pk_add_f16 v0, v1, v2 op_sel:[A,0]", "v_pk_add_f16 v0, v1, v2 op_sel:[2,0]",
+        "v_mov_b32_sdwa v0, v1 dst_sel:WORD_2"}) {
     EXPECT_THROW(reprinted("gfx900", text), InputError) << text;
   }
 }
 
 TEST(Fields, HaveOperandsInOrderWithTheirRoles) {
-  const Fields fields = fields_of(Decoder(parse_target("gfx900")).decode("v_addc_co_u32 v1, 7, v2"));
+  const Fields fields =
+      fields_of(Decoder(parse_target("gfx900")).decode("v_addc_co_u32 v1, 7, v2"));
   ASSERT_EQ(fields.operands.size(), 5U);
   EXPECT_TRUE(fields.operands[1].omitted);
   EXPECT_EQ(fields.operand(Role::dst, 1)->range.first, reg::kVcc);
@@ -86,14 +89,17 @@ class RoundTrip : public testing::TestWithParam<const char*> {
     std::string source;
     for (size_t i = 0; i < lines.size(); ++i) source += cat('L', i, ":\n", lines[i], '\n');
     const std::string output =
-        tools_.run("llvm-mc", {"-triple=amdgcn", cat("-mcpu=", GetParam()), "-show-encoding"}, source).output;
+        tools_
+            .run("llvm-mc", {"-triple=amdgcn", cat("-mcpu=", GetParam()), "-show-encoding"}, source)
+            .output;
     std::vector<Encoded> encoded(lines.size());
     size_t at = 0;
     for (const std::string_view line : split(output, '\n')) {
       if (line[0] == 'L') at = std::stoul(std::string(line.substr(1)));
       const size_t comment = line.find("; encoding: ");
       if (comment == std::string_view::npos) continue;
-      encoded[at] = {std::string(trim(line.substr(0, comment))), std::string(line.substr(line.rfind('[')))};
+      encoded[at] = {std::string(trim(line.substr(0, comment))),
+                     std::string(line.substr(line.rfind('[')))};
     }
     return encoded;
   }
@@ -118,7 +124,8 @@ class RoundTrip : public testing::TestWithParam<const char*> {
     }
     const std::vector<Encoded> after = assemble(printed);
     for (size_t i = 0; i < printed.size(); ++i) {
-      EXPECT_EQ(after[i].bytes, before[origins[i]].bytes) << lines[origins[i]] << " => " << printed[i];
+      EXPECT_EQ(after[i].bytes, before[origins[i]].bytes)
+          << lines[origins[i]] << " => " << printed[i];
     }
     return valid;
   }
@@ -126,7 +133,9 @@ class RoundTrip : public testing::TestWithParam<const char*> {
   // Some invalid words crash llvm-mc, and then their batch is lost.
   std::string disassemble(const std::string& bytes) const {
     try {
-      return tools_.run("llvm-mc", {"-triple=amdgcn", cat("-mcpu=", GetParam()), "-disassemble"}, bytes).output;
+      return tools_
+          .run("llvm-mc", {"-triple=amdgcn", cat("-mcpu=", GetParam()), "-disassemble"}, bytes)
+          .output;
     } catch (const InputError&) {
       return "";
     }
@@ -142,9 +151,10 @@ class RoundTrip : public testing::TestWithParam<const char*> {
 
 // Those at the edges of what is inline for some type.
 constexpr std::string_view kConstants[] = {
-    "64", "65", "-16", "-17", "1.0", "-4.0", "1.5", "-0.0", "0.15915494", "0.15915494309189532",
-    "0x3c00", "0x3f80", "0x3118", "0xffff", "0x3f800000", "0x3e22f983", "0xffffffff", "0x3c003c00",
-    "0x3ff00000", "0x3ff0000000000000"};
+    "64",         "65",         "-16",        "-17",        "1.0",
+    "-4.0",       "1.5",        "-0.0",       "0.15915494", "0.15915494309189532",
+    "0x3c00",     "0x3f80",     "0x3118",     "0xffff",     "0x3f800000",
+    "0x3e22f983", "0xffffffff", "0x3c003c00", "0x3ff00000", "0x3ff0000000000000"};
 
 class FormWriter {
  public:
@@ -154,16 +164,18 @@ class FormWriter {
   std::string write(const Form& form, std::string_view constant) const {
     std::vector<std::string> operands;
     for (const Slot& slot : parse_slots(form.slots)) {
-      const bool takes_it = !constant.empty() && slot.kinds.has(Slot::Kind::constant) && slot.role &&
-                            *slot.role <= Role::src2;
+      const bool takes_it = !constant.empty() && slot.kinds.has(Slot::Kind::constant) &&
+                            slot.role && *slot.role <= Role::src2;
       operands.push_back(takes_it ? std::string(std::exchange(constant, {}))
                                   : operand(slot, static_cast<int>(operands.size())));
     }
     const std::string text = ' ' + join(operands, ", ");
     switch (form.encoding) {
       case Encoding::e64: return cat(form.mnemonic, "_e64", text);
-      case Encoding::dpp: return cat(form.mnemonic, "_dpp", text, " quad_perm:[1,0,3,2] row_mask:0x5");
-      case Encoding::e64_dpp: return cat(form.mnemonic, "_e64_dpp", text, " dpp8:[7,0,1,2,3,4,5,6]");
+      case Encoding::dpp:
+        return cat(form.mnemonic, "_dpp", text, " quad_perm:[1,0,3,2] row_mask:0x5");
+      case Encoding::e64_dpp:
+        return cat(form.mnemonic, "_e64_dpp", text, " dpp8:[7,0,1,2,3,4,5,6]");
       case Encoding::sdwa: return cat(form.mnemonic, "_sdwa", text, " src0_sel:WORD_1");
       case Encoding::vopd: return cat("v_dual_mov_b32 v201, v202 :: ", form.mnemonic, text);
       default: return cat(form.mnemonic, text);
@@ -174,7 +186,9 @@ class FormWriter {
   std::string operand(const Slot& slot, int position) const {
     using enum Slot::Kind;
     const int width = slot.widths == 0 ? 4 : std::countr_zero(slot.widths);
-    const auto registers = [&](char bank, int first) { return cat(bank, '[', first, ':', first + width - 1, ']'); };
+    const auto registers = [&](char bank, int first) {
+      return cat(bank, '[', first, ':', first + width - 1, ']');
+    };
     if (slot.kinds.has(off) && slot.role == Role::address) return "off";
     if (slot.kinds.has(vgpr)) return registers('v', position * 32);
     if (slot.kinds.has(agpr)) return registers('a', position * 32);
@@ -217,16 +231,19 @@ TEST_P(RoundTrip, KeepsWhatTheDisassemblerPrints) {
   std::string listing;
   for (int sample = 1; sample <= 4000; ++sample) {
     const uint64_t format = sample % 8 == 0 ? 0 : sample % 8 == 1 ? 0x80000000 : 0xc0000000;
-    const uint64_t source = sample % 16 == 0 ? 0xf9 + random() % 2 : sparse() & 0xffff;  // SDWA, DPP
+    const uint64_t source =
+        sample % 16 == 0 ? 0xf9 + random() % 2 : sparse() & 0xffff;  // SDWA, DPP
     for (const uint64_t word : {format | (random() & 0xffff0000) | source, sparse(), sparse()}) {
-      for (int shift = 0; shift < 32; shift += 8) bytes += hexadecimal((word >> shift) & 0xff) + ' ';
+      for (int shift = 0; shift < 32; shift += 8)
+        bytes += hexadecimal((word >> shift) & 0xff) + ' ';
     }
     bytes += '\n';
     if (sample % 500 == 0) listing += disassemble(std::exchange(bytes, ""));
   }
   std::vector<std::string> lines;
   for (const std::string_view line : split(listing, '\n')) {
-    if (line[0] != '.' && line.find_first_of("/;") == std::string_view::npos) lines.emplace_back(line);
+    if (line[0] != '.' && line.find_first_of("/;") == std::string_view::npos)
+      lines.emplace_back(line);
   }
   EXPECT_GT(expect_round_trip(lines), 1000);
 }
