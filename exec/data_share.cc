@@ -23,6 +23,28 @@ unsigned swizzle_source(unsigned pattern, unsigned lane, bool has_rotate) {
   return ((lane & mask) | pattern >> 5U) ^ pattern >> 10U;
 }
 
+// A group of lanes reads a matrix row by row, and each lane receives one column.
+template <unsigned Width, unsigned Rows, unsigned Group>
+Payload transposed(const Payload& loaded) {
+  const auto bytes_at = [](unsigned bit) {
+    return low_bits((bit + Width + 7) / 8) & ~low_bits(bit / 8);
+  };
+  Payload result{};
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+    for (unsigned row = 0; row < Rows; ++row) {
+      const unsigned element = row * Group + lane % Group;
+      const unsigned source = lane / Group * Group + element / Rows;
+      const unsigned from = element % Rows * Width;
+      const unsigned to = row * Width;
+      const unsigned value =
+          (loaded.get<uint16_t>(source, from / 8) >> (from % 8)) & low_bits(Width);
+      result.set<uint16_t>(lane, to / 8, result.get<uint16_t>(lane, to / 8) | value << (to % 8));
+      if ((loaded.unknown[source] & bytes_at(from)) != 0) result.unknown[lane] |= bytes_at(to);
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 void exchange_lanes(const MemoryOperation& operation, Wave& wave) {
@@ -65,28 +87,14 @@ void exchange_lanes(const MemoryOperation& operation, Wave& wave) {
   wave.vector(operation.result.first).write(result, wave.exec());
 }
 
-// A group of lanes reads a matrix row by row, and each lane receives one column.
 Payload transposed(const MemoryOperation& operation, const Payload& loaded) {
-  const unsigned width = operation.transposed_bits;
-  const unsigned per_lane = 8 * operation.bytes / width;
-  const unsigned group = operation.addressing == MemoryOperation::Addressing::lds ? 16 : 8;
-  Payload result{};
-  for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
-    for (unsigned row = 0; row < per_lane; ++row) {
-      const unsigned element = row * group + lane % group;
-      const unsigned source = lane / group * group + element / per_lane;
-      const unsigned from = element % per_lane * width;
-      const unsigned to = row * width;
-      const auto bytes_at = [width](unsigned bit) {
-        return low_bits((bit + width + 7) / 8) & ~low_bits(bit / 8);
-      };
-      const unsigned value =
-          (loaded.get<uint16_t>(source, from / 8) >> (from % 8)) & low_bits(width);
-      result.set<uint16_t>(lane, to / 8, result.get<uint16_t>(lane, to / 8) | value << (to % 8));
-      if ((loaded.unknown[source] & bytes_at(from)) != 0) result.unknown[lane] |= bytes_at(to);
-    }
+  if (operation.addressing != MemoryOperation::Addressing::lds) return transposed<16, 8, 8>(loaded);
+  switch (operation.transposed_bits) {
+    case 4: return transposed<4, 16, 16>(loaded);
+    case 6: return transposed<6, 16, 16>(loaded);
+    case 8: return transposed<8, 8, 16>(loaded);
+    default: return transposed<16, 4, 16>(loaded);
   }
-  return result;
 }
 
 }  // namespace wavesim::exec

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <limits>
 #include <optional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -17,8 +18,10 @@
 
 #ifdef __x86_64__
 #define WAVESIM_WITH_FMA __attribute__((target_clones("fma", "default")))
+#define WAVESIM_WITH_AVX2 __attribute__((target_clones("avx2", "default")))
 #else
 #define WAVESIM_WITH_FMA
+#define WAVESIM_WITH_AVX2
 #endif
 
 namespace wavesim::exec {
@@ -104,48 +107,109 @@ const ValueTable& table_of(Element element, bool is_signed, Family family) {
 
 // The registers of one matrix, and how their bits become numbers.
 struct Source {
-  uint16_t first = 0;
+  isa::RegisterRange range;
   Element element{};
   const ValueTable* table = nullptr;
 
-  // A bit for each of `count` lanes whose element is known.
-  LaneMask known(const Wave& wave, Position at, int count) const {
+  const Vector* registers(const Wave& wave) const { return &wave.vector(range.first); }
+
+  bool is_all_known(const Wave& wave) const {
     LaneMask lanes = kAllLanes;
-    for (int byte = at.bit / 8; byte < (at.bit + width_of(element) + 7) / 8; ++byte) {
-      lanes &= wave.vector(first + byte / 4).known_bytes[byte % 4];
-    }
-    return (lanes >> at.lane) & low_bits(count);
+    for (int i = 0; i < range.count; ++i) lanes &= registers(wave)[i].known();
+    return lanes == kAllLanes;
   }
 
-  void read(const Wave& wave, Position at, int count, double* out) const {
-    const uint32_t* low = &wave.vector(first + at.bit / 32).lanes[at.lane];
-    const uint32_t* high = &wave.vector(first + at.bit / 32 + 1).lanes[at.lane];
-    for (int i = 0; i < count; ++i)
-      out[i] = std::bit_cast<double>(uint64_t{high[i]} << 32U | low[i]);
-  }
-
-  void read(const Wave& wave, Position at, int count, float* __restrict out) const {
-    const uint32_t* words = &wave.vector(first + at.bit / 32).lanes[at.lane];
-    const int shift = at.bit % 32;
-    const auto each = [&](auto convert) {
-      for (int i = 0; i < count; ++i) out[i] = convert(words[i] >> shift);
-    };
-    switch (element) {
-      case Element::f16: return each([](uint32_t bits) { return from_f16(bits); });
-      case Element::bf16: return each([](uint32_t bits) { return from_bf16(bits); });
-      case Element::xf32:
-        return each([](uint32_t bits) { return std::bit_cast<float>(bits & ~0x1fffU); });
-      case Element::f32:
-      case Element::i32: return each([](uint32_t bits) { return std::bit_cast<float>(bits); });
-      default: break;
+  // A bit for each of `count` lanes whose element is known in all of these rows.
+  LaneMask known(const Wave& wave, std::span<const Position> rows, int count) const {
+    LaneMask lanes = low_bits(count);
+    if (rows.size() > 1 && is_all_known(wave)) return lanes;
+    for (size_t row = 0; row < rows.size() && lanes != 0; ++row) {
+      const Position at = rows[row];
+      for (int byte = at.bit / 8; byte < (at.bit + width_of(element) + 7) / 8; ++byte) {
+        lanes &= registers(wave)[byte / 4].known_bytes[byte % 4] >> at.lane;
+      }
     }
-    const int width = width_of(element);
-    const uint32_t* next = &wave.vector(first + (at.bit + width - 1) / 32).lanes[at.lane];
-    for (int i = 0; i < count; ++i) {
-      out[i] = (*table)[((uint64_t{next[i]} << 32U | words[i]) >> shift) & low_bits(width)];
-    }
+    return lanes;
   }
 };
+
+// Compilers do not vectorize these conversions reliably, so they are spelled with vector types.
+template <int Count, Element Type>
+[[gnu::always_inline]] inline void widen_rows(const Vector* registers,
+                                              std::span<const Position> rows, float* out) {
+  constexpr int kWidth = std::min(Count, 8);
+  using Words [[gnu::vector_size(4 * kWidth)]] = int32_t;
+  using Reals [[gnu::vector_size(4 * kWidth)]] = float;
+  for (const Position at : rows) {
+    for (int i = 0; i < Count; i += kWidth, out += kWidth) {
+      Words bits;
+      std::memcpy(&bits, &registers[at.bit >> 5].lanes[at.lane + i], sizeof bits);
+      if constexpr (Type == Element::xf32) bits &= ~0x1fff;
+      if constexpr (width_of(Type) == 16) bits = bits >> (at.bit & 31) << 16;
+      if constexpr (Type == Element::f16) {
+        const Words size = (bits >> 3) & 0x0fffe000;
+        const Words normal = size + 0x38000000 + ((size >= 0x0f800000) & 0x38000000);
+        const Reals subnormal = __builtin_convertvector(size, Reals) * 0x1p-37F;
+        bits =
+            (size < 0x00800000 ? reinterpret_cast<Words>(subnormal) : normal) | (bits & INT32_MIN);
+      }
+      std::memcpy(out, &bits, sizeof bits);
+    }
+  }
+}
+
+template <int Count>
+[[gnu::always_inline]] inline void read_rows(const Source& source, const Vector* registers,
+                                             std::span<const Position> rows, float* out) {
+  switch (source.element) {
+    case Element::f16: return widen_rows<Count, Element::f16>(registers, rows, out);
+    case Element::bf16: return widen_rows<Count, Element::bf16>(registers, rows, out);
+    case Element::xf32: return widen_rows<Count, Element::xf32>(registers, rows, out);
+    case Element::f32:
+    case Element::i32: return widen_rows<Count, Element::f32>(registers, rows, out);
+    default: break;
+  }
+  const int width = width_of(source.element);
+  for (const Position at : rows) {
+    const uint32_t* words = &registers[at.bit / 32].lanes[at.lane];
+    const uint32_t* next = &registers[(at.bit + width - 1) / 32].lanes[at.lane];
+    for (int i = 0; i < Count; ++i) {
+      const uint64_t bits = (uint64_t{next[i]} << 32U | words[i]) >> (at.bit % 32);
+      *out++ = (*source.table)[bits & low_bits(width)];
+    }
+  }
+}
+
+// These read `count` lanes from each position, into consecutive elements.
+WAVESIM_WITH_AVX2 void read_floats(const Source& source, const Vector* registers,
+                                   std::span<const Position> rows, int count, float* out) {
+  if (count == 4) return read_rows<4>(source, registers, rows, out);
+  if (count == 16) return read_rows<16>(source, registers, rows, out);
+  read_rows<32>(source, registers, rows, out);
+}
+
+void read(const Source& source, const Wave& wave, std::span<const Position> rows, int count,
+          float* out) {
+  read_floats(source, source.registers(wave), rows, count, out);
+}
+
+void read(const Source& source, const Wave& wave, std::span<const Position> rows, int count,
+          double* out) {
+  for (const Position at : rows) {
+    const Vector* pair = source.registers(wave) + at.bit / 32;
+    for (int lane = at.lane; lane < at.lane + count; ++lane) {
+      *out++ = std::bit_cast<double>(uint64_t{pair[1].lanes[lane]} << 32U | pair[0].lanes[lane]);
+    }
+  }
+}
+
+template <int Count>
+void write_words(const float* values, std::span<const Position> rows, Vector* registers) {
+  for (const Position at : rows) {
+    std::memcpy(&registers[at.bit >> 5].lanes[at.lane], values, Count * sizeof(float));
+    values += Count;
+  }
+}
 
 Type type_of(Element element) {
   switch (element) {
@@ -170,15 +234,15 @@ class MatrixInstruction::Product {
     const unsigned high = fields.value_of(Modifier::neg_hi);
     const auto source = [&](Role role, Element element, bool is_signed) {
       const bool is_narrow = width_of(element) <= 8;
-      return Source{fields.operand(role)->range.first, element,
+      return Source{fields.operand(role)->range, element,
                     is_narrow ? &table_of(element, is_signed, layout.family) : nullptr};
     };
     a_ = source(Role::src0, layout.a, !is_rdna || has_bit(low, 0));
     b_ = source(Role::src1, layout.b, !is_rdna || has_bit(low, 1));
-    c_ = {result_.first, layout.d};
+    c_ = {result_, layout.d};
     if (const isa::OperandField* c = fields.operand(Role::src2);
         c != nullptr && !layout.is_sparse) {
-      c_.first = c->range.first;
+      c_.range = c->range;
       if (!c->range.is_vector()) uniform_c_ = *c;
     }
     if (layout.d == Element::f64 && layout.family >= Family::gfx942) {
@@ -190,7 +254,7 @@ class MatrixInstruction::Product {
       takes_abs_of_c_ = has_bit(high, 2);
     }
     if (layout.is_sparse) {
-      indices_ = {fields.operand(Role::src3)->range.first, Element::i4};
+      indices_ = {fields.operand(Role::src3)->range, Element::i4};
     } else if (fields.operand(Role::src3, 1) != nullptr) {
       for (int side = 0; side < 2; ++side) {
         const int byte = (has_bit(fields.value_of(Modifier::op_sel), side) ? 1 : 0) +
@@ -215,12 +279,28 @@ class MatrixInstruction::Product {
   void tabulate() {
     for (int block = 0; block < layout_.blocks; ++block) {
       for (int i = 0; i < stored_depth(); ++i) a_columns_.push_back(layout_.a_column(block, i));
-      for (int i = 0; i < layout_.k; ++i) b_rows_.push_back(layout_.b_row(block, i));
       for (int i = 0; i < layout_.m; ++i) d_rows_.push_back(layout_.d_row(block, i));
+      for (int i = 0; i < layout_.k; ++i) {
+        const Position row = layout_.b_row(block, i);
+        for (int first = 0; first < layout_.m; first += b_lanes()) {
+          b_rows_.push_back({layout_.b_lane(row.lane + first), row.bit});
+        }
+      }
+    }
+    for (int i = 0; i < stored_depth() && layout_.is_sparse; i += 2) {
+      index_columns_.push_back(layout_.sparse_index(i));
     }
   }
 
   int stored_depth() const { return layout_.is_sparse ? layout_.k / 2 : layout_.k; }
+
+  // The lanes of B that stay together.
+  int b_lanes() const { return layout_.lane_pattern == 0 ? layout_.m : std::min(layout_.m, 16); }
+
+  std::span<const Position> of_block(const std::vector<Position>& all, int block) const {
+    const size_t count = all.size() / layout_.blocks;
+    return std::span(all).subspan(block * count, count);
+  }
 
   template <typename Real>
   void execute(Wave& wave) const {
@@ -229,66 +309,79 @@ class MatrixInstruction::Product {
     alignas(32) Real b[kMaxTile];
     alignas(32) Real d[kMaxTile];
     LaneMask known[kMaxLanes];  // For each row of D.
+    bool is_any_known = false;
     for (int block = 0; block < layout_.blocks; ++block) {
       const LaneMask rows = gather_a(wave, block, a);
       const LaneMask columns = rows != 0 ? gather_b(wave, block, b) : 0;
-      for (int i = 0; i < m; ++i) {
-        const Position at = d_rows_[block * m + i];
-        const bool has_product = has_bit(rows, i) && columns != 0;
-        known[block * m + i] =
-            has_product ? columns & gather_c(wave, at, d + (block * m + i) * m) : 0;
-        if (!has_product) std::fill_n(d + (block * m + i) * m, m, 0);
-      }
-      if (columns != 0) accumulate(a, b, d + block * m * m);
+      LaneMask* known_rows = known + block * m;
+      for (int i = 0; i < m; ++i) known_rows[i] = has_bit(rows, i) ? columns : 0;
+      if (columns == 0 && layout_.blocks == 1) break;
+      is_any_known = true;
+      Real* tile = d + block * m * m;
+      gather_c(wave, block, tile, known_rows);
+      if (columns != 0) accumulate(a, b, tile);
     }
-    scatter(wave, d, known);
+    Vector* registers = &wave.vector(result_.first);
+    if (is_any_known) write(d, registers);
+    mark(std::span(known, d_rows_.size()), registers);
+    for (Vector& result : std::span(registers, result_.count)) {
+      result.uniform_lanes = 0;
+      if (result.known() != kAllLanes) result.id = wave.fresh_id();
+    }
   }
 
   template <typename Real>
-  void negate(int operand, int index, Real* row) const {
-    if (!has_bit(index % 2 == 0 ? negates_even_ : negates_odd_, operand)) return;
-    for (int i = 0; i < layout_.m; ++i) row[i] = -row[i];
+  void negate(int operand, int rows, Real* tile) const {
+    for (int row = 0; row < rows && has_bit(negates_even_ | negates_odd_, operand); ++row) {
+      if (!has_bit(row % 2 == 0 || operand == 2 ? negates_even_ : negates_odd_, operand)) continue;
+      for (int i = row * layout_.m; i < (row + 1) * layout_.m; ++i) tile[i] = -tile[i];
+    }
   }
 
-  // These return the rows of A, or the columns of B or C, that are known.
+  // These return the rows of A, or the columns of B, that are known.
   template <typename Real>
   LaneMask gather_a(const Wave& wave, int block, Real* tile) const {
     const int m = layout_.m;
-    LaneMask known = low_bits(m);
-    if (layout_.is_sparse) std::fill_n(tile, m * layout_.k, 0);
-    for (int column = 0; column < stored_depth() && known != 0; ++column) {
-      const Position at = a_columns_[block * stored_depth() + column];
-      Real stored[32];
-      Real* values = layout_.is_sparse ? stored : tile + column * m;
-      known &= a_.known(wave, at, m);
-      a_.read(wave, at, m, values);
-      negate(0, column, values);
-      if (!layout_.is_sparse) continue;
-      const Position index = layout_.sparse_index(column);
-      known &= indices_.known(wave, {index.lane, index.bit & ~3}, m);
+    LaneMask known = a_.known(wave, of_block(a_columns_, block), m);
+    if (known == 0) return 0;
+    read(a_, wave, of_block(a_columns_, block), m, tile);
+    negate(0, stored_depth(), tile);
+    if (layout_.is_sparse) {
+      known &= indices_.known(wave, index_columns_, m);
+      expand(*indices_.registers(wave), tile);
+    }
+    return known & finish_input(wave, 0, tile);
+  }
+
+  // In place, from the last columns to the first.
+  template <typename Real>
+  void expand(const Vector& indices, Real* tile) const {
+    const int m = layout_.m;
+    for (int column = stored_depth() - 2; column >= 0; column -= 2) {
+      const Position at = index_columns_[column / 2];
       for (int i = 0; i < m; ++i) {
-        const int place = (wave.vector(indices_.first).lanes[index.lane + i] >> index.bit) & 3;
-        tile[(column / 2 * 4 + place) * m + i] += values[i];
+        const uint32_t places = indices.lanes[at.lane + i] >> at.bit;
+        std::array<Real, 4> group{};
+        group[places & 3] += tile[column * m + i];
+        group[(places >> 2) & 3] += tile[(column + 1) * m + i];
+        for (int place = 0; place < 4; ++place) tile[(2 * column + place) * m + i] = group[place];
       }
     }
-    return known != 0 ? known & finish_input(wave, 0, tile) : 0;
   }
 
   template <typename Real>
   LaneMask gather_b(const Wave& wave, int block, Real* tile) const {
-    const int m = layout_.m;
-    const int count = layout_.lane_pattern == 0 ? m : std::min(m, 16);
-    LaneMask unknown = 0;
-    for (int row = 0; row < layout_.k; ++row) {
-      for (int first = 0; first < m; first += count) {
-        Position at = b_rows_[block * layout_.k + row];
-        if (layout_.lane_pattern != 0) at.lane = layout_.b_lane(at.lane + first);
-        unknown |= (b_.known(wave, at, count) ^ low_bits(count)) << first;
-        b_.read(wave, at, count, tile + row * m + first);
-      }
-      negate(1, row, tile + row * m);
+    const std::span<const Position> rows = of_block(b_rows_, block);
+    LaneMask known = low_bits(layout_.m);
+    for (size_t part = 0; part < rows.size() && (part > 0 || !b_.is_all_known(wave)); ++part) {
+      const LaneMask unknown =
+          b_.known(wave, rows.subspan(part, 1), b_lanes()) ^ low_bits(b_lanes());
+      known &= ~(unknown << (part * b_lanes() % layout_.m));
     }
-    return ~unknown & finish_input(wave, 1, tile);
+    if (known == 0) return 0;
+    read(b_, wave, rows, b_lanes(), tile);
+    negate(1, layout_.k, tile);
+    return known & finish_input(wave, 1, tile);
   }
 
   // Flushes denormals and applies scales. Returns the rows or columns whose scales are known.
@@ -313,28 +406,31 @@ class MatrixInstruction::Product {
     return known;
   }
 
+  // Takes from `known` the elements that C lacks.
   template <typename Real>
-  LaneMask gather_c(const Wave& wave, Position at, Real* row) const {
+  void gather_c(const Wave& wave, int block, Real* tile, LaneMask* known) const {
     const int m = layout_.m;
-    LaneMask known = low_bits(m);
+    const std::span<const Position> rows = of_block(d_rows_, block);
     if (uniform_c_) {
       const Scalar value = uniform_c_->kind == isa::Argument::Kind::real
                                ? Scalar::of(constant_bits(*uniform_c_, type_of(layout_.d)))
                                : wave.read(*uniform_c_, sizeof(Real) / 4);
       using Bits = std::conditional_t<sizeof(Real) == 4, uint32_t, uint64_t>;
-      std::fill_n(row, m,
+      std::fill_n(tile, m * m,
                   layout_.d == Element::f16 ? from_f16(value.bits)
                   : layout_.d == Element::bf16
                       ? from_bf16(value.bits)
                       : std::bit_cast<Real>(static_cast<Bits>(value.bits)));
-      if (!value.is_known()) known = 0;
+      if (!value.is_known()) std::fill_n(known, m, 0);
     } else {
-      known = c_.known(wave, at, m);
-      c_.read(wave, at, m, row);
+      read(c_, wave, rows, m, tile);
+      for (int i = c_.is_all_known(wave) ? m : 0; i < m; ++i) {
+        known[i] &= c_.known(wave, rows.subspan(i, 1), m);
+      }
     }
-    if (takes_abs_of_c_) std::transform(row, row + m, row, [](Real x) { return std::abs(x); });
-    negate(2, 0, row);
-    return known;
+    if (takes_abs_of_c_)
+      std::transform(tile, tile + m * m, tile, [](Real x) { return std::abs(x); });
+    negate(2, m, tile);
   }
 
   void accumulate(const double* a, const double* b, double* d) const {
@@ -358,45 +454,47 @@ class MatrixInstruction::Product {
     }
   }
 
-  template <typename Real>
-  void scatter(Wave& wave, const Real* d, const LaneMask* known) const {
-    const int m = layout_.m;
+  void mark(std::span<const LaneMask> known, Vector* registers) const {
     const int bytes = width_of(layout_.d) / 8;
-    for (size_t row = 0; row < d_rows_.size(); ++row) {
+    const bool is_alike = std::ranges::count(known, known[0]) == std::ssize(known);
+    if (bytes >= 4 && is_alike && (known[0] == 0 || known[0] == low_bits(layout_.m))) {
+      for (Vector& result : std::span(registers, result_.count)) {
+        result.set_known(known[0] != 0 ? kAllLanes : ~low_bits(layout_.wave_size));
+      }
+      return;
+    }
+    for (size_t row = 0; row < known.size(); ++row) {
       const Position at = d_rows_[row];
-      Vector* target = &wave.vector(result_.first + at.bit / 32);
-      write_row(d + row * m, at, target);
-      const LaneMask lanes = low_bits(m) << at.lane;
-      for (int byte = at.bit % 32 / 8, end = byte + bytes; byte < end; ++byte) {
-        Vector& part = target[byte / 4];
+      const LaneMask lanes = low_bits(layout_.m) << at.lane;
+      for (int byte = at.bit / 8; byte < at.bit / 8 + bytes; ++byte) {
+        Vector& part = registers[byte / 4];
         part.known_bytes[byte % 4] = (part.known_bytes[byte % 4] & ~lanes) | known[row] << at.lane;
         part.unset_bytes[byte % 4] &= ~lanes;
       }
     }
-    for (uint16_t number = result_.first; number < result_.end(); ++number) {
-      Vector& result = wave.vector(number);
-      result.uniform_lanes = 0;
-      if (result.known() != kAllLanes) result.id = wave.fresh_id();
+  }
+
+  void write(const double* values, Vector* registers) const {
+    for (const Position at : d_rows_) {
+      for (int lane = at.lane; lane < at.lane + layout_.m; ++lane, ++values) {
+        registers[at.bit / 32].lanes[lane] = std::bit_cast<uint64_t>(*values);
+        registers[at.bit / 32 + 1].lanes[lane] = std::bit_cast<uint64_t>(*values) >> 32U;
+      }
     }
   }
 
-  void write_row(const double* values, Position at, Vector* target) const {
-    for (int j = 0; j < layout_.m; ++j) {
-      target[0].lanes[at.lane + j] = std::bit_cast<uint64_t>(values[j]);
-      target[1].lanes[at.lane + j] = std::bit_cast<uint64_t>(values[j]) >> 32U;
-    }
-  }
-
-  void write_row(const float* values, Position at, Vector* target) const {
-    uint32_t* words = &target->lanes[at.lane];
+  void write(const float* values, Vector* registers) const {
     if (width_of(layout_.d) == 32) {
-      std::memcpy(words, values, layout_.m * sizeof(float));
-      return;
+      if (layout_.m == 4) return write_words<4>(values, d_rows_, registers);
+      if (layout_.m == 16) return write_words<16>(values, d_rows_, registers);
+      return write_words<32>(values, d_rows_, registers);
     }
-    const int shift = at.bit % 32;
-    for (int j = 0; j < layout_.m; ++j) {
-      const uint32_t bits = encode(layout_.d == Element::f16 ? kF16 : kBf16, values[j]);
-      words[j] = (words[j] & ~(0xffffU << shift)) | bits << shift;
+    for (const Position at : d_rows_) {
+      const int shift = at.bit % 32;
+      for (uint32_t& word : std::span(registers[at.bit / 32].lanes).subspan(at.lane, layout_.m)) {
+        const uint32_t bits = encode(layout_.d == Element::f16 ? kF16 : kBf16, *values++);
+        word = (word & ~(0xffffU << shift)) | bits << shift;
+      }
     }
   }
 
@@ -409,6 +507,7 @@ class MatrixInstruction::Product {
   std::optional<isa::Argument> uniform_c_;
   std::vector<Scale> scales_;
   std::vector<Position> a_columns_;
+  std::vector<Position> index_columns_;
   std::vector<Position> b_rows_;
   std::vector<Position> d_rows_;
 

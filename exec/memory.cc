@@ -63,6 +63,7 @@ void Buffer::forget(uint64_t offset, uint64_t count) {
 }
 
 std::optional<uint64_t> Buffer::first_unknown() const {
+  if (is_clobbered() && size_ != 0) return 0;
   for (uint64_t index = 0; index <= size_ / 32; ++index) {
     if (unknown_[index] != 0) return 32 * index + std::countr_zero(unknown_[index]);
   }
@@ -108,10 +109,12 @@ const GlobalMemory::Region& GlobalMemory::region_at(uint64_t address, unsigned c
                        isa::counted(nearest->buffer->size(), "byte")));
 }
 
-void GlobalMemory::settle() {
+void GlobalMemory::clobber() {
+  if (is_clobbered_.load(std::memory_order_relaxed)) return;
   for (const Region& region : regions_) {
-    if (!can_trust(region)) region.buffer->forget();
+    if (region.is_writable) region.buffer->clobber();
   }
+  is_clobbered_ = true;
 }
 
 }  // namespace wavesim::exec

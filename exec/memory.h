@@ -63,6 +63,10 @@ class Buffer {
   void forget(uint64_t offset, uint64_t count);
   void forget() { forget(0, size_); }
 
+  // Makes all of it unknown for good, whatever read() says and whatever is written later.
+  void clobber() { is_clobbered_->store(true, std::memory_order_relaxed); }
+  bool is_clobbered() const { return is_clobbered_->load(std::memory_order_relaxed); }
+
   std::optional<uint64_t> first_unknown() const;
 
  private:
@@ -84,6 +88,7 @@ class Buffer {
   std::unique_ptr<uint32_t[], Free> unknown_;  // A bit for each byte.
   std::unique_ptr<uint8_t[], Free> owned_;
   uint8_t* data_;
+  std::unique_ptr<std::atomic<bool>> is_clobbered_ = std::make_unique<std::atomic<bool>>();
 };
 
 // An access that the hardware would not survive, or that leaves its buffer.
@@ -116,12 +121,7 @@ class GlobalMemory {
   const Region& region_at(uint64_t address, unsigned count, bool is_write, int lane) const;
 
   // Records a store that may have gone anywhere: nothing writable is known from then on.
-  void clobber() { is_clobbered_.store(true, std::memory_order_relaxed); }
-  bool is_clobbered() const { return is_clobbered_.load(std::memory_order_relaxed); }
-  bool can_trust(const Region& region) const { return !region.is_writable || !is_clobbered(); }
-
-  // Carries that over to the buffers, once no wave runs.
-  void settle();
+  void clobber();
 
  private:
   std::vector<Region> regions_;  // In order of address.

@@ -216,9 +216,9 @@ class Transfer {
     }
   }
 
-  Vector dword_of(const Payload& payload, unsigned dword, unsigned some, unsigned all) {
-    Vector value;
-    for (int lane = 0; lane < kMaxLanes; ++lane) {
+  void copy_dword(const Payload& payload, unsigned dword, unsigned some, unsigned all,
+                  Vector& value) {
+    for (int lane = 0; lane < wave_.wave_size(); ++lane) {
       value.lanes[lane] = payload.get<uint32_t>(lane, 4 * dword);
     }
     value.set_known(kAllLanes, some != 0 ? wave_.fresh_id() : 0);
@@ -232,7 +232,6 @@ class Transfer {
         });
       }
     }
-    return value;
   }
 
   void write_registers(const Payload& payload, uint16_t first, unsigned dwords,
@@ -245,7 +244,14 @@ class Transfer {
       all &= payload.unknown[lane];
     }
     for (unsigned dword = 0; dword < dwords; ++dword) {
-      wave_.vector(first + dword).write(dword_of(payload, dword, some, all), wave_.exec(), bytes);
+      Vector& target = wave_.vector(first + dword);
+      if (bytes == 0b1111 && wave_.exec().bits == wave_.all_lanes()) {
+        copy_dword(payload, dword, some, all, target);
+        continue;
+      }
+      Vector value{};
+      copy_dword(payload, dword, some, all, value);
+      target.write(value, wave_.exec(), bytes);
     }
   }
 

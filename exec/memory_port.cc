@@ -1,6 +1,8 @@
 #include "exec/memory_port.h"
 
 #include <algorithm>
+#include <bit>
+#include <type_traits>
 
 #include "isa/text.h"
 
@@ -37,12 +39,41 @@ inline MemoryPort::Location MemoryPort::locate(const Access& access, int lane, u
     recent_ = &global_.region_at(address, count, is_write,
                                  access.is_scalar ? MemoryFault::kScalar : lane);
   }
-  return {recent_->buffer.get(), address - recent_->address, global_.can_trust(*recent_)};
+  return {recent_->buffer.get(), address - recent_->address, !recent_->buffer->is_clobbered()};
+}
+
+// Where address 0 would lie, if one buffer holds all the bytes of every lane.
+std::optional<MemoryPort::Location> MemoryPort::common_origin(const Access& access) {
+  if (access.dword_stride != 4) return std::nullopt;
+  const int first = std::countr_zero(access.known);
+  Location origin = locate(access, first, access.addresses[first], access.sizes[first]);
+  if (origin.buffer == nullptr || origin.buffer->size() < access.bytes) return std::nullopt;
+  origin.offset -= access.addresses[first];
+  const uint64_t last = origin.buffer->size() - access.bytes;
+  bool fits = true;
+  for_each_lane(access.known, [&](int lane) {
+    fits &= origin.offset + access.addresses[lane] <= last && access.sizes[lane] == access.bytes;
+  });
+  return fits ? std::optional(origin) : std::nullopt;
 }
 
 // Visits each run of a lane's bytes that are adjacent in memory.
 template <typename Visit>
 void MemoryPort::for_each_piece(const Access& access, Visit visit) {
+  if (access.known == 0) return;
+  // Most accesses lie in one buffer, and have a size that one move can copy.
+  if (const std::optional<Location> origin = common_origin(access)) {
+    const auto each = [&](auto size) {
+      for_each_lane(access.known, [&](int lane) {
+        visit(lane, 0, size,
+              Location{origin->buffer, origin->offset + access.addresses[lane], origin->can_trust});
+      });
+    };
+    if (access.bytes == 4) return each(std::integral_constant<unsigned, 4>());
+    if (access.bytes == 8) return each(std::integral_constant<unsigned, 8>());
+    if (access.bytes == 16) return each(std::integral_constant<unsigned, 16>());
+    return each(access.bytes);
+  }
   if (access.dword_stride == 4) {
     return for_each_lane(access.known, [&](int lane) {
       const unsigned size = access.sizes[lane];
@@ -63,7 +94,7 @@ void MemoryPort::for_each_piece(const Access& access, Visit visit) {
 void MemoryPort::load(const Access& access, Payload& payload) {
   for_each_lane(access.lanes & ~access.known,
                 [&](int lane) { payload.unknown[lane] = Payload::kAllUnknown; });
-  for_each_piece(access, [&](int lane, unsigned first, unsigned count, const Location& at) {
+  for_each_piece(access, [&](int lane, unsigned first, auto count, const Location& at) {
     if (at.buffer == nullptr) return;
     const ByteMask unknown = at.buffer->read(at.offset, count, &payload.bytes[lane][first]);
     payload.unknown[lane] |= at.can_trust ? unknown << first : Payload::kAllUnknown;
@@ -71,7 +102,7 @@ void MemoryPort::load(const Access& access, Payload& payload) {
 }
 
 void MemoryPort::store(const Access& access, const Payload& payload) {
-  for_each_piece(access, [&](int lane, unsigned first, unsigned count, const Location& at) {
+  for_each_piece(access, [&](int lane, unsigned first, auto count, const Location& at) {
     if (at.buffer == nullptr) return;
     const ByteMask unknown = (payload.unknown[lane] >> first) & low_bits(count);
     at.buffer->write(at.offset, count, &payload.bytes[lane][first], unknown);
@@ -117,7 +148,7 @@ uint64_t MemoryPort::load_scalars(uint64_t address, unsigned bytes, uint8_t* out
   const GlobalMemory::Region& region = global_.region_at(address, 1, false, MemoryFault::kScalar);
   const uint64_t offset = address - region.address;
   const unsigned inside = std::min<uint64_t>(bytes, region.buffer->size() - offset);
-  uint64_t unknown = global_.can_trust(region) ? ~low_bits(inside) : ~uint64_t{0};
+  uint64_t unknown = region.buffer->is_clobbered() ? ~uint64_t{0} : ~low_bits(inside);
   for (unsigned done = 0; done < inside; done += 16) {
     unknown |=
         uint64_t{region.buffer->read(offset + done, std::min(inside - done, 16U), out + done)}

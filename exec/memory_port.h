@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "exec/access.h"
 #include "exec/atomic_operation.h"
@@ -59,6 +60,7 @@ class MemoryPort {
   };
 
   Location locate(const Access& access, int lane, uint64_t address, unsigned count);
+  std::optional<Location> common_origin(const Access& access);
 
   template <typename Visit>
   void for_each_piece(const Access& access, Visit visit);

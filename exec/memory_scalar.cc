@@ -50,7 +50,7 @@ void load(const MemoryOperation& operation, const Access& access, ValueId addres
     std::fill(&bytes[operation.bytes], &bytes[4], is_negative ? 0xff : 0);
     if (unknown != 0) unknown = 0b1111;
   }
-  for (unsigned done = 0; done < operation.bytes; done += 4) {
+  for (unsigned done = 0; done < 4U * operation.result.count; done += 4) {
     // The scalar cache is for what does not change while a kernel runs.
     const ValueId id = operation.bypasses_cache
                            ? state.fresh_id()

@@ -28,6 +28,8 @@ std::optional<Kind> control_kind(const isa::Instruction& instruction) {
   if (name.ends_with("_fork") || name == "s_cbranch_join" || name.starts_with("s_subvector")) {
     return Kind::unsupported;
   }
+  // On its own, this would scale a later MFMA.
+  if (name == "v_mfma_ld_scale_b32") return Kind::unsupported;
   if (instruction.is(Class::end)) return Kind::end;
   if (name == "s_call_b64") return Kind::call;
   if (instruction.is_any({Class::jump, Class::call})) return Kind::jump;

@@ -39,10 +39,9 @@ class Scheduler {
       }
       work();
     }
-    if (error_) dispatch_.memory().clobber();
-    dispatch_.memory().settle();
-    if (error_) std::rethrow_exception(error_);
-    return summary_;
+    if (!error_) return summary_;
+    dispatch_.memory().clobber();
+    std::rethrow_exception(error_);
   }
 
  private:
