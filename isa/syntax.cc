@@ -181,7 +181,9 @@ class SyntaxParser {
 
   // A cache bit of gfx90a's memory instructions. After a comma, it is the register.
   bool is_scc_modifier(std::string_view word, size_t start) const {
-    if (word != "scc" || syntax_.mnemonic_.find('_') == 1) return false;
+    if (word != "scc" || syntax_.argument_count_ < 2 || syntax_.mnemonic_.find('_') == 1) {
+      return false;
+    }
     return !trim(cursor_.since(0).substr(0, start)).ends_with(',');
   }
 

@@ -17,11 +17,11 @@ constexpr int kFlatScratchLow = 20;  // On RDNA; the high half follows.
 constexpr std::string_view kNoOperations[] = {"s_sleep_var", "s_version", "v_clrexcp", "v_nop",
                                               "v_pipeflush"};
 
-class Control final : public Executor {
- public:
-  using Action = std::function<void(ScalarState&)>;
+using Action = std::function<void(ScalarState&)>;
 
-  explicit Control(Action action) : action_(std::move(action)) {}
+class ScalarEffect final : public Executor {
+ public:
+  explicit ScalarEffect(Action action) : action_(std::move(action)) {}
 
   void execute(Wave& wave) const override { execute_scalar(wave); }
   bool execute_indexed(Wave& wave) const override { return execute_scalar(wave); }
@@ -64,17 +64,17 @@ BitField hwreg_field(const isa::Instruction& instruction) {
   return {(instruction.immediate >> 6) & 31, ((instruction.immediate >> 11) & 31) + 1};
 }
 
-Control::Action set_mode(BitField field, const Source& value) {
+Action set_mode(BitField field, const Source& value) {
   return [=](ScalarState& state) { state.mode = field.inserted(state.mode, value.read(state)); };
 }
 
-Control::Action set_register(uint16_t number, BitField field, const Source& value) {
+Action set_register(uint16_t number, BitField field, const Source& value) {
   return [=](ScalarState& state) {
     state.write(number, field.inserted(state.read(number), value.read(state)));
   };
 }
 
-Control::Action set_hardware_register(const Context& context) {
+Action set_hardware_register(const Context& context) {
   const int id = context.instruction.hardware_register();
   const BitField field = hwreg_field(context.instruction);
   if (id == isa::hwreg::kMode) return set_mode(field, source_at(context, 1));
@@ -82,7 +82,7 @@ Control::Action set_hardware_register(const Context& context) {
   return set_register(reg::kFlatScratch + (id & 1), field, source_at(context, 1));
 }
 
-Control::Action get_hardware_register(const Context& context) {
+Action get_hardware_register(const Context& context) {
   const int id = context.instruction.hardware_register();
   const BitField field = hwreg_field(context.instruction);
   const isa::RegisterRange result = context.fields.operands[0].range;
@@ -98,7 +98,7 @@ Control::Action get_hardware_register(const Context& context) {
   };
 }
 
-Control::Action start_indexing(const Context& context) {
+Action start_indexing(const Context& context) {
   return [index = set_register(reg::kM0, kIndex, source_at(context, 0)),
           operands =
               set_register(reg::kM0, kIndexedOperands, source_at(context, 1))](ScalarState& state) {
@@ -108,7 +108,7 @@ Control::Action start_indexing(const Context& context) {
   };
 }
 
-Control::Action set_vskip(const Context& context) {
+Action set_vskip(const Context& context) {
   return [bits = source_at(context, 0), position = source_at(context, 1)](ScalarState& state) {
     const Scalar at = position.read(state).truncated(5);
     state.mode = kVskipBit.inserted(
@@ -117,7 +117,7 @@ Control::Action set_vskip(const Context& context) {
   };
 }
 
-std::optional<Control::Action> action_of(const Context& context) {
+std::optional<Action> action_of(const Context& context) {
   const isa::Instruction& instruction = context.instruction;
   const std::string_view name = context.name();
   if (instruction.is(Class::setreg)) return set_hardware_register(context);
@@ -135,15 +135,15 @@ std::optional<Control::Action> action_of(const Context& context) {
   const bool is_idle = instruction.encoding == isa::Encoding::sopp ||
                        instruction.is_any({Class::wait, Class::barrier}) ||
                        std::ranges::count(kNoOperations, name) > 0;
-  if (is_idle && !writes) return Control::Action();
+  if (is_idle && !writes) return Action();
   return std::nullopt;
 }
 
 }  // namespace
 
 std::unique_ptr<Executor> prepare_control(const Context& context) {
-  std::optional<Control::Action> action = action_of(context);
-  return action ? std::make_unique<Control>(std::move(*action)) : nullptr;
+  std::optional<Action> action = action_of(context);
+  return action ? std::make_unique<ScalarEffect>(std::move(*action)) : nullptr;
 }
 
 }  // namespace wavesim::exec
