@@ -15,7 +15,38 @@ namespace reg = isa::reg;
 constexpr size_t kMaxSteps = 2;
 using Steps = std::span<const Step>;
 
+// The common case, without the bookkeeping for unknown bits. False if it is not that case.
+bool run_known_integers(const Step& step, ScalarState& state) {
+  const Operation& operation = step.calculation.operation();
+  if (step.calculation.mode_bits() != 0) return false;
+  std::array<std::array<uint32_t, 2>, kMaxSources> sources{};
+  std::array<uint32_t, 2> result{};
+  uint32_t flag = 0;
+  Batch batch{.result = {result.data(), &result[1]}, .flag = &flag};
+  for (int i = 0; i < operation.source_count; ++i) {
+    const Source& source = step.sources[i];
+    const bool is_register = source.kind == Source::Kind::scalar;
+    if (source.has_modifiers() || (!is_register && source.kind != Source::Kind::constant))
+      return false;
+    sources[i] = {static_cast<uint32_t>(source.value), static_cast<uint32_t>(source.value >> 32)};
+    for (int dword = 0; dword < source.range.count; ++dword) {
+      const Scalar value = state.read(static_cast<uint16_t>(source.range.first + dword));
+      if (!value.is_known()) return false;
+      sources[i][dword] = static_cast<uint32_t>(value.bits);
+    }
+    batch.sources[i] = {sources[i].data(), &sources[i][1]};
+  }
+  step.calculation.run(0, batch);
+  for (int dword = 0; dword < step.result.range.count; ++dword) {
+    state.write(static_cast<uint16_t>(step.result.range.first + dword), Scalar::of(result[dword]));
+  }
+  if (!operation.has_flag) flag = (result[0] | result[1]) != 0 ? 1 : 0;
+  if (!step.flag.empty()) state.write(reg::kScc, Scalar::of(flag));
+  return true;
+}
+
 void run_scalar(Steps steps, ScalarState& state) {
+  if (steps.size() == 1 && run_known_integers(steps[0], state)) return;
   std::array<ScalarResult, kMaxSteps> results;
   for (size_t s = 0; s < steps.size(); ++s) {
     ScalarSources sources;

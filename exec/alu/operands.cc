@@ -67,41 +67,55 @@ ByteSelect ByteSelect::then(const ByteSelect& next) const {
   return both;
 }
 
+uint32_t ByteSelect::apply(uint32_t bits) const {
+  uint32_t result = 0;
+  for (int byte = 0; byte < 4; ++byte) {
+    const uint32_t taken = from_[byte] == kZero ? 0 : (bits >> (8 * (from_[byte] & 3))) & 0xff;
+    result |= (from_[byte] >= kSignOf ? (taken >> 7) * 0xff : taken) << (8 * byte);
+  }
+  return result;
+}
+
 Scalar ByteSelect::apply(const Scalar& value) const {
-  const auto rearranged = [this](uint64_t bits) {
-    uint64_t result = 0;
-    for (int byte = 0; byte < 4; ++byte) {
-      const uint64_t taken = from_[byte] == kZero ? 0 : (bits >> (8 * (from_[byte] & 3))) & 0xff;
-      result |= (from_[byte] >= kSignOf ? (taken >> 7) * 0xff : taken) << (8 * byte);
-    }
-    return result;
-  };
   Scalar result = value;
-  result.bits = rearranged(value.bits);
-  result.known = ~rearranged(~value.known);
+  result.bits = apply(static_cast<uint32_t>(value.bits));
+  result.known = ~uint64_t{apply(static_cast<uint32_t>(~value.known))};
   if (result.is_known()) return Scalar::of(result.bits);
   if (!value.is_condition) result.id = combine(value.identity(), std::bit_cast<uint32_t>(from_));
   return result;
 }
 
-void ByteSelect::apply(Vector& vector) const {
-  const Vector old = vector;
-  vector.lanes.fill(0);
+// Most selects move some bytes by one distance and clear the rest, which is one pass.
+void ByteSelect::apply(Lanes& lanes) const {
+  int distance = 0;
+  uint32_t kept = 0;
+  bool is_rotation = true;
   for (int byte = 0; byte < 4; ++byte) {
-    const int from = from_[byte] & 3;
-    const bool is_zero = from_[byte] == kZero;
-    vector.known_bytes[byte] = is_zero ? kAllLanes : old.known_bytes[from];
-    vector.unset_bytes[byte] = is_zero ? 0 : old.unset_bytes[from];
-    if (is_zero) continue;
-    // An arithmetic shift from the top leaves the byte, or its sign in all eight bits.
-    const int down = from_[byte] >= kSignOf ? 31 : 24;
-    for (int lane = 0; lane < kMaxLanes; ++lane) {
-      const int32_t taken = static_cast<int32_t>(old.lanes[lane] << (24 - 8 * from)) >> down;
-      vector.lanes[lane] |= (static_cast<uint32_t>(taken) & 0xff) << (8 * byte);
-    }
+    if (from_[byte] == kZero) continue;
+    const int moved = 8 * ((from_[byte] - byte) & 3);
+    is_rotation &= from_[byte] < kZero && (kept == 0 || moved == distance);
+    distance = moved;
+    kept |= 0xffU << (8 * byte);
   }
-  vector.id = combine(old.id, std::bit_cast<uint32_t>(from_));
-  if (old.uniform_lanes != 0) vector.uniform = Dword(apply(old.uniform.value()));
+  const int back = (32 - distance) & 31;
+  if (is_rotation) {
+    for (uint32_t& lane : lanes) lane = (lane >> distance | lane << back) & kept;
+  } else {
+    for (uint32_t& lane : lanes) lane = apply(lane);
+  }
+}
+
+void ByteSelect::apply(Vector& vector) const {
+  apply(vector.lanes);
+  const std::array<LaneMask, 4> known = vector.known_bytes;
+  const std::array<LaneMask, 4> unset = vector.unset_bytes;
+  for (int byte = 0; byte < 4; ++byte) {
+    const bool is_zero = from_[byte] == kZero;
+    vector.known_bytes[byte] = is_zero ? kAllLanes : known[from_[byte] & 3];
+    vector.unset_bytes[byte] = is_zero ? 0 : unset[from_[byte] & 3];
+  }
+  vector.id = combine(vector.id, std::bit_cast<uint32_t>(from_));
+  if (vector.uniform_lanes != 0) vector.uniform = Dword(apply(vector.uniform.value()));
 }
 
 Source Source::of(isa::RegisterRange registers, Type type) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "exec/alu.h"
@@ -23,13 +24,18 @@ class ByteSelect {
 
   ByteSelect then(const ByteSelect& next) const;
 
-  bool is_identity() const { return from_ == ByteSelect().from_; }
+  bool is_identity() const {
+    return std::bit_cast<uint32_t>(from_) == std::bit_cast<uint32_t>(ByteSelect().from_);
+  }
   Scalar apply(const Scalar& value) const;
   void apply(Vector& vector) const;
 
  private:
   static constexpr uint8_t kZero = 4;
   static constexpr uint8_t kSignOf = 8;  // Plus the number of a byte.
+
+  uint32_t apply(uint32_t bits) const;
+  void apply(Lanes& lanes) const;
 
   std::array<uint8_t, 4> from_ = {0, 1, 2, 3};
 };
