@@ -7,6 +7,7 @@ cc_library(
         "-O3",
         "-ffp-contract=off",
         "-fno-math-errno",
+        "-fno-trapping-math",
     ],
     visibility = ["//visibility:public"],
     deps = ["//isa"],

@@ -38,7 +38,7 @@ void forget_registers_from(uint16_t first, ScalarState& state) {
 }
 
 void forget_vectors_from(uint16_t first, Wave& wave) {
-  const int end = first < reg::kAgpr0 ? reg::kAgpr0 : reg::kCount;
+  const uint16_t end = first < reg::kAgpr0 ? reg::kAgpr0 : reg::kCount;
   for (uint16_t number = first; number < end; ++number) forget_vector(number, wave.exec(), wave);
 }
 
@@ -65,9 +65,7 @@ void AluInstruction::execute(Wave& wave) const {
   for (const isa::RegisterRange range : results_) {
     if (!range.is_vector()) continue;
     if ((modes & mode::kGprIndexing) != 0) forget_vectors_from(range.first, wave);
-    for (uint16_t number = range.first; number < range.end(); ++number) {
-      forget_vector(number, exec, wave);
-    }
+    for (uint16_t i = 0; i < range.count; ++i) forget_vector(range.first + i, exec, wave);
   }
   forget_scalar_results(wave);
 }
@@ -78,8 +76,10 @@ void AluInstruction::execute_scalar(ScalarState& state) const {
 
 void AluInstruction::forget_scalar_results(ScalarState& state) const {
   for (const isa::RegisterRange range : results_) {
-    for (uint16_t number = range.first; number < range.end() && !range.is_vector(); ++number) {
-      state.write(number, Scalar::unknown(state.fresh_id(), number == reg::kScc ? 1 : 32));
+    if (range.is_vector()) continue;
+    const unsigned width = range.first == reg::kScc ? 1 : 32;
+    for (uint16_t i = 0; i < range.count; ++i) {
+      state.write(range.first + i, Scalar::unknown(state.fresh_id(), width));
     }
   }
 }

@@ -1,4 +1,4 @@
-// The packed form is a series of records. Each starts with a byte whose low four bits are a Tag or
+// The packed form is a series of records. Each starts with a byte whose low four bits are a tag or
 // an Argument::Kind, and whose high four are an operand's role or a modifier's form. Numbers take
 // as few bytes as they need, and text is interned.
 #include "isa/fields.h"
@@ -19,8 +19,12 @@ namespace {
 
 using Kind = Argument::Kind;
 
-// `marks` comes before an operand that has any.
-enum Tag : uint8_t { kMarks = 12, kOmittedVcc, kModifier, kSecondHalf };
+// The records that are no plain operand.
+constexpr unsigned kMarks = 12;  // Comes before an operand that has neg, abs, a half or the like.
+constexpr unsigned kOmittedVcc = 13;
+constexpr unsigned kModifier = 14;
+constexpr unsigned kSecondHalf = 15;
+
 constexpr unsigned kNoRole = 15;
 
 struct ModifierSyntax {

@@ -55,17 +55,17 @@ template <Type kType>
   }
 }
 
-template <Type kType, bool kSaturates, typename Value>
+template <Type kType, bool kIsGeneral, typename Value>
 [[gnu::always_inline]] inline uint64_t bits_of(Value value, const Control& control) {
   using enum Type;
   if constexpr (std::is_same_v<Value, Exact>) {
     constexpr int64_t kRange = int64_t{1} << width_of(kType);
     constexpr int64_t kMin = kType == i16 || kType == i32 ? -kRange / 2 : 0;
-    return (kSaturates ? std::clamp(value.value, kMin, kMin + kRange - 1) : value.value) &
+    return (kIsGeneral ? std::clamp(value.value, kMin, kMin + kRange - 1) : value.value) &
            (kRange - 1);
   } else if constexpr (kType == f16) {
-    const bool is_plain = control.rounding == Rounding::nearest_even && !control.saturates_f16;
-    return is_plain ? to_f16(value) : encode(kF16, value, control.rounding, control.saturates_f16);
+    return kIsGeneral ? encode(kF16, value, control.rounding, control.saturates_f16)
+                      : to_f16(value);
   } else if constexpr (kType == bf16) {
     return encode(kBf16, value);
   } else if constexpr (kType == f32) {
@@ -96,8 +96,14 @@ struct Loop {
   static constexpr bool kIsExact =
       std::is_same_v<Returned, Exact> || std::is_same_v<Returned, WithFlag<Exact>>;
 
-  template <bool kSaturates>
+  // The general loop saturates integers, and rounds f16 in any mode.
+  template <bool kIsGeneral>
   static void run(const Batch& shared) {
+    if constexpr (kResult == Type::f16 && !kIsGeneral) {
+      const Control& control = shared.control;
+      if (control.rounding != Rounding::nearest_even || control.saturates_f16)
+        return run<true>(shared);
+    }
     const Batch batch = shared;  // No store can change a copy, so the loop is vectorized.
     for (int lane = 0; lane < batch.count; ++lane) {
       const Returned returned = call(batch, lane, Indices());
@@ -106,9 +112,9 @@ struct Loop {
         batch.flag[lane] = returned ? 1 : 0;
       } else if constexpr (kHasFlag) {
         batch.flag[lane] = returned.flag ? 1 : 0;
-        bits = bits_of<kResult, kSaturates>(returned.value, batch.control);
+        bits = bits_of<kResult, kIsGeneral>(returned.value, batch.control);
       } else {
-        bits = bits_of<kResult, kSaturates>(returned, batch.control);
+        bits = bits_of<kResult, kIsGeneral>(returned, batch.control);
       }
       if constexpr (kResult != Type::none) batch.result[0][lane] = static_cast<uint32_t>(bits);
       if constexpr (width_of(kResult) == 64)

@@ -141,6 +141,13 @@ class RoundTrip : public testing::TestWithParam<const char*> {
     }
   }
 
+  std::string compile(std::string_view source) const {
+    return tools_.output_of("clang",
+                            {"--target=amdgcn-mesa-mesa3d", cat("-mcpu=", GetParam()), "-nogpulib",
+                             "-O2", "-S", "-o", "-", "-x", "cl", "-"},
+                            source);
+  }
+
   const Target target = parse_target(GetParam());
 
  private:
@@ -246,6 +253,39 @@ TEST_P(RoundTrip, KeepsWhatTheDisassemblerPrints) {
       lines.emplace_back(line);
   }
   EXPECT_GT(expect_round_trip(lines), 1000);
+}
+
+TEST_P(RoundTrip, KeepsWhatTheCompilerWrites) {
+  constexpr std::string_view kSource = R"(
+      #pragma OPENCL EXTENSION cl_khr_fp16 : enable
+      constant float Table[] = {3, 1, 4, 1, 5, 9, 2, 6};
+      kernel void mix(global double* d, global half2* h, global char4* c, global long* n, int k) {
+        local float shared[64];
+        int id = __builtin_amdgcn_workitem_id_x();
+        float own[40];
+        for (int i = 0; i < k; ++i) own[i] = Table[i ^ id] / (float)d[i];
+        shared[id] = own[n[id]];
+        __builtin_amdgcn_s_barrier();
+        d[id] = -__builtin_fabs(d[id]) / (shared[id ^ 1] + 0.15915494f);
+        h[id] = h[id].yx * h[k] - (half)1.5f;
+        c[id] = c[id] * c[k].wzyx + (char)__builtin_amdgcn_ds_swizzle(id, 0x41f);
+        __sync_fetch_and_add(n, n[id] / k & 0xffffffffL);
+      })";
+  std::string assembly;
+  try {
+    assembly = compile(kSource);
+  } catch (const InputError& error) {
+    GTEST_SKIP() << error.what();
+  }
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(assembly, '\n')) {
+    const std::string_view code = trim(line.substr(0, line.find(';')));
+    if (!code.empty() && code[0] != '.' && code.find(' ') != std::string_view::npos &&
+        code.find('_') < code.find(' ')) {
+      lines.emplace_back(code);
+    }
+  }
+  EXPECT_GT(expect_round_trip(lines), 200);
 }
 
 INSTANTIATE_TEST_SUITE_P(Chips, RoundTrip,
