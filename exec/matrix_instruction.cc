@@ -133,17 +133,18 @@ struct Source {
   }
 };
 
+using Words [[gnu::vector_size(32)]] = int32_t;
+using Reals [[gnu::vector_size(32)]] = float;
+
 // Compilers do not vectorize these conversions reliably, so they are spelled with vector types.
 template <int Count, Element Type>
 [[gnu::always_inline]] inline void widen_rows(const Vector* registers,
                                               std::span<const Position> rows, float* out) {
   constexpr int kWidth = std::min(Count, 8);
-  using Words [[gnu::vector_size(4 * kWidth)]] = int32_t;
-  using Reals [[gnu::vector_size(4 * kWidth)]] = float;
   for (const Position at : rows) {
     for (int i = 0; i < Count; i += kWidth, out += kWidth) {
-      Words bits;
-      std::memcpy(&bits, &registers[at.bit >> 5].lanes[at.lane + i], sizeof bits);
+      Words bits{};
+      std::memcpy(&bits, &registers[at.bit >> 5].lanes[at.lane + i], kWidth * sizeof(float));
       if constexpr (Type == Element::xf32) bits &= ~0x1fff;
       if constexpr (width_of(Type) == 16) bits = bits >> (at.bit & 31) << 16;
       if constexpr (Type == Element::f16) {
@@ -153,7 +154,7 @@ template <int Count, Element Type>
         bits =
             (size < 0x00800000 ? reinterpret_cast<Words>(subnormal) : normal) | (bits & INT32_MIN);
       }
-      std::memcpy(out, &bits, sizeof bits);
+      std::memcpy(out, &bits, kWidth * sizeof(float));
     }
   }
 }

@@ -116,7 +116,8 @@ class Scheduler {
     summary_.add(workgroup->summary());
     worked_ += workgroup->worked();
     const uint64_t total = dispatch_.workgroup_count();
-    if (++ended_ == kSampleSize && worked_ / ended_ > options_.max_total_instructions / total) {
+    ++ended_;
+    if (ended_ == kSampleSize && worked_ / ended_ > options_.max_total_instructions / total) {
       throw ExecutionError(ExecutionError::Kind::too_long, dispatch_.entry(),
                            isa::cat(code_.location_of(dispatch_.entry()), ": error: ", total,
                                     " workgroups of about ", worked_ / ended_,

@@ -38,7 +38,7 @@ constexpr std::string_view kLongs[] = {
     "($C ? $L : $L)", "(u64)__builtin_fmin(__builtin_fabs($D), 1e18)",
 };
 constexpr std::string_view kFloats[] = {
-    "s->f", "(float)s->u[$#]", "0.5f", "-3.25f",
+    "s->f", "(float)s->u[$#]", "0.5f", "(-3.25f)",
     "($F + $F)", "($F - (float)(int)$U)", "($F * 1.7f)", "($F / (float)($U % 99 + 1))", "(float)$L",
     "__builtin_fmaf($F, 0.3f, $F)", "__builtin_floorf($F)", "__builtin_sqrtf(__builtin_fabsf($F))",
     "($C ? $F : -$F)", "(float)__builtin_fmin(__builtin_fabs($D) + 1, 1e9)",
@@ -62,8 +62,7 @@ constexpr std::string_view kStatements[] = {
     "RELAXED(add, &sums[$U % 8], $U);", "RELAXED(max, &sums[8 + $U % 8], $U);",
     "RELAXED(xor, &totals[$U & 3], $U);", "RELAXED(add, (u64*)&totals[4], $L);",
     "RELAXED(min, (int*)&totals[6], (int)$U);",
-    "{ u32 add = $U, old = 0; while (!__atomic_compare_exchange_n(&totals[7], &old, old + add, 0, "
-    "__ATOMIC_RELAXED, __ATOMIC_RELAXED)); }",
+    "add_by_swapping(&totals[7], $U);",
     "if ($C) { $B }", "if ($C) { $B } else { $B }", "for (u32 i = 0; i < n; ++i) { $B }",
     "for (u32 i = $U & 3; i > 0; --i) { $B if ($C) break; $B }",
     "switch ($U & 7) { case 0: $B break; case 1: $B case 5: $B break; default: $B }",

@@ -32,6 +32,12 @@ CALLED u32 twice(u32 a, u64 b) { return mix(mix(a + 7, b), a); }
 typedef u32 (*Function)(u32, u64);
 static CONSTANT Function functions[2] = {mix, twice};
 
+INLINE void add_by_swapping(u32* at, u32 value) {
+  u32 old = 0;
+  while (!__atomic_compare_exchange_n(at, &old, old + value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    continue;
+}
+
 INLINE void begin(State* s, u32* p, u8* q, const u32* in, u32 id) {
   s->id = id % GROUP;
   for (int i = 0; i < 4; ++i) s->u[i] = in[(id * 4 + i) % 256];

@@ -30,8 +30,9 @@ std::string unescape(std::string_view text) {
   constexpr std::string_view kControls = "\b\f\n\r\t";
   std::string bytes;
   for (size_t at = 0; at < text.size();) {
-    if (text[at] != '\\' || ++at == text.size()) {
-      bytes += text.substr(at++, 1);
+    const char first = text[at++];
+    if (first != '\\' || at == text.size()) {
+      bytes += first;
       continue;
     }
     const bool is_hex = text[at] == 'x';
