@@ -66,6 +66,7 @@ Wave::Wave(const isa::Target& target, int size, ValueId seed)
 void Wave::reset(ValueId seed) {
   static_cast<ScalarState&>(*this) = ScalarState(wave_size());
   id_seed = seed;
+  spills_.clear();
   Origin number = reg::kVgpr0;
   for (Vector& unset : vectors_) {
     // Lanes that the wave lacks count as known, so that they never make a register unknown.
@@ -74,6 +75,32 @@ void Wave::reset(ValueId seed) {
     unset.unset = number++;
     std::fill(unset.lanes.begin() + wave_size(), unset.lanes.end(), 0);
   }
+}
+
+void Wave::write_lane(uint16_t number, int lane, const Scalar& value) {
+  Vector& target = vector(number);
+  const ValueId old_id = target.id;
+  target.set_lane(lane, value);
+  if (value.is_known()) return;
+  std::erase_if(spills_,
+                [&](const Spill& spill) { return spill.number == number && spill.lane == lane; });
+  for (Spill& spill : spills_) {
+    if (spill.id == old_id && spill.lane != lane) spill.id = target.id;
+  }
+  spills_.push_back({number, lane, target.id, Dword(value)});
+}
+
+Scalar Wave::read_lane(const Vector& vector, int lane) const {
+  const Scalar stored = vector.lane(lane);
+  if (stored.is_known()) return stored;
+  for (const Spill& spill : spills_) {
+    if (spill.id != vector.id || spill.lane != lane) continue;
+    // A write of known bytes leaves the id as it is, and shows here.
+    const Scalar value = spill.value.value();
+    if ((stored.known & ~value.known) == 0 && (value.bits & stored.known) == stored.bits)
+      return value;
+  }
+  return stored;
 }
 
 }  // namespace wavesim::exec

@@ -89,7 +89,21 @@ class Wave : public ScalarState {
   Vector& vector(uint16_t number) { return vectors_[number - isa::reg::kVgpr0]; }
   const Vector& vector(uint16_t number) const { return vectors_[number - isa::reg::kVgpr0]; }
 
+  // For v_writelane and v_readlane. A scalar that is spilled to a lane comes back with its number
+  // and all its known bits, though a VGPR knows only whole bytes.
+  void write_lane(uint16_t number, int lane, const Scalar& value);
+  Scalar read_lane(const Vector& vector, int lane) const;
+
  private:
+  // It holds for as long as the VGPR keeps this `id`.
+  struct Spill {
+    uint16_t number;
+    int lane;
+    ValueId id;
+    Dword value;
+  };
+
+  std::vector<Spill> spills_;
   std::vector<Vector> vectors_;
 };
 

@@ -50,15 +50,16 @@ ModifierKind find_modifier(std::string_view name) {
   return found == kinds.end() ? ModifierKind::other : found->second;
 }
 
+// In the order of their bits in marks_of().
 constexpr bool Argument::* kMarkBits[] = {&Argument::neg,       &Argument::abs,
                                           &Argument::sext,      &Argument::lit,
                                           &Argument::zero_flag, &Argument::numbered};
 constexpr int kHalfShift = std::size(kMarkBits);
 
 unsigned marks_of(const Argument& argument) {
-  unsigned marks = static_cast<unsigned>(argument.half) << kHalfShift;
-  for (int i = 0; i < kHalfShift; ++i) marks |= (argument.*kMarkBits[i] ? 1U : 0U) << i;
-  return marks;
+  return argument.neg | argument.abs << 1 | argument.sext << 2 | argument.lit << 3 |
+         argument.zero_flag << 4 | argument.numbered << 5 |
+         static_cast<unsigned>(argument.half) << kHalfShift;
 }
 
 std::string resolved(std::string_view words, const Symbols* symbols) {
@@ -294,7 +295,7 @@ PackedFields FieldPacker::finish() const {
   PackedFields packed;
   if (size_ <= packed.bytes.size()) {
     packed.size = static_cast<uint8_t>(size_);
-    std::memcpy(packed.bytes.data(), bytes_.data(), size_);
+    std::copy_n(bytes_.begin(), size_, packed.bytes.begin());
   } else {
     packed.size = PackedFields::kInterned;
     const uint32_t number = intern({bytes_.data(), size_});

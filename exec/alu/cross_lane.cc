@@ -46,7 +46,7 @@ class ReadLane final : public Executor {
   Scalar read(const Vector& vector, const Wave& wave) const {
     if (lane_) {
       const Scalar lane = lane_number(*lane_, wave);
-      return lane.is_known() ? vector.lane(static_cast<int>(lane.bits))
+      return lane.is_known() ? wave.read_lane(vector, static_cast<int>(lane.bits))
                              : any_lane(vector, wave.all_lanes(), lane.identity());
     }
     // Any lane up to the first that is certainly on may be the first. With none on, it is lane 0.
@@ -72,7 +72,7 @@ class WriteLane final : public Executor {
   void execute(Wave& wave) const override {
     const Scalar lane = lane_number(lane_, wave);
     if (lane.is_known()) {
-      return wave.vector(result_).set_lane(static_cast<int>(lane.bits), value_.read(wave));
+      return wave.write_lane(result_, static_cast<int>(lane.bits), value_.read(wave));
     }
     Vector value;  // NOLINT(*-member-init)
     value.fill(value_.read(wave));

@@ -146,6 +146,8 @@ TEST(Alu, UnknownBitsSpreadNoFurtherThanTheyMust) {
       {"gfx950", "v_cvt_pk_bf16_f32 v0, 1.0, s9; v_cvt_pk_fp8_f32 v1, 1.0, s9", "v0=????3f80 v1=??????38"},
       {"gfx1030", "v_add_nc_u16 v0, 1, v255; v_lshlrev_b32 v1, v0, 1", "v1@3=10"},
       {"gfx1030", "v_add_nc_u16 v0, 0, v255; v_ffbl_b32 v1, v0", "v1@8=3 v1@0=????????"},
+      {"gfx900", "s_or_b32 s0, s9, 15; v_writelane_b32 v0, s0, 3; v_writelane_b32 v0, s8, 4; v_readlane_b32 s1, v0, 3", "s1=???????f"},
+      {"gfx900", "s_or_b32 s0, s9, 15; v_writelane_b32 v0, s0, 0; s_mov_b64 exec, 1; v_mov_b32 v0, v9; v_readlane_b32 s1, v0, 0", "s1=????????"},
       {"gfx900", "s_or_b32 s1, s9, 1; s_cmp_eq_u32 s1, 0", "scc=0"},
       {"gfx1030", "v_add_nc_u16 v0, 1, v255; v_add_nc_u32 v1, v0, v0; v_and_b32 v2, 0xffff, v1; v_lshl_or_b32 v3, v0, 16, v2", "v1@1=????0004 v2@1=4 v3@1=20004"},
       {"gfx900", "v_cmp_gt_u32 vcc, 4, v255; v_cndmask_b32 v0, v9, v255, vcc; v_cmp_eq_u32 vcc, 1, v0", "v0@3=3 v0@4=???????? vcc=???????????????2"},
