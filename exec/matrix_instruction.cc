@@ -97,7 +97,7 @@ const ValueTable& table_of(Element element, bool is_signed, Family family) {
       for (int format = 0; format < 7; ++format) all[format][bits] = decode(kFormats[format], bits);
       all[7][bits] = bits;
       all[8][bits] = static_cast<int8_t>(bits);
-      all[9][bits] = static_cast<int8_t>(bits << 4) / 16;
+      all[9][bits] = static_cast<int8_t>(bits << 4) >> 4;
     }
     return all;
   }();

@@ -336,7 +336,7 @@ bool MemoryInstruction::execute(Wave& wave, MemoryPort& port, AccessList& access
 }
 
 void forget_registers(Wave& wave, isa::RegisterRange range) {
-  for (uint16_t number = range.first; number < range.end(); ++number) {
+  for (int number = range.first; number < range.end(); ++number) {
     if (!range.is_vector()) {
       wave.write(number, Scalar::unknown(wave.fresh_id(), 32));
       continue;
