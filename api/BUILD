@@ -1,10 +1,13 @@
-package(default_visibility = ["//visibility:public"])
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("api"))
 
 # The whole library. Each call also has a target of its own.
 cc_library(
     name = "api",
     srcs = ["wavesim.cc"],
     hdrs = ["wavesim.h"],
+    visibility = ["//visibility:public"],
     deps = [
         ":check",
         ":fix",
@@ -21,20 +24,15 @@ cc_library(
         "diagnostic.cc",
         "json.cc",
         "options.cc",
-        "suggest.cc",
-        "write_file.cc",
     ],
     hdrs = [
         "diagnostic.h",
         "json.h",
         "options.h",
-        "suggest.h",
-        "write_file.h",
     ],
     deps = [
-        "//isa",
+        "//asm",
         "//tools/deps:json",
-        "//traces",
     ],
 )
 
@@ -44,7 +42,7 @@ cc_library(
     hdrs = ["machine.h"],
     deps = [
         ":common",
-        "//isa",
+        "//asm",
         "//sim",
     ],
 )
@@ -56,11 +54,10 @@ cc_library(
     linkopts = ["-pthread"],
     deps = [
         ":common",
+        "//asm",
         "//hazards",
-        "//isa",
         "//sim/timing",
         "//tools/deps:json",
-        "//traces",
     ],
 )
 
@@ -70,8 +67,7 @@ cc_library(
     hdrs = glob(["rewrite/*.h"]),
     deps = [
         ":common",
-        "//isa",
-        "//traces",
+        "//asm",
     ],
 )
 
@@ -81,9 +77,8 @@ cc_library(
     hdrs = ["fix.h"],
     deps = [
         ":rewrite",
+        "//asm",
         "//hazards",
-        "//isa",
-        "//traces",
     ],
 )
 
@@ -94,11 +89,10 @@ cc_library(
     deps = [
         ":machine",
         ":rewrite",
+        "//asm",
         "//hazards",
-        "//isa",
         "//opt",
         "//sim",
-        "//traces",
     ],
 )
 
@@ -108,8 +102,8 @@ cc_library(
     hdrs = ["rules.h"],
     deps = [
         ":common",
+        "//asm",
         "//hazards",
-        "//isa",
     ],
 )
 
@@ -120,11 +114,10 @@ cc_library(
     deps = [
         ":common",
         ":machine",
-        "//isa",
+        "//asm",
         "//sim",
         "//sim/timing",
         "//traces",
-        "//traces/replay",
     ],
 )
 
@@ -135,8 +128,8 @@ cc_library(
     deps = [
         ":common",
         ":machine",
+        "//asm",
         "//hazards",
-        "//isa",
         "//sim",
         "//sim/timing",
         "//verify",

@@ -10,16 +10,13 @@
 #include "api/check/baseline.h"
 #include "api/check/check_program.h"
 #include "api/check/sweep.h"
-#include "api/write_file.h"
-#include "isa/read_log.h"
-#include "traces/file_kind.h"
-#include "traces/selection.h"
+#include "asm/file_kind.h"
+#include "asm/selection.h"
+#include "support/read_log.h"
+#include "support/write_file.h"
 
 namespace wavesim::api {
 namespace {
-
-using isa::cat;
-using isa::InputError;
 
 // Each job holds a program in memory, so a large machine does not get one for each core unasked.
 constexpr unsigned kMaxDefaultJobs = 8;
@@ -30,13 +27,13 @@ size_t jobs_of(const CheckOptions& options) {
 }
 
 // Reads the file apart from the sweep, so that it does not count as an input.
-bool holds_no_code(const std::string& path, const traces::LoadOptions& options) {
+bool holds_no_code(const std::string& path, const assembly::LoadOptions& options) {
   std::ostringstream bytes;
   bytes << std::ifstream(path, std::ios::binary).rdbuf();
   try {
-    traces::InputFile(std::move(bytes).str(), path, options).load(0);
-  } catch (const traces::NoCode&) {
-    return !traces::how_to_compile(path);
+    assembly::InputFile(std::move(bytes).str(), path, options).load(0);
+  } catch (const assembly::NoCode&) {
+    return !assembly::how_to_compile(path);
   } catch (const InputError&) {
     return false;
   }
@@ -55,7 +52,7 @@ std::vector<SweepFile> inputs_of(const std::vector<Source>& sources, const Check
            holds_no_code(file.path, load_options(options.input));
   });
   for (const SweepFile& file : files) {
-    if (file.bytes == nullptr) isa::ReadLog::note(file.path);
+    if (file.bytes == nullptr) ReadLog::note(file.path);
   }
   return files;
 }
@@ -70,7 +67,7 @@ std::optional<Baseline> baseline_of(const CheckOptions& options) {
   return std::nullopt;
 }
 
-ProgramResult list_kernels(const traces::InputFile& file, size_t part) {
+ProgramResult list_kernels(const assembly::InputFile& file, size_t part) {
   ProgramResult result{{.target = file.parts()[part].target}};
   if (result.target.empty()) result.target = file.load(part).program.target.name();
   result.kernel_names = file.kernels(part);
@@ -105,13 +102,13 @@ class Check {
   }
 
  private:
-  ProgramResult check_part(const traces::InputFile& file, size_t part) {
+  ProgramResult check_part(const assembly::InputFile& file, size_t part) {
     if (options_.list_kernels) return list_kernels(file, part);
-    traces::Input input = file.load(part);
+    assembly::Input input = file.load(part);
     const isa::Target& target = input.program.target;
     std::unique_lock lock(mutex_);
-    for (const isa::Routine& routine : input.program.routines) {
-      traces::strike_matches(unmatched_, routine.name);
+    for (const Routine& routine : input.program.routines) {
+      assembly::strike_matches(unmatched_, routine.name);
     }
     const hazards::Rulebook& rulebook =
         rulebooks_.try_emplace(cat(target.name(), ' ', target.wave_size), result_.table, target)
@@ -138,12 +135,12 @@ class Check {
   void strike_matches(const ProgramResult& program) {
     if (program.kernel_names.empty()) return;
     const std::scoped_lock lock(mutex_);
-    for (const std::string& name : program.kernel_names) traces::strike_matches(unmatched_, name);
+    for (const std::string& name : program.kernel_names) assembly::strike_matches(unmatched_, name);
   }
 
   // A pattern may match in another shard, so those are listed before it is called a mistake.
   void refuse_unmatched_kernels() {
-    traces::LoadOptions load = load_options(options_.input);
+    assembly::LoadOptions load = load_options(options_.input);
     load.kernels = unmatched_;
     const auto strike = [this](const ProgramResult& program, double /*done*/) {
       strike_matches(program);
@@ -151,7 +148,7 @@ class Check {
     };
     run_sweep({load, jobs_of(options_), Shard(), list_kernels, strike}, files_);
     if (unmatched_.empty()) return;
-    throw InputError(cat("--kernel: no kernel matches '", isa::join(unmatched_, "' or '"), "' in ",
+    throw InputError(cat("--kernel: no kernel matches '", join(unmatched_, "' or '"), "' in ",
                          source_names(), "; --list-kernels names them all"));
   }
 
@@ -171,12 +168,12 @@ class Check {
     std::vector<std::string> filters;
     if (options_.input.target) filters.push_back("--target " + *options_.input.target);
     if (!unmatched_.empty()) {
-      filters.push_back(cat("--kernel '", isa::join(unmatched_, "' or '"), "'"));
+      filters.push_back(cat("--kernel '", join(unmatched_, "' or '"), "'"));
     }
-    throw NothingChecked(cat("nothing was checked: ", source_names(),
-                             sources_.size() == 1 ? " holds" : " hold", " no AMD GPU code",
-                             filters.empty() ? "" : " that matches ", isa::join(filters, " and ")),
-                         result_.summary.skipped == 1 ? last_skip_ : "");
+    throw NothingChecked(
+        cat("nothing was checked: ", source_names(), sources_.size() == 1 ? " holds" : " hold",
+            " no AMD GPU code", filters.empty() ? "" : " that matches ", join(filters, " and ")),
+        result_.summary.skipped == 1 ? last_skip_ : "");
   }
 
   std::string source_names() const {
@@ -210,7 +207,7 @@ CheckResult check(const std::vector<Source>& sources, const CheckOptions& option
     throw InputError("--list-kernels checks nothing, so it writes no baseline");
   }
   if (options.shard.index >= options.shard.count) throw InputError("there is no such shard");
-  const isa::ReadLog inputs;
+  const ReadLog inputs;
   return Check(sources, options).run();
 }
 

@@ -25,7 +25,7 @@ struct Shard {
 struct CheckOptions {
   InputOptions input;
   std::string rules = "default";
-  isa::Scope scope;  // --only
+  Scope scope;  // --only
   bool needless = false;
   bool werror = false;
   bool obey_ignore_comments = true;
@@ -53,7 +53,7 @@ struct CheckResult {
 };
 
 // The sources hold no code that the options select.
-struct NothingChecked : isa::InputError {
+struct NothingChecked : InputError {
   NothingChecked(const std::string& message, std::string skip_reason)
       : InputError(message), cause(std::move(skip_reason)) {}
 

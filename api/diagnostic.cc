@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <new>
 
-#include "isa/error.h"
 #include "isa/syntax.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::api {
 namespace {
@@ -13,13 +13,13 @@ namespace {
 using isa::Index;
 using isa::kNoIndex;
 
-Location location_of(const isa::Program& program, Index at) {
+Location location_of(const wavesim::Program& program, Index at) {
   Location site;
   if (at >= program.size()) {
     site.file = program.files.empty() ? "" : program.files.front();
     return site;
   }
-  const isa::Place& place = program.places[at];
+  const Place& place = program.places[at];
   site.file = program.file_of(at);
   site.line = place.line;
   site.column = place.column;
@@ -30,7 +30,7 @@ Location location_of(const isa::Program& program, Index at) {
   site.mark_size = std::min(site.text.find_first_of(" \t"), site.text.size());
   if (place.source != kNoIndex) site.source = program.sources[place.source];
   for (uint32_t call = place.expansion; call != kNoIndex; call = program.expansions[call].parent) {
-    const isa::Expansion& expansion = program.expansions[call];
+    const Expansion& expansion = program.expansions[call];
     site.macros.push_back({expansion.macro, program.files[expansion.file], expansion.line});
   }
   return site;
@@ -41,8 +41,8 @@ void find_mentions(std::string_view text, isa::RegisterRange registers,
                    std::vector<std::string_view>& mentions) {
   isa::Syntax syntax;
   try {
-    syntax.parse(isa::trim(text));
-  } catch (const isa::InputError&) {
+    syntax.parse(trim(text));
+  } catch (const InputError&) {
     return;  // Symbolic registers have no values here, so the mark stays on the mnemonic.
   }
   const auto overlaps = [&](isa::RegisterRange range) { return range.overlaps(registers); };
@@ -54,7 +54,7 @@ void find_mentions(std::string_view text, isa::RegisterRange registers,
   }
 }
 
-Location marked_location(const isa::Program& program, Index at, isa::RegisterRange registers,
+Location marked_location(const wavesim::Program& program, Index at, isa::RegisterRange registers,
                          bool written) {
   Location site = location_of(program, at);
   const std::string_view text = site.text;
@@ -73,8 +73,7 @@ Location marked_location(const isa::Program& program, Index at, isa::RegisterRan
 
 }  // namespace
 
-Diagnostic describe(const isa::Program& program, const isa::Finding& finding) {
-  using isa::HazardKind;
+Diagnostic describe(const wavesim::Program& program, const Finding& finding) {
   Diagnostic diagnostic = {.finding = finding, .target = program.target.name()};
   if (finding.counter) diagnostic.counter = name_of(*finding.counter, program.target.family());
   diagnostic.consumer = marked_location(program, finding.consumer, finding.registers,
@@ -89,67 +88,68 @@ Diagnostic describe(const isa::Program& program, const isa::Finding& finding) {
   return diagnostic;
 }
 
-CoverageGap describe(const isa::Program& program, const isa::Gap& gap) {
+CoverageGap describe(const wavesim::Program& program, const wavesim::Gap& gap) {
   return {location_of(program, gap.at), gap.reason};
 }
 
-std::vector<isa::Gap> selected_gaps(const isa::Program& program) {
-  std::vector<isa::Gap> gaps;
-  for (const isa::Gap& gap : program.gaps) {
+std::vector<wavesim::Gap> selected_gaps(const wavesim::Program& program) {
+  std::vector<wavesim::Gap> gaps;
+  for (const wavesim::Gap& gap : program.gaps) {
     if (gap.at >= program.size() || program.routine_of(gap.at).selected) gaps.push_back(gap);
   }
   return gaps;
 }
 
-Verdict verdict_of(const isa::Program& program, std::span<const isa::Finding> findings) {
+Verdict verdict_of(const wavesim::Program& program, std::span<const Finding> findings) {
   Verdict verdict{.target = program.target.name()};
-  for (const isa::Routine& routine : program.routines) {
+  for (const Routine& routine : program.routines) {
     if (!routine.selected) continue;
     verdict.instructions +=
         std::count_if(program.places.begin() + routine.first, program.places.begin() + routine.end,
-                      [](const isa::Place& place) { return !place.is_alignment; });
+                      [](const Place& place) { return !place.is_alignment; });
   }
-  for (const isa::Finding& finding : findings) {
+  for (const Finding& finding : findings) {
     verdict.diagnostics.push_back(describe(program, finding));
   }
-  for (const isa::Gap& gap : selected_gaps(program)) verdict.gaps.push_back(describe(program, gap));
+  for (const wavesim::Gap& gap : selected_gaps(program))
+    verdict.gaps.push_back(describe(program, gap));
   return verdict;
 }
 
-int64_t Verdict::count(isa::Severity severity) const {
+int64_t Verdict::count(Severity severity) const {
   return std::ranges::count_if(
       diagnostics, [&](const Diagnostic& one) { return one.finding.severity == severity; });
 }
 
 Status Verdict::status() const {
   if (state == State::failed) return Status::bad_input;
-  if (count(isa::Severity::error) != 0) return Status::hazard;
+  if (count(Severity::error) != 0) return Status::hazard;
   return complete() ? Status::clean : Status::incomplete;
 }
 
 void Verdict::promote_warnings() {
   for (Diagnostic& one : diagnostics) {
-    if (one.finding.severity == isa::Severity::warning) one.finding.severity = isa::Severity::error;
+    if (one.finding.severity == Severity::warning) one.finding.severity = Severity::error;
   }
 }
 
 std::string current_failure(std::string_view file) {
-  const std::string prefix = isa::cat(file.empty() ? "wavesim" : file, ": error: ");
+  const std::string prefix = cat(file.empty() ? "wavesim" : file, ": error: ");
   try {
     throw;
-  } catch (const isa::InputError& error) {
+  } catch (const InputError& error) {
     return (error.located() ? "" : prefix) + abridged(error.what());
   } catch (const std::bad_alloc&) {
     return prefix + "out of memory";
   } catch (const std::exception& error) {
-    return isa::cat(prefix, "internal error, please report it: ", error.what());
+    return cat(prefix, "internal error, please report it: ", error.what());
   }
 }
 
 std::string abridged(std::string_view message) {
   constexpr size_t kKept = 600;
   if (message.size() <= 2 * kKept) return std::string(message);
-  return isa::cat(message.substr(0, kKept), " ... ", message.substr(message.size() - kKept));
+  return cat(message.substr(0, kKept), " ... ", message.substr(message.size() - kKept));
 }
 
 }  // namespace wavesim::api

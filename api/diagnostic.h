@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 
 namespace wavesim::api {
 
@@ -26,11 +26,11 @@ struct Location {
   std::string file;
   uint32_t line = 0;  // 0 in a binary.
   uint32_t column = 1;
-  uint64_t address = isa::kNoAddress;
+  uint64_t address = kNoAddress;
   std::string text;
   std::string kernel;
   bool inline_asm = false;
-  std::optional<isa::SourceLine> source;
+  std::optional<SourceLine> source;
   std::vector<MacroCall> macros;  // Innermost first.
 
   // The part of `text` that names the register at stake, or else the mnemonic.
@@ -39,7 +39,7 @@ struct Location {
 };
 
 struct Diagnostic {
-  isa::Finding finding;  // The locations below stand for its indices.
+  Finding finding;  // The locations below stand for its indices.
   std::string target;
   std::string counter;  // The target's name for finding.counter.
   Location consumer;
@@ -66,7 +66,7 @@ struct Verdict {
   std::vector<CoverageGap> gaps;
 
   bool complete() const { return gaps.empty() && state != State::failed; }
-  int64_t count(isa::Severity severity) const;
+  int64_t count(Severity severity) const;
 
   // An error outranks an incomplete result.
   Status status() const;
@@ -76,13 +76,13 @@ struct Verdict {
 };
 
 // Has the gaps of the selected routines.
-Verdict verdict_of(const isa::Program& program, std::span<const isa::Finding> findings);
+Verdict verdict_of(const wavesim::Program& program, std::span<const Finding> findings);
 
-Diagnostic describe(const isa::Program& program, const isa::Finding& finding);
-CoverageGap describe(const isa::Program& program, const isa::Gap& gap);
+Diagnostic describe(const wavesim::Program& program, const Finding& finding);
+CoverageGap describe(const wavesim::Program& program, const wavesim::Gap& gap);
 
 // The gaps in the routines that --kernel selects.
-std::vector<isa::Gap> selected_gaps(const isa::Program& program);
+std::vector<wavesim::Gap> selected_gaps(const wavesim::Program& program);
 
 // The line that tells the user of the exception being handled. `file`, if any, was being read.
 std::string current_failure(std::string_view file = {});

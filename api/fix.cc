@@ -4,19 +4,18 @@
 #include <map>
 #include <utility>
 
+#include "asm/rewrite/builds.h"
+#include "asm/rewrite/rewrite.h"
 #include "hazards/checker.h"
 #include "hazards/inserter.h"
 #include "hazards/needless.h"
 #include "hazards/table.h"
-#include "isa/read_log.h"
-#include "isa/text.h"
-#include "traces/builds.h"
-#include "traces/rewrite.h"
+#include "support/read_log.h"
+#include "support/text.h"
 
 namespace wavesim::api {
 namespace {
 
-using isa::Edit;
 using isa::Index;
 
 // Mending a clause or a branch offset can call for more padding, which real code does once.
@@ -24,10 +23,11 @@ constexpr int kMaxRounds = 4;
 
 // Padding that counts on the instructions after a producer would fall short in a build that lacks
 // some of them. There it counts on none.
-std::vector<Edit> padding_for_all_builds(const isa::Program& program, const traces::Builds& builds,
-                                         const std::vector<isa::Finding>& findings) {
+std::vector<Edit> padding_for_all_builds(const wavesim::Program& program,
+                                         const assembly::Builds& builds,
+                                         const std::vector<Finding>& findings) {
   std::map<Index, std::pair<isa::Waits, int>> due;
-  for (const isa::Finding& finding : findings) {
+  for (const Finding& finding : findings) {
     if (finding.producer == isa::kNoIndex || finding.producer == finding.consumer) continue;
     const auto conditional = builds.is_conditional.begin();
     const bool is_straight = finding.path.empty() && finding.producer < finding.consumer;
@@ -62,51 +62,50 @@ void count_edits(const std::vector<Edit>& edits, FixResult& result) {
 
 }  // namespace
 
-FixResult fix_program(traces::Input input, const hazards::Rulebook& rulebook,
+FixResult fix_program(assembly::Input input, const hazards::Rulebook& rulebook,
                       const FixOptions& options) {
-  const isa::Scope scope = options.scope;
+  const Scope scope = options.scope;
   FixResult result;
   result.after = input;
   result.before = std::move(input);
   for (int round = 0;; ++round) {
-    const traces::Input before = traces::for_rewrite(result.after);
-    const traces::Builds builds = traces::find_builds(before);
+    const assembly::Input before = assembly::for_rewrite(result.after);
+    const assembly::Builds builds = assembly::find_builds(before);
     if (options.trim) result.builds = builds.cause;
-    isa::Draft draft(before.program);
+    EditList edit_list(before.program);
     if (!builds.cause.empty()) {
-      draft.apply(padding_for_all_builds(before.program, builds,
-                                         hazards::check(before.program, rulebook, scope)));
+      edit_list.apply(padding_for_all_builds(before.program, builds,
+                                             hazards::check(before.program, rulebook, scope)));
     }
-    hazards::pad(draft, rulebook, scope);
+    hazards::pad(edit_list, rulebook, scope);
     if (options.trim && round == 0 && builds.cause.empty()) {
-      for (const isa::Finding& note : hazards::trim(draft, rulebook, scope)) {
-        result.notes.push_back(isa::cat(
-            draft.program().file_of(note.consumer), ':', draft.program().places[note.consumer].line,
-            ": note: ", note.message, note.detail.empty() ? "" : "; ", note.detail));
+      for (const Finding& note : hazards::trim(edit_list, rulebook, scope)) {
+        result.notes.push_back(cat(edit_list.program().file_of(note.consumer), ':',
+                                   edit_list.program().places[note.consumer].line, ": note: ",
+                                   note.message, note.detail.empty() ? "" : "; ", note.detail));
       }
     }
-    const std::vector<Edit> edits = draft.edits();
+    const std::vector<Edit> edits = edit_list.edits();
     if (edits.empty()) break;
     if (round == kMaxRounds) {
-      throw isa::InputError(before.program.file_of(edits[0].at),
-                            before.program.places[edits[0].at].line,
-                            "nothing was written: the padding here does not settle, which is a "
-                            "fault in wavesim");
+      throw InputError(before.program.file_of(edits[0].at), before.program.places[edits[0].at].line,
+                       "nothing was written: the padding here does not settle, which is a "
+                       "fault in wavesim");
     }
     count_edits(edits, result);
-    result.after = traces::rewrite(before, draft);
+    result.after = assembly::rewrite(before, edit_list);
   }
   if (*result.after.text == *result.before.text) result.added = result.changed = result.removed = 0;
-  result.after = traces::as_assembled(result.after);
-  const isa::Program& fixed = result.after.program;
+  result.after = assembly::as_assembled(result.after);
+  const wavesim::Program& fixed = result.after.program;
   static_cast<Verdict&>(result) = verdict_of(fixed, hazards::check(fixed, rulebook, scope));
   return result;
 }
 
 FixResult fix(const Source& source, const FixOptions& options) {
-  const isa::ReadLog inputs;
+  const ReadLog inputs;
   const hazards::Table table = hazards::load_table(options.rules);
-  traces::Input input = load_for_rewrite(source, options.input, options.rewrite);
+  assembly::Input input = load_for_rewrite(source, options.input, options.rewrite);
   const hazards::Rulebook rulebook(table, input.program.target);
   FixResult result = fix_program(std::move(input), rulebook, options);
   write_rewrite(source, options.rewrite, result);

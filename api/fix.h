@@ -17,7 +17,7 @@ struct FixOptions {
   InputOptions input;
   RewriteOptions rewrite;
   std::string rules = "default";
-  isa::Scope scope;  // --only
+  Scope scope;  // --only
   bool trim = false;
 };
 
@@ -33,7 +33,7 @@ struct FixResult : RewriteResult {
 FixResult fix(const Source& source, const FixOptions& options = {});
 
 // The part of fix() between reading and writing. It leaves `text` empty.
-FixResult fix_program(traces::Input input, const hazards::Rulebook& rulebook,
+FixResult fix_program(assembly::Input input, const hazards::Rulebook& rulebook,
                       const FixOptions& options);
 
 }  // namespace wavesim::api

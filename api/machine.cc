@@ -1,14 +1,14 @@
 #include "api/machine.h"
 
-#include "isa/read_file.h"
 #include "sim/machine.h"
+#include "support/read_file.h"
 
 namespace wavesim::api {
 namespace {
 
 sim::Machine read_machine(const std::string& path, const isa::Target& target) {
-  const std::optional<std::string> text = isa::read_file(path);
-  if (!text) throw isa::InputError(path, 0, "cannot read this machine description");
+  const std::optional<std::string> text = read_file(path);
+  if (!text) throw InputError(path, 0, "cannot read this machine description");
   return sim::read_machine(*text, path, target);
 }
 
@@ -21,7 +21,7 @@ sim::Machine load_machine(const MachineOptions& options, const isa::Target& targ
   const auto set = [&](Figure figure, std::string_view option, std::optional<int64_t> cycles) {
     if (!cycles) return;
     machine.figures.set(figure, static_cast<int>(in_range(option, *cycles, 0, kMaxLatency)),
-                        isa::cat("--", option));
+                        cat("--", option));
   };
   set(Figure::vmem_latency, "vmem-latency", options.vmem_latency);
   set(Figure::l2_latency, "vmem-latency", options.vmem_latency);

@@ -2,18 +2,18 @@
 
 #include <utility>
 
+#include "asm/rewrite/builds.h"
+#include "asm/rewrite/rewrite.h"
 #include "hazards/checker.h"
 #include "hazards/table.h"
-#include "isa/read_log.h"
 #include "opt/optimizer.h"
 #include "sim/machine.h"
-#include "traces/builds.h"
-#include "traces/rewrite.h"
+#include "support/read_log.h"
 
 namespace wavesim::api {
 namespace {
 
-opt::Options pass_options(const OptOptions& options, const traces::Input& input) {
+opt::Options pass_options(const OptOptions& options, const assembly::Input& input) {
   opt::Options passes{.pad_all_warnings = options.werror,
                       .contract = options.contract,
                       .no_signed_zeros = options.no_signed_zeros,
@@ -29,19 +29,19 @@ opt::Options pass_options(const OptOptions& options, const traces::Input& input)
 }  // namespace
 
 OptResult optimize(const Source& source, const OptOptions& options) {
-  const isa::ReadLog inputs;
+  const ReadLog inputs;
   OptResult result;
-  result.before = traces::for_rewrite(load_for_rewrite(source, options.input, options.rewrite));
+  result.before = assembly::for_rewrite(load_for_rewrite(source, options.input, options.rewrite));
   const isa::Target& target = result.before.program.target;
   const hazards::Table table = hazards::load_table(options.rules);
-  isa::Draft draft(result.before.program);
-  result.report = opt::optimize(draft, table, load_machine(options.machine, target),
+  EditList edit_list(result.before.program);
+  result.report = opt::optimize(edit_list, table, load_machine(options.machine, target),
                                 pass_options(options, result.before));
   if (!options.explain) result.report.near_misses.clear();
 
-  result.after = traces::as_assembled(traces::rewrite(result.before, draft));
-  result.builds = traces::find_builds(result.before).cause;
-  const isa::Program& optimized = result.after.program;
+  result.after = assembly::as_assembled(assembly::rewrite(result.before, edit_list));
+  result.builds = assembly::find_builds(result.before).cause;
+  const wavesim::Program& optimized = result.after.program;
   static_cast<Verdict&>(result) =
       verdict_of(optimized, hazards::check(optimized, hazards::Rulebook(table, target)));
   write_rewrite(source, options.rewrite, result);

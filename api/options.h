@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "traces/input.h"
+#include "asm/input.h"
 
 namespace wavesim::api {
 
@@ -23,17 +23,17 @@ struct Source {
 struct InputOptions {
   std::optional<std::string> target;  // "gfx942:xnack-". Needed where the code does not say.
   int wave_size = 0;                  // 0: as the code says, else the target's default.
-  std::optional<isa::Entry> entry;
+  std::optional<Entry> entry;
   std::vector<std::string> include_dirs;
   std::vector<std::string> defsyms;  // "NAME=VALUE"
   std::vector<std::string> kernels;  // Names, with `*` and `?`. Empty: all.
   std::string llvm_bin;
 };
 
-traces::LoadOptions load_options(const InputOptions& options);
+assembly::LoadOptions load_options(const InputOptions& options);
 
 // The one program in `source`.
-traces::Input load(const Source& source, const InputOptions& options);
+assembly::Input load(const Source& source, const InputOptions& options);
 
 // The target that the options name, with their wave size, for a call that reads no program.
 isa::Target target_of(const InputOptions& options);

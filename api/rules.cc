@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
-#include "api/suggest.h"
 #include "hazards/example.h"
 #include "hazards/inserter.h"
-#include "isa/error.h"
+#include "support/error.h"
+#include "support/suggest.h"
 
 namespace wavesim::api {
 namespace {
 
 using hazards::Rule;
 using hazards::Table;
-using isa::cat;
 
 Table load_rows(const std::string& name, const RuleFilter& filter) {
   Table table = hazards::load_table(name);
@@ -40,28 +39,28 @@ Table difference(Table table, const Table& other) {
   std::vector<std::string> ids;
   for (const hazards::Hazard& hazard : hazards::catalogue().hazards) ids.emplace_back(hazard.id);
   if (std::ranges::find(ids, id) != ids.end())
-    throw isa::InputError(cat("this table has no row of rule '", id, "' for the target"));
+    throw InputError(cat("this table has no row of rule '", id, "' for the target"));
   const std::string hint = suggestion(id, ids);
-  throw isa::InputError(
+  throw InputError(
       cat("no rule '", id, '\'',
           hint.empty() ? "; ids that `run` prints name rows of `run --dump-machine`" : hint));
 }
 
 std::string fixed_example(const hazards::Example& example) {
-  const isa::Program& original = example.program;
-  isa::Draft draft(original);
+  const wavesim::Program& original = example.program;
+  EditList edit_list(original);
   const hazards::Rulebook rules(*hazards::builtin_table(example.table), original.target);
-  const std::vector<isa::Finding> incurable = pad(draft, rules);
+  const std::vector<Finding> incurable = pad(edit_list, rules);
   std::string text;
-  for (isa::Index at = 0; at < draft.program().size(); ++at) {
-    const std::string_view line = draft.program().places[at].text;
-    const std::string_view was = original.places[draft.origin_of(at)].text;
-    const bool is_at_fault = std::ranges::count(incurable, at, &isa::Finding::consumer) > 0;
+  for (isa::Index at = 0; at < edit_list.program().size(); ++at) {
+    const std::string_view line = edit_list.program().places[at].text;
+    const std::string_view was = original.places[edit_list.origin_of(at)].text;
+    const bool is_at_fault = std::ranges::count(incurable, at, &Finding::consumer) > 0;
     text += cat("  ", line,
-                draft.is_inserted(at) ? "  ; added by fix"
-                : line != was         ? cat("  ; was ", was)
-                : is_at_fault         ? "  ; no padding helps"
-                                      : "",
+                edit_list.is_inserted(at) ? "  ; added by fix"
+                : line != was             ? cat("  ; was ", was)
+                : is_at_fault             ? "  ; no padding helps"
+                                          : "",
                 '\n');
   }
   return text;

@@ -13,7 +13,7 @@ namespace wavesim::api {
 // Which rows of a table are wanted.
 struct RuleFilter {
   std::optional<std::string> target;
-  isa::Scope scope;  // --only
+  Scope scope;  // --only
 };
 
 struct RulesOptions {

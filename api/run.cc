@@ -6,15 +6,12 @@
 
 #include "api/run/collectors.h"
 #include "api/run/hazards.h"
-#include "traces/replay/read.h"
-#include "traces/replay/trace_writer.h"
+#include "traces/read.h"
+#include "traces/trace_writer.h"
 
 namespace wavesim::api {
 namespace {
 
-namespace replay = traces::replay;
-using isa::cat;
-using isa::InputError;
 using timing::Figure;
 
 constexpr size_t kMaxPipedBytes = size_t{1} << 30U;
@@ -50,8 +47,8 @@ Occupancy occupancy_of(const RunOptions& options, const timing::Figures& figures
           workgroup_waves(options, simds)};
 }
 
-std::string trace_text(const isa::Program& program, const Workload& workload) {
-  replay::TraceWriter writer(program, workload.extent == timing::Extent::whole_dispatch);
+std::string trace_text(const wavesim::Program& program, const Workload& workload) {
+  traces::TraceWriter writer(program, workload.extent == timing::Extent::whole_dispatch);
   for (const Workload::Wave& wave : workload.waves) {
     const timing::Launch& launch = wave.launch;
     writer.start_wave({wave.name, static_cast<uint32_t>(wave.batch), launch.simd, launch.slot,
@@ -120,7 +117,7 @@ RunResult run_trace(Trace read, const RunOptions& options) {
   }
   if (options.recorded_waits && !read.timed) throw InputError(kNoRecordedTimes);
   const auto trace = std::make_shared<const Trace>(std::move(read));
-  const isa::Program& program = trace->program;
+  const wavesim::Program& program = trace->program;
   const sim::Machine machine = load_machine(options.machine, program.target);
 
   RunResult result{hazards_of(*trace, machine, options.scope),
@@ -144,10 +141,10 @@ std::span<const Diagnostic> RunResult::hazards_at(isa::Index at) const {
                                   [](const Diagnostic& one) { return one.finding.consumer; });
 }
 
-RunResult run_program(const std::shared_ptr<const traces::Input>& input,
+RunResult run_program(const std::shared_ptr<const assembly::Input>& input,
                       const RunOptions& options) {
   if (options.recorded_waits) throw InputError(kNoRecordedTimes);
-  const isa::Program& program = input->program;
+  const wavesim::Program& program = input->program;
   const sim::Machine machine = load_machine(options.machine, program.target);
   const timing::Loops loops(program);
   timing::Steering steering = steering_of(options.take, options.trips, loops);
@@ -169,20 +166,20 @@ RunResult run_program(const std::shared_ptr<const traces::Input>& input,
 
 RunResult run(const Source& source, const RunOptions& options) {
   const auto run_source = [&](const Source& program) {
-    return run_program(std::make_shared<const traces::Input>(load(program, options.input)),
+    return run_program(std::make_shared<const assembly::Input>(load(program, options.input)),
                        options);
   };
   if (source.bytes) return run_source(source);
 
-  const replay::TraceOptions reading{load_options(options.input).target, options.input.wave_size,
+  const traces::TraceOptions reading{load_options(options.input).target, options.input.wave_size,
                                      workgroup_waves(options, 0), [&](int64_t steps) {
                                        if (options.on_progress) options.on_progress(steps, 0);
                                      }};
-  if (std::optional<Trace> trace = replay::read_trace_folder(source.path, reading)) {
+  if (std::optional<Trace> trace = traces::read_trace_folder(source.path, reading)) {
     return run_trace(std::move(*trace), options);
   }
-  replay::Source file(source.path);
-  if (std::optional<Trace> trace = replay::read_trace_file(file, reading)) {
+  traces::Source file(source.path);
+  if (std::optional<Trace> trace = traces::read_trace_file(file, reading)) {
     return run_trace(std::move(*trace), options);
   }
   // A pipe cannot be opened again.

@@ -17,7 +17,7 @@
 
 namespace wavesim::api {
 
-inline constexpr int64_t kMaxSteps = timing::kMostSteps;
+inline constexpr int64_t kMaxSteps = timing::kMaxSteps;
 inline constexpr int64_t kMaxWorkgroupWaves = 32;
 inline constexpr int64_t kMaxTimelineRows = 1'000'000;
 
@@ -30,7 +30,7 @@ struct TimelineOptions {
 struct RunOptions {
   InputOptions input;
   MachineOptions machine;
-  isa::Scope scope;  // --only
+  Scope scope;  // --only
   bool werror = false;
   std::optional<int64_t> workgroup_waves;
 
@@ -55,7 +55,7 @@ struct RunOptions {
 
 // Its diagnostics are the hazards that happen. Instructions are named by their index in `program`.
 struct RunResult : Verdict {
-  std::shared_ptr<const isa::Program> program;
+  std::shared_ptr<const wavesim::Program> program;
   timing::Figures figures;
   Workload workload;  // The waves and where they ran; their paths can no longer be opened.
   std::vector<std::string> notes;
@@ -81,6 +81,7 @@ struct RunResult : Verdict {
 RunResult run(const Source& source, const RunOptions& options = {});
 
 // The part of run() that follows the reading of a program.
-RunResult run_program(const std::shared_ptr<const traces::Input>& input, const RunOptions& options);
+RunResult run_program(const std::shared_ptr<const assembly::Input>& input,
+                      const RunOptions& options);
 
 }  // namespace wavesim::api

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "asm/program_builder.h"
 #include "hazards/checker.h"
-#include "isa/program_builder.h"
 #include "sim/timing/timeline.h"
 
 namespace wavesim::api {
@@ -16,15 +16,14 @@ bool is_disputed(const Cell& cell) {
 }
 
 Reproducer TableVerification::reproducer(const Cell& cell) const {
-  const isa::Program& program = matrix->bench().build(cell.probe, cell.telling_width());
+  const wavesim::Program& program = matrix->bench().build(cell.probe, cell.telling_width());
   const isa::Index last = cell.probe.consumer_in(program);
   if (!explorer) explorer.emplace(machine);
-  std::vector<isa::Finding> findings =
-      explorer->explore(program, {.scope = cell.probe.scope}).findings;
+  std::vector<Finding> findings = explorer->explore(program, {.scope = cell.probe.scope}).findings;
   const auto draw = findings.empty() ? sim::timing::draw_way : sim::timing::draw_hazard;
   if (findings.empty()) findings = hazards::check(program, rulebook, cell.probe.scope);
   if (findings.empty()) {
-    findings.push_back({.kind = isa::HazardKind::order, .producer = 0, .consumer = last});
+    findings.push_back({.kind = HazardKind::order, .producer = 0, .consumer = last});
   }
   return {verify::listing_of(program), draw(program, machine.figures, findings.front())};
 }
@@ -32,7 +31,7 @@ Reproducer TableVerification::reproducer(const Cell& cell) const {
 Reproducer TableVerification::reproducer(const verify::Counterexample& example) const {
   const std::string listing = verify::listing_of(example.padded);
   // Read anew, so that padding has lines of its own.
-  const isa::Program listed = isa::assemble(listing, target);
+  const wavesim::Program listed = assembly::assemble(listing, target);
   return {listing, sim::timing::draw_hazard(listed, machine.figures, example.finding)};
 }
 
@@ -48,8 +47,8 @@ Status ProgramVerification::status() const {
 }
 
 ProgramVerification verify_program(const Source& source, const VerifyOptions& options) {
-  const auto input = std::make_shared<const traces::Input>(load(source, options.input));
-  const isa::Program& program = input->program;
+  const auto input = std::make_shared<const assembly::Input>(load(source, options.input));
+  const wavesim::Program& program = input->program;
   const hazards::Rulebook rulebook(hazards::load_table(options.rules), program.target);
   const sim::Machine machine = load_machine(options.machine, program.target);
   sim::Explorer explorer(machine);

@@ -26,7 +26,7 @@ struct VerifyOptions {
   InputOptions input;
   std::string rules = "default";
   MachineOptions machine;
-  isa::Scope scope;  // --only
+  Scope scope;  // --only
 
   // For verify_table() alone.
   std::optional<int64_t> random;
@@ -36,7 +36,7 @@ struct VerifyOptions {
 };
 
 struct ProgramVerification {
-  std::shared_ptr<const isa::Program> program;
+  std::shared_ptr<const wavesim::Program> program;
   verify::CrossCheck cross_check;
   Verdict before;  // What either engine finds in `program`, in the order of cross_check.before.
   Verdict unsafe;  // The errors that the simulator finds once the table has padded it.

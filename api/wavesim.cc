@@ -15,9 +15,9 @@ Site site_of(const Location& location) { return {location.file, location.line, l
 Report report_of(const Verdict& verdict) {
   Report report;
   for (const Diagnostic& diagnostic : verdict.diagnostics) {
-    const isa::Finding& finding = diagnostic.finding;
+    const Finding& finding = diagnostic.finding;
     report.hazards.push_back({.rule = finding.rule,
-                              .is_error = finding.severity == isa::Severity::error,
+                              .is_error = finding.severity == Severity::error,
                               .producer = site_of(diagnostic.producer.value_or(Location())),
                               .consumer = site_of(diagnostic.consumer),
                               .required = finding.required,
@@ -32,7 +32,7 @@ Report report_of(const Verdict& verdict) {
 
 void throw_unless_safe(const Report& report) {
   const auto refuse = [](const Site& site, const std::string& reason) {
-    throw isa::InputError(site.file, site.line, "padding cannot make this safe: " + reason);
+    throw InputError(site.file, site.line, "padding cannot make this safe: " + reason);
   };
   for (const Gap& gap : report.gaps) refuse(gap.site, gap.reason);
   for (const Hazard& hazard : report.hazards) {
@@ -47,7 +47,7 @@ bool Report::is_safe() const {
 }
 
 struct Program::Contents {
-  traces::Input input;
+  assembly::Input input;
   hazards::Rulebook rulebook;
 
   static Contents of(const Source& source, const Options& options) {
@@ -55,8 +55,8 @@ struct Program::Contents {
                          .include_dirs = options.include_dirs,
                          .llvm_bin = options.llvm_bin};
     if (!options.target.empty()) reading.target = options.target;
-    if (options.is_function) reading.entry = isa::Entry::function;
-    traces::Input input = load(source, reading);
+    if (options.is_function) reading.entry = Entry::function;
+    assembly::Input input = load(source, reading);
     hazards::Rulebook rulebook(hazards::load_table(options.rules), input.program.target);
     return {std::move(input), std::move(rulebook)};
   }

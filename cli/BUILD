@@ -1,3 +1,5 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
 exports_files(["main.cc"])
 
 filegroup(
@@ -17,10 +19,9 @@ cc_library(
         exclude = ["main.cc"],
     ),
     hdrs = glob(["*.h"]),
-    visibility = ["//visibility:public"],
+    visibility = layers_from("cli"),
     deps = [
         "//api",
-        "//isa",
         "//report",
         "//tools/deps:program_options",
     ],

@@ -3,17 +3,14 @@
 #include <charconv>
 #include <sstream>
 
-#include "api/write_file.h"
 #include "cli/common_options.h"
 #include "cli/progress_bar.h"
 #include "report/check.h"
 #include "report/format.h"
+#include "support/write_file.h"
 
 namespace wavesim::cli {
 namespace {
-
-using isa::cat;
-using isa::InputError;
 
 api::Shard shard_of(const Arguments& arguments) {
   const std::string text = arguments.text("shard", "1/1");
@@ -70,8 +67,8 @@ api::CheckResult check_into(report::CheckReport& view, const Arguments& argument
       console.err << report::printable(program.reason) + '\n';
     }
     view.add(program);
-    progress.show(done, cat(isa::counted(so_far.programs, "program"), ", ",
-                            isa::counted(so_far.findings[isa::Severity::error], "error")));
+    progress.show(done, cat(counted(so_far.programs, "program"), ", ",
+                            counted(so_far.findings[Severity::error], "error")));
     return console.out.good();
   };
   std::vector<api::Source> sources;
@@ -95,7 +92,7 @@ Status run_check(const Arguments& arguments, const Console& console) {
   }
   view->finish(result);
   if (output != "-") {
-    api::write_file(output, held.view());
+    write_file(output, held.view());
     if (!arguments.has("list-kernels")) report::print_summary(console.out, result.summary);
   }
   return result.summary.status();

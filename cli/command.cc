@@ -3,13 +3,10 @@
 #include <charconv>
 
 #include "api/options.h"
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::cli {
 namespace {
-
-using isa::cat;
-using isa::InputError;
 
 std::optional<int64_t> parse_integer(std::string_view digits) {
   const char* const end = digits.data() + digits.size();
@@ -69,7 +66,7 @@ std::vector<Command> all_commands() {
 
 std::vector<std::string_view> choices_of(const Option& option) {
   if (option.value.find('|') == std::string_view::npos) return {};
-  return isa::split(option.value, '|');
+  return split(option.value, '|');
 }
 
 }  // namespace wavesim::cli

@@ -1,6 +1,6 @@
 #include "cli/common_options.h"
 
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::cli {
 
@@ -50,7 +50,7 @@ api::InputOptions input_of(const Arguments& arguments) {
       .kernels = arguments.all("kernel"),
       .llvm_bin = arguments.text("llvm-bin")};
   if (const auto entry = arguments.value("entry")) {
-    options.entry = entry == "function" ? isa::Entry::function : isa::Entry::kernel;
+    options.entry = entry == "function" ? Entry::function : Entry::kernel;
   }
   return options;
 }
@@ -78,7 +78,7 @@ api::MachineOptions machine_of(const Arguments& arguments) {
           .lds_latency = arguments.number("lds-latency", 0, api::kMaxLatency)};
 }
 
-isa::Scope scope_of(const Arguments& arguments) {
+Scope scope_of(const Arguments& arguments) {
   const std::string only = arguments.text("only");
   return {.spacing = only != "counters", .counters = only != "spacing"};
 }
@@ -86,7 +86,7 @@ isa::Scope scope_of(const Arguments& arguments) {
 void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,
                     std::string_view reason) {
   for (const std::string_view option : options) {
-    if (arguments.has(option)) throw isa::InputError(isa::cat("--", option, ' ', reason));
+    if (arguments.has(option)) throw InputError(cat("--", option, ' ', reason));
   }
 }
 

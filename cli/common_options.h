@@ -39,7 +39,7 @@ std::vector<Option> rewrite_options();
 api::RewriteOptions rewrite_of(const Arguments& arguments);
 
 api::MachineOptions machine_of(const Arguments& arguments);
-isa::Scope scope_of(const Arguments& arguments);
+Scope scope_of(const Arguments& arguments);
 
 // Throws InputError, which says "--OPTION REASON", if one of `options` is given.
 void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,

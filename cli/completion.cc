@@ -1,12 +1,10 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "isa/target.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::cli {
 namespace {
-
-using isa::cat;
 
 // The values to offer for an option, separated by spaces.
 std::string values_of(const Option& option) {
@@ -16,7 +14,7 @@ std::string values_of(const Option& option) {
   }
   if (option.value == "TABLE") out = "default llvm aco manual";
   for (const std::string_view choice : choices_of(option)) out += cat(choice, ' ');
-  return std::string(isa::trim(out));
+  return std::string(trim(out));
 }
 
 bool takes_path(const Option& option) {
@@ -35,12 +33,12 @@ std::string bash_case(const Command& command) {
   std::string out = cat("      ", command.name, ")\n        case $previous in\n");
   std::vector<std::string> all_names;
   for (const Option& option : command.options) {
-    all_names.push_back(isa::join(names_of(option), " "));
+    all_names.push_back(join(names_of(option), " "));
     if (option.value.empty()) continue;
-    out += cat("          ", isa::join(names_of(option), " | "), ") words='", values_of(option),
-               "' ;;\n");
+    out +=
+        cat("          ", join(names_of(option), " | "), ") words='", values_of(option), "' ;;\n");
   }
-  return cat(out, "          *) [[ $current == -* ]] && words='", isa::join(all_names, " "),
+  return cat(out, "          *) [[ $current == -* ]] && words='", join(all_names, " "),
              "' ;;\n        esac\n        ;;\n");
 }
 

@@ -3,25 +3,22 @@
 #include <algorithm>
 
 #include "api/options.h"
-#include "api/suggest.h"
 #include "cli/command.h"
 #include "cli/help.h"
-#include "isa/error.h"
-#include "isa/read_log.h"
 #include "report/format.h"
+#include "support/error.h"
+#include "support/read_log.h"
+#include "support/suggest.h"
 
 namespace wavesim::cli {
 namespace {
-
-using isa::cat;
-using isa::InputError;
 
 const Command& find_command(std::span<const Command> commands, const std::string& name) {
   const auto found = std::ranges::find(commands, name, &Command::name);
   if (found != commands.end()) return *found;
   std::vector<std::string> names = {"--help", "--version", "--generate"};
   for (const Command& command : commands) names.emplace_back(command.name);
-  const std::string hint = api::suggestion(name, names);
+  const std::string hint = suggestion(name, names);
   throw InputError(cat("'", name, "' is not a command",
                        hint.empty() ? "; the command comes first, as in `wavesim check FILE`, and "
                                       "`wavesim --help` lists them"
@@ -64,7 +61,7 @@ Status run_words(const std::vector<std::string>& words, const Console& console) 
 
 Status dispatch(const std::vector<std::string>& words, const Console& console) {
   try {
-    const isa::ReadLog inputs;
+    const ReadLog inputs;
     return run_words(words, console);
   } catch (const std::exception&) {
     console.err << report::printable(api::current_failure()) << '\n';

@@ -1,12 +1,10 @@
 #include "cli/help.h"
 
-#include "isa/text.h"
 #include "report/format.h"
+#include "support/text.h"
 
 namespace wavesim::cli {
 namespace {
-
-using isa::cat;
 
 constexpr size_t kWidth = 100;
 
@@ -14,7 +12,7 @@ constexpr size_t kWidth = 100;
 std::string wrapped(std::string_view text, size_t indent) {
   std::string out;
   size_t column = indent;
-  for (const std::string_view word : isa::split(text, ' ')) {
+  for (const std::string_view word : split(text, ' ')) {
     if (column > indent) {
       const bool fits = column + 1 + word.size() <= kWidth;
       out += fits ? " " : cat('\n', std::string(indent, ' '));
@@ -41,7 +39,7 @@ std::string filled(std::string_view description) {
     if (!paragraph.empty()) out += wrapped(paragraph, 0);
     paragraph.clear();
   };
-  report::for_each_line(isa::trim(description), [&](std::string_view line) {
+  report::for_each_line(trim(description), [&](std::string_view line) {
     if (line.empty() || line.starts_with(' ')) {
       end_paragraph();
       out += cat(line, '\n');

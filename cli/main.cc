@@ -8,8 +8,8 @@
 #include <iostream>
 #include <string_view>
 
-#include "api/write_file.h"
 #include "cli/dispatch.h"
+#include "support/write_file.h"
 
 namespace wavesim::cli {
 namespace {
@@ -23,7 +23,7 @@ class StandardOutput : public std::streambuf {
 
  protected:
   int sync() override {
-    if (error_ == 0) error_ = api::write_all(STDOUT_FILENO, {pbase(), pptr()});
+    if (error_ == 0) error_ = write_all(STDOUT_FILENO, {pbase(), pptr()});
     setp(buffer_.begin(), buffer_.end());
     return error_ == 0 ? 0 : -1;
   }

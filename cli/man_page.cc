@@ -1,12 +1,10 @@
 #include "api/options.h"
 #include "cli/help.h"
-#include "isa/text.h"
 #include "report/format.h"
+#include "support/text.h"
 
 namespace wavesim::cli {
 namespace {
-
-using isa::cat;
 
 // One line of text that roff prints as it is.
 std::string line_of(std::string_view text) {
@@ -30,7 +28,7 @@ std::string entry(std::string_view term, std::string_view meaning) {
 std::string paragraphs(std::string_view description) {
   std::string out = ".PP\n";
   bool in_example = false;
-  report::for_each_line(isa::trim(description), [&](std::string_view line) {
+  report::for_each_line(trim(description), [&](std::string_view line) {
     if (line.starts_with(' ') != in_example) {
       in_example = !in_example;
       out += in_example ? ".EX\n" : ".EE\n";

@@ -2,9 +2,9 @@
 #include "api/opt.h"
 
 #include "cli/common_options.h"
-#include "isa/text.h"
 #include "report/finding_text.h"
 #include "report/rewrite.h"
+#include "support/text.h"
 
 namespace wavesim::cli {
 namespace {
@@ -54,8 +54,8 @@ api::OptOptions options_of(const Arguments& arguments) {
                           .plain_buffers = arguments.has("plain-buffers"),
                           .werror = arguments.has("werror")};
   for (const std::string& list : arguments.all("passes")) {
-    const std::vector<std::string_view> names = isa::split(list, ',');
-    if (names.empty()) throw isa::InputError("--passes needs the name of a pass");
+    const std::vector<std::string_view> names = split(list, ',');
+    if (names.empty()) throw InputError("--passes needs the name of a pass");
     options.passes.insert(options.passes.end(), names.begin(), names.end());
   }
   if (const auto mode = arguments.value("float-mode")) {

@@ -2,16 +2,14 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 
-#include "api/suggest.h"
 #include "cli/command.h"
-#include "isa/error.h"
+#include "support/error.h"
+#include "support/suggest.h"
 
 namespace wavesim::cli {
 namespace {
 
 namespace po = boost::program_options;
-using isa::cat;
-using isa::InputError;
 
 // An abbreviation would break scripts when a later option shares it. One dash is allowed before a
 // long name because compilers spell it -mcpu.
@@ -40,7 +38,7 @@ std::vector<po::option> split_words(const Command& command, const std::vector<st
     for (const Option& option : command.options) names.push_back(cat("--", option.name));
     const std::string typed = error.get_option_name();
     throw InputError(cat("`", command.name, "` has no option '", typed, "'",
-                         api::suggestion(typed.substr(0, typed.find('=')), names)));
+                         suggestion(typed.substr(0, typed.find('=')), names)));
   } catch (const po::error& error) {
     throw InputError(error.what());
   }
@@ -49,7 +47,7 @@ std::vector<po::option> split_words(const Command& command, const std::vector<st
 std::string checked_value(const Option& option, const std::string& value) {
   const std::vector<std::string_view> choices = choices_of(option);
   if (choices.empty()) return value;
-  std::string choice = isa::lowercase(value);
+  std::string choice = lowercase(value);
   if (std::ranges::find(choices, choice) == choices.end()) {
     throw InputError(cat("--", option.name, " takes ", option.value, ", not '", value, "'"));
   }

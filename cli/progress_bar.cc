@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::cli {
 
@@ -12,7 +12,7 @@ void ProgressBar::show(double done, std::string_view note) {
   const int percent = std::clamp(static_cast<int>(done * 100), 0, 100);
   std::string bar(percent * kWidth / 100, '#');
   bar.resize(kWidth, '.');
-  console_.err << isa::cat("\r[", bar, "] ", percent, "% ", note, "\x1b[K") << std::flush;
+  console_.err << cat("\r[", bar, "] ", percent, "% ", note, "\x1b[K") << std::flush;
   due_ = Clock::now() + std::chrono::milliseconds(100);
   visible_ = true;
 }

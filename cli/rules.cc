@@ -2,8 +2,8 @@
 #include "api/rules.h"
 
 #include "cli/common_options.h"
-#include "isa/error.h"
 #include "report/rules.h"
+#include "support/error.h"
 
 namespace wavesim::cli {
 namespace {
@@ -23,7 +23,7 @@ Status run_rules(const Arguments& arguments, const Console& console) {
                             .filter = {arguments.value("target"), scope_of(arguments)}};
   if (arguments.has("diff")) {
     if (operands.size() != 2) {
-      throw isa::InputError("--diff compares two tables, as in `wavesim rules --diff llvm aco`");
+      throw InputError("--diff compares two tables, as in `wavesim rules --diff llvm aco`");
     }
     print(api::compare_rules(operands[0], operands[1], options.filter), arguments, console.out);
     return Status::clean;

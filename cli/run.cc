@@ -2,12 +2,12 @@
 
 #include "api/run.h"
 
-#include "api/write_file.h"
 #include "cli/common_options.h"
 #include "cli/progress_bar.h"
 #include "report/check.h"
 #include "report/format.h"
 #include "report/run.h"
+#include "support/write_file.h"
 
 namespace wavesim::cli {
 namespace {
@@ -65,15 +65,15 @@ void write_files(const api::RunResult& result, const Arguments& arguments) {
   const auto html = arguments.value("html");
   const auto perfetto = arguments.value("perfetto");
   const auto trace = arguments.value("save-trace");
-  api::check_outputs({{"html", html}, {"perfetto", perfetto}, {"save-trace", trace}});
-  if (trace) api::write_file(*trace, *result.trace);
-  if (html) api::write_file(*html, report::html_page(result));
-  if (perfetto) api::write_file(*perfetto, report::perfetto_trace(result));
+  check_outputs({{"html", html}, {"perfetto", perfetto}, {"save-trace", trace}});
+  if (trace) write_file(*trace, *result.trace);
+  if (html) write_file(*html, report::html_page(result));
+  if (perfetto) write_file(*perfetto, report::perfetto_trace(result));
 }
 
 Status dump_machine(const Arguments& arguments, const Console& console) {
   if (!arguments.has("target") || !arguments.operands.empty()) {
-    throw isa::InputError("--dump-machine takes --target, and no file");
+    throw InputError("--dump-machine takes --target, and no file");
   }
   console.out << api::dump_machine({.target = arguments.value("target")}, machine_of(arguments));
   return Status::clean;

@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "cli/common_options.h"
-#include "isa/error.h"
 #include "report/check.h"
 #include "report/verify.h"
+#include "support/error.h"
 
 namespace wavesim::cli {
 namespace {
@@ -37,7 +37,7 @@ Status verify_file(const Arguments& arguments, const Console& console) {
   const std::string reason = "is for a whole table: give --target and no file";
   for (const Option& option : table_options()) refuse_options(arguments, {option.name}, reason);
   const std::string format = arguments.text("format", "text");
-  if (format == "html") throw isa::InputError("--format html " + reason);
+  if (format == "html") throw InputError("--format html " + reason);
 
   const std::string& path = arguments.only_operand();
   const api::ProgramVerification result = api::verify_program({path}, options_of(arguments));
@@ -49,11 +49,11 @@ Status verify_file(const Arguments& arguments, const Console& console) {
 
 Status verify_table(const Arguments& arguments, const Console& console) {
   if (!arguments.has("target")) {
-    throw isa::InputError("give a FILE to verify one program, or --target to verify a whole table");
+    throw InputError("give a FILE to verify one program, or --target to verify a whole table");
   }
   const api::VerifyOptions options = options_of(arguments);
   const std::string format = arguments.text("format", "text");
-  if (format == "sarif") throw isa::InputError("--format sarif needs a FILE");
+  if (format == "sarif") throw InputError("--format sarif needs a FILE");
   if (!options.random) refuse_options(arguments, {"seed"}, "needs --random");
   if (arguments.has("dump-machine")) {
     console.out << api::dump_machine(options.input, options.machine);

@@ -1,3 +1,7 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("exec"))
+
 cc_library(
     name = "exec",
     srcs = glob(["**/*.cc"]),
@@ -9,6 +13,5 @@ cc_library(
         "-fno-math-errno",
         "-fno-trapping-math",
     ],
-    visibility = ["//visibility:public"],
-    deps = ["//isa"],
+    deps = ["//program"],
 )

@@ -9,7 +9,7 @@
 
 #include "exec/formats.h"
 #include "exec/value.h"
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::exec {
 namespace {
@@ -30,12 +30,12 @@ Argument integer(std::string_view text, unsigned width, bool is_signed) {
   const bool is_negative = text.starts_with('-');
   const std::optional<uint64_t> size =
       whole_number(text.substr(is_negative || text.starts_with('+') ? 1 : 0));
-  if (!size) throw isa::InputError("this is not a whole number of at most 64 bits");
+  if (!size) throw InputError("this is not a whole number of at most 64 bits");
   // A hexadecimal number may spell the bits of a negative one.
   const bool has_sign_bit = is_signed && text.find_first_of("xX") == std::string_view::npos;
   const uint64_t limit = is_negative ? (is_signed ? low_bits(width - 1) + 1 : 0)
                                      : low_bits(width - (has_sign_bit ? 1 : 0));
-  if (*size > limit) throw isa::InputError("the number does not fit its type");
+  if (*size > limit) throw InputError("the number does not fit its type");
   Argument argument = Argument::of(is_negative ? -*size : *size);
   argument.bytes.resize(width / 8);
   return argument;
@@ -47,7 +47,7 @@ Real real(std::string_view text) {
   Real value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end()) {
-    throw isa::InputError("this is not a number that its type can hold");
+    throw InputError("this is not a number that its type can hold");
   }
   return value;
 }
@@ -56,8 +56,7 @@ Argument hex_bytes(std::string_view text) {
   Argument argument;
   for (; !text.empty() || argument.bytes.empty(); text.remove_prefix(2)) {
     const std::optional<uint64_t> byte = whole_number(text.substr(0, 2), 16);
-    if (!byte || text.size() < 2)
-      throw isa::InputError("write two hexadecimal digits for each byte");
+    if (!byte || text.size() < 2) throw InputError("write two hexadecimal digits for each byte");
     argument.bytes += static_cast<char>(*byte);
   }
   return argument;
@@ -67,7 +66,7 @@ Argument zeros(std::string_view text) {
   const size_t unit = text.empty() ? text.npos : std::string_view("KMG").find(text.back());
   const std::optional<uint64_t> count =
       whole_number(text.substr(0, text.size() - (unit == text.npos ? 0 : 1)));
-  if (!count) throw isa::InputError("the size is a number of bytes, and may end in K, M or G");
+  if (!count) throw InputError("the size is a number of bytes, and may end in K, M or G");
   const bool is_scaled = unit != text.npos && *count <= kMaxBufferBytes;
   return {.buffer = std::make_shared<Buffer>(is_scaled ? *count << (10 * (unit + 1)) : *count)};
 }
@@ -75,9 +74,9 @@ Argument zeros(std::string_view text) {
 Argument file(const std::string& path) {
   std::error_code error;
   uint64_t size = std::filesystem::file_size(path, error);
-  if (error) throw isa::InputError(isa::cat("the file cannot be read: ", error.message()));
+  if (error) throw InputError(cat("the file cannot be read: ", error.message()));
   std::ifstream in(path, std::ios::binary);
-  if (!in) throw isa::InputError(isa::cat("the file cannot be read: ", std::strerror(errno)));
+  if (!in) throw InputError(cat("the file cannot be read: ", std::strerror(errno)));
   std::string magic(kNpyMagic.size(), 0);
   in.read(magic.data(), magic.size());
   Argument argument;
@@ -85,18 +84,18 @@ Argument file(const std::string& path) {
     argument.layout = read_npy_header(in);
     size -= in.tellg();
     if (size != argument.layout->bytes()) {
-      throw isa::InputError(isa::cat("the array's shape takes ", argument.layout->bytes(),
-                                     " bytes, and the file has ", size));
+      throw InputError(cat("the array's shape takes ", argument.layout->bytes(),
+                           " bytes, and the file has ", size));
     }
-  } else if (isa::lowercase(path).ends_with(".npy")) {
-    throw isa::InputError("the file is not in the .npy format");
+  } else if (lowercase(path).ends_with(".npy")) {
+    throw InputError("the file is not in the .npy format");
   } else {
     in.clear();
     in.seekg(0);
   }
   argument.buffer = std::make_shared<Buffer>(size);
   if (!in.read(reinterpret_cast<char*>(argument.buffer->data()), size)) {
-    throw isa::InputError("the file cannot be read to its end");
+    throw InputError("the file cannot be read to its end");
   }
   return argument;
 }
@@ -111,11 +110,11 @@ Argument typed(std::string_view type, std::string_view value) {
     return Argument::of<uint16_t>(encode(type == "f16" ? kF16 : kBf16, real<double>(value)));
   }
   for (const unsigned width : {8, 16, 32, 64}) {
-    if (type == isa::cat('i', width) || type == isa::cat('u', width)) {
+    if (type == cat('i', width) || type == cat('u', width)) {
       return integer(value, width, type[0] == 'i');
     }
   }
-  throw isa::InputError(std::string(kForms));
+  throw InputError(std::string(kForms));
 }
 
 }  // namespace
@@ -124,24 +123,24 @@ Argument parse_argument(std::string_view text) {
   if (text == "?") return {};
   try {
     const size_t colon = text.find(':');
-    if (colon == std::string_view::npos) throw isa::InputError(std::string(kForms));
+    if (colon == std::string_view::npos) throw InputError(std::string(kForms));
     return typed(text.substr(0, colon), text.substr(colon + 1));
-  } catch (const isa::InputError& error) {
-    throw isa::InputError(isa::cat("argument '", text, "': ", error.what()));
+  } catch (const InputError& error) {
+    throw InputError(cat("argument '", text, "': ", error.what()));
   }
 }
 
 std::optional<uint64_t> save_buffer(const Argument& argument, const std::string& path) {
-  if (argument.buffer == nullptr) throw isa::InputError(path, 0, "the argument is not a buffer");
+  if (argument.buffer == nullptr) throw InputError(path, 0, "the argument is not a buffer");
   const Buffer& buffer = *argument.buffer;
   if (const std::optional<uint64_t> offset = buffer.first_unknown()) return offset;
   std::ofstream out(path, std::ios::binary);
-  if (isa::lowercase(path).ends_with(".npy")) {
+  if (lowercase(path).ends_with(".npy")) {
     out << npy_header(argument.layout.value_or(ArrayLayout{.shape = {buffer.size()}}));
   }
   out.write(reinterpret_cast<const char*>(buffer.data()), buffer.size());
   out.close();
-  if (!out) throw isa::InputError(path, 0, isa::cat("cannot be written: ", std::strerror(errno)));
+  if (!out) throw InputError(path, 0, cat("cannot be written: ", std::strerror(errno)));
   return std::nullopt;
 }
 

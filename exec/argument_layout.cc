@@ -3,49 +3,48 @@
 #include <algorithm>
 #include <string>
 
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::exec {
 namespace {
 
-[[noreturn]] void fail(const isa::Kernel& kernel, const std::vector<isa::KernelArgument>& slots,
+[[noreturn]] void fail(const wavesim::Kernel& kernel, const std::vector<KernelArgument>& slots,
                        const std::string& mismatch) {
-  std::string message = isa::cat(mismatch, "; kernel ", kernel.name, " takes ",
-                                 isa::counted(slots.size(), "argument"), slots.empty() ? "" : ":");
+  std::string message = cat(mismatch, "; kernel ", kernel.name, " takes ",
+                            counted(slots.size(), "argument"), slots.empty() ? "" : ":");
   for (size_t number = 0; number < slots.size(); ++number) {
-    const isa::KernelArgument& slot = slots[number];
-    message += isa::cat("\n  ", number, ": ", slot.name, slot.name.empty() ? "" : ", ", slot.kind,
-                        ", ", isa::counted(slot.size, "byte"), " at offset ", slot.offset);
+    const KernelArgument& slot = slots[number];
+    message += cat("\n  ", number, ": ", slot.name, slot.name.empty() ? "" : ", ", slot.kind, ", ",
+                   counted(slot.size, "byte"), " at offset ", slot.offset);
   }
-  throw isa::InputError(message);
+  throw InputError(message);
 }
 
-void match(const isa::Kernel& kernel, std::span<const Argument> values) {
-  std::vector<isa::KernelArgument> slots = kernel.metadata->arguments;
-  std::erase_if(slots, [](const isa::KernelArgument& slot) { return slot.is_hidden(); });
+void match(const wavesim::Kernel& kernel, std::span<const Argument> values) {
+  std::vector<KernelArgument> slots = kernel.metadata->arguments;
+  std::erase_if(slots, [](const KernelArgument& slot) { return slot.is_hidden(); });
   if (values.size() > slots.size()) {
-    fail(kernel, slots, isa::cat("too many arguments, ", values.size()));
+    fail(kernel, slots, cat("too many arguments, ", values.size()));
   }
   for (size_t number = 0; number < values.size(); ++number) {
     const Argument& value = values[number];
     const bool is_lds = value.buffer != nullptr && slots[number].kind == "dynamic_shared_pointer";
     if (value.is_unknown() || is_lds || value.size() == slots[number].size) continue;
     fail(kernel, slots,
-         isa::cat("argument ", number,
-                  value.buffer != nullptr ? " is a buffer's address of " : " has ",
-                  isa::counted(value.size(), "byte"), ", not ", slots[number].size));
+         cat("argument ", number, value.buffer != nullptr ? " is a buffer's address of " : " has ",
+             counted(value.size(), "byte"), ", not ", slots[number].size));
   }
 }
 
-std::vector<isa::KernelArgument> pack(const isa::Kernel& kernel, std::span<const Argument> values) {
+std::vector<KernelArgument> pack(const wavesim::Kernel& kernel, std::span<const Argument> values) {
   while (!values.empty() && values.back().is_unknown()) values = values.first(values.size() - 1);
-  std::vector<isa::KernelArgument> slots;
+  std::vector<KernelArgument> slots;
   uint32_t end = 0;
   for (const Argument& value : values) {
     if (value.is_unknown()) {
-      throw isa::InputError(isa::cat("kernel ", kernel.name,
-                                     " has no metadata to give the size of an unknown argument, so "
-                                     "only those at the end can be unknown"));
+      throw InputError(cat("kernel ", kernel.name,
+                           " has no metadata to give the size of an unknown argument, so "
+                           "only those at the end can be unknown"));
     }
     const uint32_t size = value.size();
     const uint32_t alignment = std::min(size & -size, 8U);
@@ -54,20 +53,20 @@ std::vector<isa::KernelArgument> pack(const isa::Kernel& kernel, std::span<const
   }
   if (slots.empty()) return slots;
   if (!kernel.descriptor) {
-    throw isa::InputError(
+    throw InputError(
         "this code has no kernel descriptor, so nothing says where it finds its arguments");
   }
   if (const uint32_t limit = kernel.descriptor->kernarg_size; limit != 0 && end > limit) {
-    throw isa::InputError(
-        isa::cat("the arguments have ", end, " bytes, and kernel ", kernel.name, " takes ", limit));
+    throw InputError(
+        cat("the arguments have ", end, " bytes, and kernel ", kernel.name, " takes ", limit));
   }
   return slots;
 }
 
 }  // namespace
 
-std::vector<isa::KernelArgument> lay_out_arguments(const isa::Kernel& kernel,
-                                                   std::span<const Argument> values) {
+std::vector<KernelArgument> lay_out_arguments(const wavesim::Kernel& kernel,
+                                              std::span<const Argument> values) {
   // Hand-written metadata may give the size of the arguments and not list them.
   if (!kernel.metadata ||
       (kernel.metadata->arguments.empty() && kernel.metadata->kernarg_size != 0)) {

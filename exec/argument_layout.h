@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "exec/argument.h"
-#include "isa/kernel.h"
+#include "program/kernel.h"
 
 namespace wavesim::exec {
 
 // The arguments in the metadata. With none, the values are packed, each aligned to its size.
 // Throws InputError, with a list of what the kernel takes, if the values do not fit.
-std::vector<isa::KernelArgument> lay_out_arguments(const isa::Kernel& kernel,
-                                                   std::span<const Argument> values);
+std::vector<KernelArgument> lay_out_arguments(const wavesim::Kernel& kernel,
+                                              std::span<const Argument> values);
 
 }  // namespace wavesim::exec

@@ -7,7 +7,7 @@
 
 #include "exec/formats.h"
 #include "exec/value.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 namespace {
@@ -94,7 +94,7 @@ std::optional<BufferFormat> named_format(std::string_view words) {
   std::string text(words);
   std::ranges::replace_if(text, [](char c) { return c == '[' || c == ']' || c == ','; }, '_');
   BufferFormat format{.components = 0};
-  for (const std::string_view word : isa::split(text, '_')) {
+  for (const std::string_view word : split(text, '_')) {
     if (word == "8" || word == "16" || word == "32") {
       ++format.components;
       format.component_bytes = word == "8" ? 1 : word == "16" ? 2 : 4;

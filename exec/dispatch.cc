@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "exec/argument_layout.h"
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::exec {
 namespace {
@@ -32,7 +32,7 @@ uint32_t lds_granule(Family family) {
 
 uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
-std::string spelled(const Dim3& size) { return isa::cat(size[0], ',', size[1], ',', size[2]); }
+std::string spelled(const Dim3& size) { return cat(size[0], ',', size[1], ',', size[2]); }
 
 // Saturates, so that it can be held against a limit.
 uint64_t volume(const Dim3& size) {
@@ -55,10 +55,10 @@ std::shared_ptr<Buffer> unknown_buffer(uint64_t size) {
 
 }  // namespace
 
-Dispatch::Dispatch(const isa::Executable& executable, const isa::Kernel& kernel,
+Dispatch::Dispatch(const Executable& executable, const wavesim::Kernel& kernel,
                    const isa::Target& target, LaunchOptions options)
     : kernel_(kernel),
-      descriptor_(kernel.descriptor.value_or(isa::KernelDescriptor())),
+      descriptor_(kernel.descriptor.value_or(KernelDescriptor())),
       family_(target.family()),
       options_(std::move(options)),
       entry_(kernel.entry),
@@ -86,47 +86,45 @@ Dispatch::Dispatch(const isa::Executable& executable, const isa::Kernel& kernel,
 }
 
 void Dispatch::settle_sizes() {
-  const isa::KernelMetadata metadata = kernel_.metadata.value_or(isa::KernelMetadata());
+  const KernelMetadata metadata = kernel_.metadata.value_or(KernelMetadata());
   const uint32_t largest = metadata.max_flat_workgroup_size;
   const Dim3 widest{largest != 0 ? largest : static_cast<uint32_t>(kernel_.wave_size), 1, 1};
   block_ = options_.block.value_or(metadata.required_workgroup_size.value_or(widest));
   grid_ = options_.grid.value_or(grid_);
   if (volume(block_) == 0 || volume(grid_) == 0) {
-    throw isa::InputError("a grid or a workgroup cannot have a size of 0");
+    throw InputError("a grid or a workgroup cannot have a size of 0");
   }
   if (block_ != metadata.required_workgroup_size.value_or(block_)) {
-    throw isa::InputError(isa::cat("kernel ", kernel_.name, " requires a workgroup of ",
-                                   spelled(*metadata.required_workgroup_size), ", not ",
-                                   spelled(block_)));
+    throw InputError(cat("kernel ", kernel_.name, " requires a workgroup of ",
+                         spelled(*metadata.required_workgroup_size), ", not ", spelled(block_)));
   }
   const uint32_t limit = largest != 0 ? std::min(largest, kMaxWorkgroupSize) : kMaxWorkgroupSize;
   if (volume(block_) > limit) {
-    throw isa::InputError(isa::cat("a workgroup of ", spelled(block_), " is past the limit of ",
-                                   limit, " work-items for kernel ", kernel_.name));
+    throw InputError(cat("a workgroup of ", spelled(block_), " is past the limit of ", limit,
+                         " work-items for kernel ", kernel_.name));
   }
   if (volume(grid_) > kMaxWorkgroups) {
-    throw isa::InputError(isa::cat("a grid of ", spelled(grid_), " is past the limit of ",
-                                   kMaxWorkgroups, " workgroups"));
+    throw InputError(
+        cat("a grid of ", spelled(grid_), " is past the limit of ", kMaxWorkgroups, " workgroups"));
   }
   for (int axis = 0; axis < 3; ++axis) {
     const bool is_short = axis > 0 && family_ >= Family::gfx12 && grid_[axis] > UINT16_MAX + 1;
     if (is_short || uint64_t{grid_[axis]} * block_[axis] > UINT32_MAX) {
-      throw isa::InputError(isa::cat("a grid of ", spelled(grid_), " is longer in ", "xyz"[axis],
-                                     " than the hardware can count"));
+      throw InputError(cat("a grid of ", spelled(grid_), " is longer in ", "xyz"[axis],
+                           " than the hardware can count"));
     }
   }
   if (descriptor_.private_segment_size > kMaxScratchBytes) {
-    throw isa::InputError(isa::cat("the kernel asks for ", descriptor_.private_segment_size,
-                                   " bytes of scratch for each lane; the limit is ",
-                                   kMaxScratchBytes));
+    throw InputError(cat("the kernel asks for ", descriptor_.private_segment_size,
+                         " bytes of scratch for each lane; the limit is ", kMaxScratchBytes));
   }
   const bool has_open_stack = descriptor_.uses_dynamic_stack || !kernel_.descriptor;
   scratch_bytes_ =
       round_up(descriptor_.private_segment_size, 16) + (has_open_stack ? kDynamicStackBytes : 0);
 }
 
-void Dispatch::load_segments(const isa::Executable& executable) {
-  for (const isa::Segment& segment : executable.segments) {
+void Dispatch::load_segments(const Executable& executable) {
+  for (const Segment& segment : executable.segments) {
     std::shared_ptr<Buffer> buffer;
     // A library's code is large, and is launched once for each of its kernels.
     if (!segment.is_writable && segment.bytes.size() == segment.size) {
@@ -135,24 +133,23 @@ void Dispatch::load_segments(const isa::Executable& executable) {
       buffer = std::make_shared<Buffer>(segment.size);
       std::ranges::copy(segment.bytes, buffer->data());
     }
-    for (const isa::Segment::Range& range : segment.unknown)
-      buffer->forget(range.offset, range.size);
+    for (const Segment::Range& range : segment.unknown) buffer->forget(range.offset, range.size);
     memory_.map({segment.name, segment.address, std::move(buffer), segment.is_writable});
   }
 }
 
 void Dispatch::write_arguments() {
-  const std::vector<isa::KernelArgument> slots = lay_out_arguments(kernel_, options_.arguments);
+  const std::vector<KernelArgument> slots = lay_out_arguments(kernel_, options_.arguments);
   uint32_t size = 0;
-  for (const isa::KernelArgument& slot : slots) size = std::max(size, slot.offset + slot.size);
+  for (const KernelArgument& slot : slots) size = std::max(size, slot.offset + slot.size);
   kernargs_ = unknown_buffer(size + kKernargSlack);
   kernarg_address_ = memory_.allocate("the kernel arguments", kernargs_, false);
 
   // Padding is zero, as a runtime leaves it. Short arguments are loaded with it.
   put_bytes(*kernargs_, 0, std::string(round_up(size, 4), 0));
-  for (const isa::KernelArgument& slot : slots) kernargs_->forget(slot.offset, slot.size);
+  for (const KernelArgument& slot : slots) kernargs_->forget(slot.offset, slot.size);
   size_t number = 0;
-  for (const isa::KernelArgument& slot : slots) {
+  for (const KernelArgument& slot : slots) {
     if (!slot.is_hidden()) {
       write_explicit_argument(slot, number++);
     } else if (const std::optional<uint64_t> value = hidden_value(slot.kind)) {
@@ -161,7 +158,7 @@ void Dispatch::write_arguments() {
   }
 }
 
-void Dispatch::write_explicit_argument(const isa::KernelArgument& slot, size_t number) {
+void Dispatch::write_explicit_argument(const KernelArgument& slot, size_t number) {
   if (number >= options_.arguments.size()) return;
   const Argument& argument = options_.arguments[number];
   if (argument.buffer == nullptr) return put_bytes(*kernargs_, slot.offset, argument.bytes);
@@ -172,7 +169,7 @@ void Dispatch::write_explicit_argument(const isa::KernelArgument& slot, size_t n
     return;
   }
   put(*kernargs_, slot.offset, slot.size,
-      memory_.allocate(isa::cat("argument ", number), argument.buffer, argument.is_writable));
+      memory_.allocate(cat("argument ", number), argument.buffer, argument.is_writable));
 }
 
 int Dispatch::dimensions() const {
@@ -200,8 +197,8 @@ void Dispatch::settle_lds() {
   used_lds_ += options_.dynamic_lds.value_or(0);
   lds_bytes_ = max_lds(family_);
   if (used_lds_ > lds_bytes_) {
-    throw isa::InputError(isa::cat("the workgroup needs ", used_lds_,
-                                   " bytes of LDS, and this chip has ", lds_bytes_, " for one"));
+    throw InputError(cat("the workgroup needs ", used_lds_, " bytes of LDS, and this chip has ",
+                         lds_bytes_, " for one"));
   }
   if (options_.dynamic_lds) lds_bytes_ = round_up(used_lds_, lds_granule(family_));
 }

@@ -10,9 +10,9 @@
 #include "exec/argument.h"
 #include "exec/memory.h"
 #include "exec/wave.h"
-#include "isa/executable.h"
-#include "isa/kernel.h"
 #include "isa/target.h"
+#include "program/executable.h"
+#include "program/kernel.h"
 
 namespace wavesim::exec {
 
@@ -39,10 +39,10 @@ struct LaunchOptions {
 class Dispatch {
  public:
   // Throws InputError, which names no file, if the options do not fit the kernel or the limits.
-  Dispatch(const isa::Executable& executable, const isa::Kernel& kernel, const isa::Target& target,
+  Dispatch(const Executable& executable, const wavesim::Kernel& kernel, const isa::Target& target,
            LaunchOptions options);
 
-  const isa::Kernel& kernel() const { return kernel_; }
+  const wavesim::Kernel& kernel() const { return kernel_; }
   const Dim3& grid() const { return grid_; }
   const Dim3& block() const { return block_; }
   uint64_t workgroup_count() const { return uint64_t{grid_[0]} * grid_[1] * grid_[2]; }
@@ -61,9 +61,9 @@ class Dispatch {
 
  private:
   void settle_sizes();
-  void load_segments(const isa::Executable& executable);
+  void load_segments(const Executable& executable);
   void write_arguments();
-  void write_explicit_argument(const isa::KernelArgument& slot, size_t number);
+  void write_explicit_argument(const KernelArgument& slot, size_t number);
   std::optional<uint64_t> hidden_value(const std::string& kind) const;
   void settle_lds();
   void write_packet();
@@ -72,8 +72,8 @@ class Dispatch {
   void write_workitem_ids(Wave& wave, int wave_number) const;
   int dimensions() const;
 
-  const isa::Kernel& kernel_;
-  isa::KernelDescriptor descriptor_;
+  const wavesim::Kernel& kernel_;
+  KernelDescriptor descriptor_;
   isa::Family family_;
   LaunchOptions options_;
   Dim3 grid_{1, 1, 1};

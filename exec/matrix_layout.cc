@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 namespace {
@@ -26,7 +26,7 @@ constexpr std::pair<std::string_view, Element> kElements[] = {
 // Reads "v_mfma_f32_32x32x8_f16", or "v_mfma_f32_32x32x8f16" as gfx908 spells it.
 bool read_mnemonic(std::string_view name, MatrixLayout& layout) {
   std::vector<Element> types;
-  for (std::string_view word : isa::split(name, '_')) {
+  for (std::string_view word : split(name, '_')) {
     if (word[0] <= '9' && word.find('x') != std::string_view::npos) {
       std::from_chars(word.begin(), word.end(), layout.m);
       word.remove_prefix(word.rfind('x') + 1);

@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::exec {
 namespace {
@@ -16,13 +16,13 @@ constexpr uint64_t kMaxAllocations = 2000;  // Addresses stay below 2^47.
 template <typename Element>
 Element* zeros(uint64_t count) {
   void* block = std::calloc(std::max<uint64_t>(count, 1), sizeof(Element));
-  if (block == nullptr) throw isa::InputError("there is not enough memory for a buffer");
+  if (block == nullptr) throw InputError("there is not enough memory for a buffer");
   return static_cast<Element*>(block);
 }
 
 uint64_t checked_size(uint64_t size) {
   if (size <= kMaxBufferBytes) return size;
-  throw isa::InputError(isa::cat("a buffer of ", size, " bytes is past the limit of 16 GiB"));
+  throw InputError(cat("a buffer of ", size, " bytes is past the limit of 16 GiB"));
 }
 
 uint64_t distance(const GlobalMemory::Region& region, uint64_t address) {
@@ -78,7 +78,7 @@ void GlobalMemory::map(Region region) {
 uint64_t GlobalMemory::allocate(std::string name, std::shared_ptr<Buffer> buffer,
                                 bool is_writable) {
   if (allocations_ == kMaxAllocations) {
-    throw isa::InputError(isa::cat("more than ", kMaxAllocations, " buffers, which is the limit"));
+    throw InputError(cat("more than ", kMaxAllocations, " buffers, which is the limit"));
   }
   const uint64_t address = kFirstAllocation + kAllocationStride * allocations_++;
   map({std::move(name), address, std::move(buffer), is_writable});
@@ -89,13 +89,13 @@ const GlobalMemory::Region& GlobalMemory::region_at(uint64_t address, unsigned c
                                                     int lane) const {
   const auto fault = [&](const std::string& where) {
     return MemoryFault(lane, address,
-                       isa::cat(is_write ? "writes " : "reads ", isa::counted(count, "byte"),
-                                " at ", isa::hexadecimal(address), ", ", where));
+                       cat(is_write ? "writes " : "reads ", counted(count, "byte"), " at ",
+                           hexadecimal(address), ", ", where));
   };
   const auto next = std::ranges::upper_bound(regions_, address, {}, &Region::address);
   if (next != regions_.begin() && next[-1].buffer->contains(address - next[-1].address, count)) {
     if (is_write && !next[-1].is_writable) {
-      throw fault(isa::cat("in ", next[-1].name, ", which is read-only"));
+      throw fault(cat("in ", next[-1].name, ", which is read-only"));
     }
     return next[-1];
   }
@@ -104,9 +104,8 @@ const GlobalMemory::Region& GlobalMemory::region_at(uint64_t address, unsigned c
   if (nearest == regions_.end() || distance(*nearest, address) > kMaxBufferBytes) {
     throw fault("which is in no buffer");
   }
-  throw fault(isa::cat("offset ", static_cast<int64_t>(address - nearest->address), " of ",
-                       nearest->name, ", which has ",
-                       isa::counted(nearest->buffer->size(), "byte")));
+  throw fault(cat("offset ", static_cast<int64_t>(address - nearest->address), " of ",
+                  nearest->name, ", which has ", counted(nearest->buffer->size(), "byte")));
 }
 
 void GlobalMemory::clobber() {

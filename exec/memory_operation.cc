@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "isa/fields.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 namespace {
@@ -53,7 +53,7 @@ class Reader {
         target_(target),
         fields_(isa::fields_of(instruction)),
         name_(isa::name_of(instruction.opcode)),
-        words_(isa::split(name_, '_')) {}
+        words_(wavesim::split(name_, '_')) {}
 
   MemoryOperation read() {
     operation_.family = target_.family();
@@ -189,7 +189,7 @@ class Reader {
       if (is_type) type = *word;
       if (!is_type && *word != "rtn" && *word != "x2") parts.emplace_back(*word);
     }
-    std::string name = isa::join(parts, "_");
+    std::string name = join(parts, "_");
     if (const auto* other = std::ranges::find(kAtomicSpellings, name, &Spelling::word);
         other != std::end(kAtomicSpellings)) {
       name = other->name;

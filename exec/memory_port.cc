@@ -4,7 +4,7 @@
 #include <bit>
 #include <type_traits>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 namespace {
@@ -29,10 +29,10 @@ inline MemoryPort::Location MemoryPort::locate(const Access& access, int lane, u
   if (access.space == Space::scratch) {
     if (scratch_.contains(address, count)) return {&scratch_, address};
     const uint64_t row = access.dword_stride;
-    throw MemoryFault(lane, address,
-                      isa::cat(is_write ? "writes" : "reads", " private address ",
-                               address / row * 4 + address % 4, ", and a lane has ",
-                               isa::counted(scratch_.size() / row * 4, "byte"), " of scratch"));
+    throw MemoryFault(
+        lane, address,
+        cat(is_write ? "writes" : "reads", " private address ", address / row * 4 + address % 4,
+            ", and a lane has ", counted(scratch_.size() / row * 4, "byte"), " of scratch"));
   }
   if (recent_ == nullptr || !recent_->buffer->contains(address - recent_->address, count) ||
       (is_write && !recent_->is_writable)) {
@@ -121,9 +121,9 @@ bool MemoryPort::update(const Access& access, const AtomicOperation& operation,
   for_each_lane(access.known, [&](int lane) {
     const uint64_t address = access.addresses[lane];
     if (address % size != 0 && access.space == Space::global) {
-      throw MemoryFault(lane, address,
-                        isa::cat("has an atomic at ", isa::hexadecimal(address),
-                                 ", which is not a multiple of ", size));
+      throw MemoryFault(
+          lane, address,
+          cat("has an atomic at ", hexadecimal(address), ", which is not a multiple of ", size));
     }
     const Location at = locate(access, lane, address, size);
     if (at.buffer == nullptr) return;

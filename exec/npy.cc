@@ -5,20 +5,20 @@
 #include <istream>
 
 #include "exec/memory.h"
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::exec {
 namespace {
 
 constexpr uint32_t kMaxHeaderBytes = 1 << 16;
 
-[[noreturn]] void fail() { throw isa::InputError("the .npy header is cut off or malformed"); }
+[[noreturn]] void fail() { throw InputError("the .npy header is cut off or malformed"); }
 
 // What follows "'key':" in the header, which is a Python dictionary.
 std::string_view after_key(std::string_view header, std::string_view key) {
   const size_t colon = header.find(':', header.find(key));
   if (colon == std::string_view::npos) fail();
-  return isa::trim(header.substr(colon + 1));
+  return trim(header.substr(colon + 1));
 }
 
 uint64_t whole_number(std::string_view digits) {
@@ -52,11 +52,11 @@ ArrayLayout read_npy_header(std::istream& in) {
   layout.type = type.substr(1, type.find(type[0], 1) - 1);
   if (layout.type.size() < 3 || std::string_view("<|=").find(layout.type[0]) == type.npos ||
       std::string_view("biufcV").find(layout.type[1]) == type.npos) {
-    throw isa::InputError("the array does not hold plain little-endian numbers");
+    throw InputError("the array does not hold plain little-endian numbers");
   }
   const std::string_view shape = after_key(header, "shape");
   if (!shape.starts_with('(')) fail();
-  for (const std::string_view extent : isa::split(shape.substr(1, shape.find(')') - 1), ',')) {
+  for (const std::string_view extent : split(shape.substr(1, shape.find(')') - 1), ',')) {
     layout.shape.push_back(whole_number(extent));
   }
   return layout;
@@ -64,15 +64,15 @@ ArrayLayout read_npy_header(std::istream& in) {
 
 std::string npy_header(const ArrayLayout& layout) {
   std::string shape;
-  for (const uint64_t extent : layout.shape) shape += isa::cat(shape.empty() ? "" : ", ", extent);
-  std::string text = isa::cat("{'descr': '", layout.type,
-                              "', 'fortran_order': ", layout.is_fortran_order ? "True" : "False",
-                              ", 'shape': (", shape, layout.shape.size() == 1 ? "," : "", "), }");
+  for (const uint64_t extent : layout.shape) shape += cat(shape.empty() ? "" : ", ", extent);
+  std::string text = cat("{'descr': '", layout.type,
+                         "', 'fortran_order': ", layout.is_fortran_order ? "True" : "False",
+                         ", 'shape': (", shape, layout.shape.size() == 1 ? "," : "", "), }");
   constexpr size_t kAlignment = 64;
   constexpr size_t kPrefix = kNpyMagic.size() + 4;
   text.append(kAlignment - 1 - (kPrefix + text.size()) % kAlignment, ' ').push_back('\n');
-  return isa::cat(kNpyMagic, '\1', '\0', static_cast<char>(text.size() % 256),
-                  static_cast<char>(text.size() / 256), text);
+  return cat(kNpyMagic, '\1', '\0', static_cast<char>(text.size() % 256),
+             static_cast<char>(text.size() / 256), text);
 }
 
 }  // namespace wavesim::exec

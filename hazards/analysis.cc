@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <iterator>
 
-#include "isa/threading/threading.h"
+#include "analysis/infeasible_paths.h"
 
 namespace wavesim::hazards {
 
-Subject::Subject(const isa::Program& code, const CompiledRules& table, Purpose why)
-    : program(code), rules(table), purpose(why), flow(isa::thread_returns(code)), profiler_(table) {
+Subject::Subject(const Program& code, const CompiledRules& table, Purpose why)
+    : program(code),
+      rules(table),
+      purpose(why),
+      flow(analysis::thread_returns(code)),
+      profiler_(table) {
   profiles_.reserve(code.size());
   for (const isa::Instruction& each : code.code) profiles_.push_back(&profiler_.profile_of(each));
 }
 
-std::vector<Violation> find_violations(Subject& subject, isa::Scope scope) {
+std::vector<Violation> find_violations(Subject& subject, Scope scope) {
   std::vector<Violation> violations = find_pattern_violations(subject, scope);
   const auto add = [&](std::vector<Violation> more) {
     std::ranges::move(more, std::back_inserter(violations));

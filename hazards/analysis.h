@@ -9,9 +9,9 @@
 #include "hazards/acceptance.h"
 #include "hazards/compiled_rules.h"
 #include "hazards/profile.h"
-#include "isa/control_flow.h"
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/control_flow.h"
+#include "program/finding.h"
+#include "program/program.h"
 
 namespace wavesim::hazards {
 
@@ -21,15 +21,15 @@ enum class Purpose : uint8_t {
   removal,  // As `report`, but code beyond an exit is taken to use everything.
 };
 
-constexpr isa::HazardKind kind_of(bool producer_writes, bool consumer_writes) {
-  if (!consumer_writes) return isa::HazardKind::raw;
-  return producer_writes ? isa::HazardKind::waw : isa::HazardKind::war;
+constexpr HazardKind kind_of(bool producer_writes, bool consumer_writes) {
+  if (!consumer_writes) return HazardKind::raw;
+  return producer_writes ? HazardKind::waw : HazardKind::war;
 }
 
 // A broken rule, before it is put into words.
 struct Violation {
   const Rule* rule = nullptr;  // None for what only Purpose::removal finds.
-  isa::HazardKind kind = isa::HazardKind::raw;
+  HazardKind kind = HazardKind::raw;
   isa::RegisterRange registers;
   isa::Role role = isa::Role::dst;  // Of the consumer's operand.
   isa::Index producer = isa::kNoIndex;
@@ -46,7 +46,7 @@ struct Violation {
 // A program, made ready for the analyses.
 class Subject {
  public:
-  Subject(const isa::Program& code, const CompiledRules& table, Purpose why);
+  Subject(const Program& code, const CompiledRules& table, Purpose why);
 
   const isa::Instruction& instruction(isa::Index at) const { return program.code[at]; }
   const Profile& profile(isa::Index at) const { return *profiles_[at]; }
@@ -57,10 +57,10 @@ class Subject {
     return accepts && accepts(violation.consumer, violation.rule->id);
   }
 
-  const isa::Program& program;
+  const Program& program;
   const CompiledRules& rules;
   const Purpose purpose;
-  isa::ControlFlow flow;
+  ControlFlow flow;
   Acceptance accepts;
 
  private:
@@ -70,10 +70,10 @@ class Subject {
 
 // Distances and soft clauses.
 std::vector<Violation> find_spacing_violations(const Subject& subject);
-std::vector<Violation> find_pattern_violations(Subject& subject, isa::Scope scope);
+std::vector<Violation> find_pattern_violations(Subject& subject, Scope scope);
 std::vector<Violation> find_counter_violations(const Subject& subject);
 
 // All three, as far as `scope` selects them and in selected routines, in order of their consumers.
-std::vector<Violation> find_violations(Subject& subject, isa::Scope scope);
+std::vector<Violation> find_violations(Subject& subject, Scope scope);
 
 }  // namespace wavesim::hazards

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
@@ -31,7 +31,7 @@ bool rejoin(const Claim& claim, std::vector<Rule>& rules) {
 // Gives a row its severity in the default table. ACO breaks no clause unless XNACK is known to be
 // on.
 void soften(const Claim& claim, Rule& rule) {
-  if (claim.stance == Stance::warning) rule.severity = isa::Severity::warning;
+  if (claim.stance == Stance::warning) rule.severity = Severity::warning;
   auto* clause = std::get_if<Clause>(&rule.body);
   if (clause != nullptr && claim.stance == Stance::error) clause->warns_if_unspecified = true;
 }
@@ -77,7 +77,7 @@ Hazard& Hazard::distance(Stance stance, Sources sources, std::string_view target
   const size_t first = claims.size();
   for (const int passes : wait_states.counts) {
     distance(stance, sources, targets, producer, consumer, passes + wait_states.extra);
-    last<Distance>().producer.instruction += isa::cat(" passes=", passes);
+    last<Distance>().producer.instruction += cat(" passes=", passes);
   }
   first_of_last_ = first;
   return *this;

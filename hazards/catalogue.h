@@ -57,7 +57,7 @@ struct Passes {
 // refinement applies to the rows added last.
 class Hazard {
  public:
-  Hazard(std::string_view rule_id, isa::HazardKind hazard_kind, std::string_view what_goes_wrong)
+  Hazard(std::string_view rule_id, HazardKind hazard_kind, std::string_view what_goes_wrong)
       : id(rule_id), kind(hazard_kind), summary(what_goes_wrong) {}
 
   // Lines separated by `;`, which break the rule on a chip. `wave64` and `function` may follow it.
@@ -108,7 +108,7 @@ class Hazard {
   Rule rule_for(const Claim& claim) const;
 
   std::string_view id;
-  isa::HazardKind kind;
+  HazardKind kind;
   std::string_view summary;
   std::string_view example_target;
   std::string_view example_lines;
@@ -126,7 +126,7 @@ class Hazard {
 
 class Catalogue {
  public:
-  Hazard& hazard(std::string_view id, isa::HazardKind kind, std::string_view summary) {
+  Hazard& hazard(std::string_view id, HazardKind kind, std::string_view summary) {
     return hazards.emplace_back(id, kind, summary);
   }
   const Hazard* find(std::string_view id) const;

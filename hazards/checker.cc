@@ -4,9 +4,9 @@
 #include <map>
 #include <tuple>
 
+#include "analysis/paths/excluded_paths.h"
 #include "hazards/analysis.h"
 #include "hazards/wording.h"
-#include "isa/threading/excluded_paths.h"
 
 namespace wavesim::hazards {
 namespace {
@@ -17,7 +17,7 @@ using isa::Index;
 auto gravity(const Violation& violation) {
   return std::tuple(violation.rule->severity,
                     violation.counter ? -violation.required : violation.required - violation.actual,
-                    violation.kind == isa::HazardKind::raw);
+                    violation.kind == HazardKind::raw);
 }
 
 // Of two violations with one producer: whether curing the earlier one cures the later.
@@ -47,11 +47,11 @@ std::vector<const Violation*> worst_of_each_rule(std::span<const Violation> at_o
   return worst;
 }
 
-std::vector<isa::Finding> findings_in(Subject& subject, isa::Scope scope) {
+std::vector<Finding> findings_in(Subject& subject, Scope scope) {
   const std::vector<Violation> violations = find_violations(subject, scope);
 
-  std::vector<isa::Finding> findings;
-  std::multimap<std::pair<isa::BlockId, Index>, const Violation*> reported;
+  std::vector<Finding> findings;
+  std::multimap<std::pair<BlockId, Index>, const Violation*> reported;
   for (auto first = violations.begin(); first != violations.end();) {
     const auto end =
         std::ranges::upper_bound(violations, first->consumer, {}, &Violation::consumer);
@@ -71,18 +71,18 @@ std::vector<isa::Finding> findings_in(Subject& subject, isa::Scope scope) {
 
 }  // namespace
 
-std::vector<isa::Finding> check(const isa::Program& program, const Rulebook& rulebook,
-                                isa::Scope scope, const Acceptance& accepts) {
+std::vector<Finding> check(const Program& program, const Rulebook& rulebook, Scope scope,
+                           const Acceptance& accepts) {
   Subject subject(program, rulebook.rules(), Purpose::report);
   subject.accepts = accepts;
-  std::vector<isa::Finding> findings = findings_in(subject, scope);
+  std::vector<Finding> findings = findings_in(subject, scope);
   // A table with no warnings stands for a compiler, which pads every path.
-  if (std::ranges::count(subject.rules.rules, isa::Severity::warning, &Rule::severity) > 0) {
-    isa::soften_excluded_paths(program, subject.flow, findings,
-                               [&](const isa::ControlFlow& threaded) {
-                                 subject.flow = threaded;
-                                 return findings_in(subject, scope);
-                               });
+  if (std::ranges::count(subject.rules.rules, Severity::warning, &Rule::severity) > 0) {
+    analysis::soften_excluded_paths(program, subject.flow, findings,
+                                    [&](const ControlFlow& threaded) {
+                                      subject.flow = threaded;
+                                      return findings_in(subject, scope);
+                                    });
   }
   return findings;
 }

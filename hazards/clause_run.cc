@@ -53,12 +53,12 @@ std::optional<Violation> ClauseRun::find_fault(ClauseFault fault, Index at) cons
   const Instruction& instruction = subject_.instruction(at);
   if (fault == ClauseFault::store_with_others) {
     if (!is_store(instruction) && !is_store(subject_.instruction(at - 1))) return std::nullopt;
-    return Violation{.kind = isa::HazardKind::order, .producer = at - 1};
+    return Violation{.kind = HazardKind::order, .producer = at - 1};
   }
   if (first_result_ == isa::kNoIndex) return std::nullopt;
   if (fault == ClauseFault::store_after_result) {
     if (!is_store(instruction)) return std::nullopt;
-    return Violation{.kind = isa::HazardKind::war, .producer = first_result_};
+    return Violation{.kind = HazardKind::war, .producer = first_result_};
   }
   if (fault == ClauseFault::result_overwritten) {
     if (!written_.overlaps(instruction.operand(isa::Role::dst))) return std::nullopt;
@@ -77,9 +77,9 @@ std::optional<Violation> ClauseRun::find_overlap(Index at, bool among_results) c
     for (Index other = start_; other < (among_results ? at : at + 1); ++other) {
       for (const isa::Operand& operand : subject_.instruction(other).operands()) {
         if (operand.is_write() != among_results || !operand.range().overlaps(result)) continue;
-        const isa::HazardKind kind = among_results    ? isa::HazardKind::waw
-                                     : other > writer ? isa::HazardKind::raw
-                                                      : isa::HazardKind::war;
+        const HazardKind kind = among_results    ? HazardKind::waw
+                                : other > writer ? HazardKind::raw
+                                                 : HazardKind::war;
         return Violation{.kind = kind,
                          .registers = operand.range().intersection(result),
                          .producer = std::min({writer, other, at - 1})};

@@ -11,10 +11,10 @@
 namespace wavesim::hazards {
 
 // The most rows of one type for one target.
-inline constexpr size_t kMostRows = 256;
+inline constexpr size_t kMaxRows = 256;
 
 // The most clearings of one pattern that have a count above 1.
-inline constexpr size_t kMostTallies = 3;
+inline constexpr size_t kMaxTallies = 3;
 
 struct Matcher {
   explicit Matcher(const Side& side)

@@ -2,15 +2,14 @@
 // after it. A wait for at most that number proves it done, and so does a full counter.
 #include <tuple>
 
+#include "analysis/alias.h"
 #include "hazards/analysis.h"
 #include "hazards/dataflow.h"
 #include "hazards/register_set.h"
-#include "isa/alias.h"
 
 namespace wavesim::hazards {
 namespace {
 
-using isa::Block;
 using isa::Counter;
 using isa::Index;
 using isa::Instruction;
@@ -51,7 +50,7 @@ class CounterAnalysis {
 
   void enter(const Block& block, State& state) const {
     state.push_back({.kind = Kind::no_lds_landed});
-    if (block.entry == nullptr || block.entry->entry != isa::Entry::function ||
+    if (block.entry == nullptr || block.entry->entry != Entry::function ||
         has_known_caller(block)) {
       return;
     }
@@ -87,7 +86,7 @@ class CounterAnalysis {
   // A branch back to a function's first instruction is no caller.
   bool has_known_caller(const Block& entry) const {
     const auto sources = subject_.flow.predecessors(subject_.flow.block_of(entry.first));
-    return std::ranges::any_of(sources, [&](isa::BlockId source) {
+    return std::ranges::any_of(sources, [&](BlockId source) {
       const Index last = subject_.flow.blocks()[source].last();
       return last < entry.entry->first || last >= entry.entry->end;
     });
@@ -129,20 +128,20 @@ class CounterAnalysis {
     if (retired > 0) summarize(state);
   }
 
-  static isa::EnumSet<Counter> mixed_counters(const State& state) {
-    isa::EnumSet<Counter> mixed;
+  static EnumSet<Counter> mixed_counters(const State& state) {
+    EnumSet<Counter> mixed;
     for (const Token& token : state) {
       if (token.kind == Kind::mixed) mixed.add(static_cast<Counter>(token.row));
     }
     return mixed;
   }
 
-  int loosest_wait(const Token& token, const isa::EnumSet<Counter>& mixed) const {
+  int loosest_wait(const Token& token, const EnumSet<Counter>& mixed) const {
     return mixed.has(counter_of(token)) ? 0 : token.later;
   }
 
   void wait(const isa::Waits& waits, Index at, State& state) {
-    const isa::EnumSet<Counter> mixed = mixed_counters(state);
+    const EnumSet<Counter> mixed = mixed_counters(state);
     retire(state, [&](Token& token) {
       const int limit = waits[counter_of(token)];
       if (limit != isa::Waits::kNone && at != isa::kNoIndex) {
@@ -179,7 +178,7 @@ class CounterAnalysis {
     });
   }
 
-  void mix(const isa::EnumSet<Counter>& counters, State& state) {
+  void mix(const EnumSet<Counter>& counters, State& state) {
     for (const Counter counter : isa::kMemoryCounters) {
       if (counters.has(counter))
         add({.row = static_cast<uint16_t>(counter), .kind = Kind::mixed}, state);
@@ -220,8 +219,8 @@ class CounterAnalysis {
   // Double buffering reads one tile while the next is loading. So with addresses unknown, an
   // access is suspect only while there is no finished load that it could be meant for.
   bool aliases(const Token& token, Index at, const State& state) const {
-    const isa::Alias alias = isa::lds_alias(subject_.program, token.producer, at);
-    if (alias != isa::Alias::unknown) return alias == isa::Alias::yes;
+    const analysis::Alias alias = analysis::lds_alias(subject_.program, token.producer, at);
+    if (alias != analysis::Alias::unknown) return alias == analysis::Alias::yes;
     return std::ranges::find(state, Kind::no_lds_landed, &Token::kind) != state.end();
   }
 
@@ -233,7 +232,7 @@ class CounterAnalysis {
     if (token.registers.empty() || row.consumer.operand.empty()) {
       if (row.in_flight->needs_lds_alias && !aliases(token, at, state)) return std::nullopt;
       if (row.in_flight->needs_same_address &&
-          !isa::same_address(subject_.program, token.producer, at)) {
+          !analysis::same_address(subject_.program, token.producer, at)) {
         return std::nullopt;
       }
       return violation_of(token, at, state);
@@ -242,7 +241,7 @@ class CounterAnalysis {
     if (operand == nullptr) return std::nullopt;
     Violation violation = violation_of(token, at, state);
     violation.registers = operand->range().intersection(token.registers);
-    violation.kind = kind_of(row.rule->kind != isa::HazardKind::war, operand->is_write());
+    violation.kind = kind_of(row.rule->kind != HazardKind::war, operand->is_write());
     return violation;
   }
 
@@ -273,7 +272,7 @@ class CounterAnalysis {
     for (const Violation& violation : std::span(violations).subspan(known)) {
       if (subject_.is_accepted(violation)) continue;
       due.tighten(violation.remedy.waits);
-      if (subject_.purpose == Purpose::repair || violation.rule->severity == isa::Severity::error) {
+      if (subject_.purpose == Purpose::repair || violation.rule->severity == Severity::error) {
         wait(violation.remedy.waits, isa::kNoIndex, state);
       } else {
         retire(state, [&](const Token& token) {

@@ -45,10 +45,10 @@ class Dataflow {
   }
 
   // Only the blocks that have any.
-  std::map<isa::BlockId, std::vector<Violation>>& violations_by_block() { return violations_; }
+  std::map<BlockId, std::vector<Violation>>& violations_by_block() { return violations_; }
 
   // States are kept only for Purpose::repair.
-  const State& state_after(isa::BlockId block) const { return blocks_[block].out; }
+  const State& state_after(BlockId block) const { return blocks_[block].out; }
 
   std::vector<Violation> take_violations() {
     std::vector<Violation> all;
@@ -59,7 +59,7 @@ class Dataflow {
   }
 
   // Adds to `state` what flows along one edge.
-  void flow_along(isa::BlockId from, isa::BlockId to, State& state) const {
+  void flow_along(BlockId from, BlockId to, State& state) const {
     const isa::Index last = flow_.blocks()[from].last();
     const isa::Index first = flow_.blocks()[to].first;
     const isa::Instruction& transfer = subject_.instruction(last);
@@ -106,54 +106,54 @@ class Dataflow {
 
   // Sweeps the changed blocks in order. What a back edge or a call changes waits for the next
   // sweep, so that a subroutine is passed once for all its callers.
-  void settle(std::span<const isa::BlockId> stage) {
-    const auto is_stale = [this](isa::BlockId block) { return blocks_[block].is_stale; };
+  void settle(std::span<const BlockId> stage) {
+    const auto is_stale = [this](BlockId block) { return blocks_[block].is_stale; };
     while (std::ranges::any_of(stage, is_stale)) {
-      for (const isa::BlockId block : stage) {
+      for (const BlockId block : stage) {
         if (!is_stale(block) || !visit(block)) continue;
-        for (const isa::BlockId next : flow_.successors(block)) blocks_[next].is_stale = true;
+        for (const BlockId next : flow_.successors(block)) blocks_[next].is_stale = true;
       }
     }
   }
 
-  void trace_paths(std::span<const isa::BlockId> stage) {
-    for (const isa::BlockId block : stage) {
+  void trace_paths(std::span<const BlockId> stage) {
+    for (const BlockId block : stage) {
       if (!blocks_[block].has_violations) continue;
       for (Violation& violation : violations_[block]) violation.path = path_to(block, violation);
     }
   }
 
   // A path is traced through the states on it, so they stay while any producer's token flows on.
-  void release_states(std::span<const isa::BlockId> stage) {
+  void release_states(std::span<const BlockId> stage) {
     const auto has_producer = [](const Token& token) { return token.producer != isa::kNoIndex; };
-    for (const isa::BlockId block : stage) {
+    for (const BlockId block : stage) {
       if (std::ranges::any_of(blocks_[block].out, has_producer)) {
         farthest_token_ = std::max(farthest_token_, farthest_successor(block));
       }
     }
     const uint32_t settled = flow_.rank_of(stage.back());
     for (; farthest_token_ <= settled && released_ <= settled; ++released_) {
-      const isa::BlockId block = flow_.order()[released_];
+      const BlockId block = flow_.order()[released_];
       if (farthest_successor(block) <= settled) blocks_[block].out = State();
     }
   }
 
-  uint32_t farthest_successor(isa::BlockId block) const {
+  uint32_t farthest_successor(BlockId block) const {
     uint32_t rank = 0;
-    for (const isa::BlockId next : flow_.successors(block)) {
+    for (const BlockId next : flow_.successors(block)) {
       rank = std::max(rank, flow_.rank_of(next));
     }
     return rank;
   }
 
   // Returns whether the state after the block changed.
-  bool visit(isa::BlockId id) {
-    const isa::Block& block = flow_.blocks()[id];
+  bool visit(BlockId id) {
+    const Block& block = flow_.blocks()[id];
     BlockFacts& facts = blocks_[id];
     facts.is_stale = false;
     state_.clear();
     if (block.is_root) analysis_.enter(block, state_);
-    for (const isa::BlockId from : flow_.predecessors(id)) flow_along(from, id, state_);
+    for (const BlockId from : flow_.predecessors(id)) flow_along(from, id, state_);
     if (flow_.predecessors(id).size() > 1) normalize(state_);
 
     std::vector<Violation> violations;
@@ -172,54 +172,54 @@ class Dataflow {
   }
 
   // The predecessors through which the producer's token arrives, the nearest last.
-  std::vector<isa::BlockId> carriers(isa::BlockId block, isa::Index producer) const {
-    std::vector<std::pair<decltype(Token().nearness()), isa::BlockId>> found;
-    for (const isa::BlockId from : flow_.predecessors(block)) {
+  std::vector<BlockId> carriers(BlockId block, isa::Index producer) const {
+    std::vector<std::pair<decltype(Token().nearness()), BlockId>> found;
+    for (const BlockId from : flow_.predecessors(block)) {
       for (const Token& token : blocks_[from].out) {
         if (token.producer == producer) found.emplace_back(token.nearness(), from);
       }
     }
     std::sort(found.rbegin(), found.rend());
-    std::vector<isa::BlockId> blocks;
+    std::vector<BlockId> blocks;
     std::ranges::transform(found, std::back_inserter(blocks),
                            [](const auto& pair) { return pair.second; });
     return blocks;
   }
 
   // Searches backwards from the consumer, along the edges that carried the token.
-  std::vector<isa::Index> path_to(isa::BlockId start, const Violation& violation) const {
+  std::vector<isa::Index> path_to(BlockId start, const Violation& violation) const {
     if (violation.producer == isa::kNoIndex) return {};
-    const auto holds_producer = [&](isa::BlockId id) {
-      const isa::Block& block = flow_.blocks()[id];
+    const auto holds_producer = [&](BlockId id) {
+      const Block& block = flow_.blocks()[id];
       return block.first <= violation.producer && violation.producer < block.end;
     };
     if (holds_producer(start) && violation.producer < violation.consumer) return {};
-    std::vector<std::pair<isa::BlockId, std::vector<isa::BlockId>>> trail;
-    std::set<isa::BlockId> seen;
+    std::vector<std::pair<BlockId, std::vector<BlockId>>> trail;
+    std::set<BlockId> seen;
     trail.emplace_back(start, carriers(start, violation.producer));
     while (!trail.empty() && (trail.size() == 1 || !holds_producer(trail.back().first))) {
-      std::vector<isa::BlockId>& untried = trail.back().second;
+      std::vector<BlockId>& untried = trail.back().second;
       if (untried.empty()) {
         trail.pop_back();
         continue;
       }
-      const isa::BlockId from = untried.back();
+      const BlockId from = untried.back();
       untried.pop_back();
       if (seen.insert(from).second) trail.emplace_back(from, carriers(from, violation.producer));
     }
     std::vector<isa::Index> taken;
     for (size_t i = trail.size(); i > 1; --i) {
-      const isa::Block& from = flow_.blocks()[trail[i - 1].first];
+      const Block& from = flow_.blocks()[trail[i - 1].first];
       if (from.end != flow_.blocks()[trail[i - 2].first].first) taken.push_back(from.last());
     }
     return taken;
   }
 
   const Subject& subject_;
-  const isa::ControlFlow& flow_;
+  const ControlFlow& flow_;
   Analysis& analysis_;
   std::vector<BlockFacts> blocks_;
-  std::map<isa::BlockId, std::vector<Violation>> violations_;
+  std::map<BlockId, std::vector<Violation>> violations_;
   State state_;
   uint32_t farthest_token_ = 0;  // Both are ranks.
   uint32_t released_ = 0;

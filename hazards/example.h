@@ -3,13 +3,13 @@
 #include <string_view>
 
 #include "hazards/catalogue.h"
-#include "isa/program.h"
+#include "program/program.h"
 
 namespace wavesim::hazards {
 
 // A few instructions that break the hazard's rule.
 struct Example {
-  isa::Program program;
+  Program program;
   std::string_view table;  // A built-in table that has the rule.
 };
 

@@ -7,16 +7,13 @@
 #include <utility>
 
 #include "isa/selector.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
 
-using isa::Block;
-using isa::BlockId;
 using isa::Class;
 using isa::Counter;
-using isa::EnumSet;
 using isa::Family;
 using isa::Index;
 using isa::Instruction;
@@ -33,7 +30,7 @@ constexpr std::array kOrderingCounters = {Counter::load,  Counter::exp,    Count
 constexpr isa::Classes kPadding = {Class::nop, Class::v_nop, Class::wait, Class::depctr};
 
 // Neither another wave nor a clock can tell when these run.
-bool is_private(const Instruction& instruction, const isa::Routine& routine) {
+bool is_private(const Instruction& instruction, const Routine& routine) {
   static const Selector kComputes(
       "valu !interp !lds_operand | salu !setreg !getreg !sendmsg !barrier !jump !call !rfe "
       "!op=s_*barrier*,s_sleep*,s_alloc_vgpr | branch !call | end | nop | wait | depctr | "
@@ -41,21 +38,21 @@ bool is_private(const Instruction& instruction, const isa::Routine& routine) {
   // A function may also return to a caller that is not in the program.
   static const Selector kLocalTransfer("jump !leaves | call !leaves");
   return kComputes.matches(instruction) ||
-         (routine.entry == isa::Entry::kernel && kLocalTransfer.matches(instruction));
+         (routine.entry == Entry::kernel && kLocalTransfer.matches(instruction));
 }
 
 // Volatile and atomic loads have cache bits. With the last two, a load also returns a status.
 bool has_special_modifier(std::string_view text) {
   constexpr std::array<std::string_view, 8> kWords = {"glc", "dlc",   "sc0", "sc1",
                                                       "scc", "scope", "tfe", "lwe"};
-  std::string words = isa::lowercase(text);
+  std::string words = lowercase(text);
   std::ranges::replace_if(words, [](char c) { return c == ',' || c == ':' || c == '\t'; }, ' ');
-  return std::ranges::any_of(isa::split(words, ' '), [&](std::string_view word) {
+  return std::ranges::any_of(split(words, ' '), [&](std::string_view word) {
     return std::ranges::find(kWords, word) != kWords.end();
   });
 }
 
-bool is_plain_load(const isa::Program& program, Index at) {
+bool is_plain_load(const Program& program, Index at) {
   static const Selector kLoads(
       "load returns !atomic !to_lds !gds !bvh | ldsdir | valu interp | valu lds_operand | "
       "op=ds_swizzle_b32,ds_permute_b32,ds_bpermute_b32");
@@ -83,7 +80,7 @@ EnumSet<Counter> counters_raised_by(const Instruction& instruction, Family famil
 }
 
 // Code that is not in the program, and a wait whose limit a register or a symbol gives.
-bool is_opaque(const isa::Program& program, Index at) {
+bool is_opaque(const Program& program, Index at) {
   static const Selector kHandsOver("unknown | leaves | rfe | op=s_trap");
   const Instruction& instruction = program.code[at];
   return kHandsOver.matches(instruction) ||
@@ -91,7 +88,7 @@ bool is_opaque(const isa::Program& program, Index at) {
           (program.places[at].pinned || !instruction.operands().empty()));
 }
 
-bool stores_loaded_data(const isa::Program& program, Index at, const Block& block) {
+bool stores_loaded_data(const Program& program, Index at, const Block& block) {
   constexpr Index kReach = 256;
   static const Selector kLdsStore("ds store !atomic !gds");
   if (!kLdsStore.matches(program.code[at])) return false;
@@ -123,9 +120,9 @@ struct Outstanding {
   }
 };
 
-Outstanding outstanding_at_start(const isa::Program& program, const Block& block) {
-  const isa::Routine& routine = program.routine_of(block.first);
-  const bool starts_wave = routine.entry == isa::Entry::kernel &&
+Outstanding outstanding_at_start(const Program& program, const Block& block) {
+  const Routine& routine = program.routine_of(block.first);
+  const bool starts_wave = routine.entry == Entry::kernel &&
                            (block.first == routine.first || block.first == routine.preload_entry);
   return block.is_root && !starts_wave ? Outstanding::anything() : Outstanding();
 }
@@ -147,7 +144,7 @@ bool orders_nothing(int limit, const Outstanding& outstanding, const EnumSet<Fol
 
 // Runs `transfer` on each block, and on its neighbours again whenever that adds to their states.
 template <typename State, typename Transfer>
-void propagate(const isa::ControlFlow& flow, bool is_forward, Transfer transfer) {
+void propagate(const ControlFlow& flow, bool is_forward, Transfer transfer) {
   std::vector<State> states(flow.blocks().size());
   std::vector<bool> is_stale(states.size(), true);
   std::vector<BlockId> order = flow.order();
@@ -170,7 +167,7 @@ void propagate(const isa::ControlFlow& flow, bool is_forward, Transfer transfer)
 
 }  // namespace
 
-Fences::Fences(const isa::Program& program, const isa::ControlFlow& flow)
+Fences::Fences(const Program& program, const ControlFlow& flow)
     : program_(program), flow_(flow), effects_(program.size()) {
   for (const Block& block : flow.blocks()) {
     for (Index at = block.first; at < block.end; ++at) effects_[at] = effect_of(at, block);

@@ -7,16 +7,16 @@
 #include <utility>
 #include <vector>
 
-#include "isa/control_flow.h"
-#include "isa/enum_set.h"
-#include "isa/program.h"
+#include "program/control_flow.h"
+#include "program/program.h"
+#include "support/enum_set.h"
 
 namespace wavesim::hazards {
 
 class Fences {
  public:
   // Both must outlive it.
-  Fences(const isa::Program& program, const isa::ControlFlow& flow);
+  Fences(const Program& program, const ControlFlow& flow);
 
   // For each instruction, the part of its wait that may be a fence. `in_force` is what each
   // instruction is left to wait for: once one wait is loosened, a later one may take its job.
@@ -44,22 +44,22 @@ class Fences {
 
  private:
   struct Effect {
-    isa::EnumSet<isa::Counter> raises;
-    isa::EnumSet<Pending> pending;
-    isa::EnumSet<Follower> follower;
+    EnumSet<isa::Counter> raises;
+    EnumSet<Pending> pending;
+    EnumSet<Follower> follower;
     bool is_padding = false;
     bool stores_loaded_data = false;  // It copies the result of a vector load to LDS.
   };
 
-  Effect effect_of(isa::Index at, const isa::Block& block) const;
-  std::vector<isa::EnumSet<Follower>> find_followers(isa::Counter counter) const;
-  void find_on(isa::Counter counter, std::span<const isa::EnumSet<Follower>> followers,
+  Effect effect_of(isa::Index at, const Block& block) const;
+  std::vector<EnumSet<Follower>> find_followers(isa::Counter counter) const;
+  void find_on(isa::Counter counter, std::span<const EnumSet<Follower>> followers,
                std::span<const isa::Waits> in_force, std::span<isa::Waits> fences) const;
 
-  const isa::Program& program_;
-  const isa::ControlFlow& flow_;
+  const Program& program_;
+  const ControlFlow& flow_;
   std::vector<Effect> effects_;
-  std::vector<std::pair<isa::Counter, std::vector<isa::EnumSet<Follower>>>> followers_;
+  std::vector<std::pair<isa::Counter, std::vector<EnumSet<Follower>>>> followers_;
 };
 
 }  // namespace wavesim::hazards

@@ -7,19 +7,18 @@
 #include "hazards/checker.h"
 #include "hazards/wording.h"
 #include "isa/syntax.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
 
 using isa::Class;
 using isa::Counter;
-using isa::Edit;
 using isa::Index;
 using isa::Instruction;
 
 // One remedy can call for another, as a v_mov reads a register. Real code settles in two rounds.
-constexpr int kMostRounds = 8;
+constexpr int kMaxRounds = 8;
 
 // Turns the violations of one analysis into edits.
 class Planner {
@@ -104,7 +103,7 @@ class Planner {
       syntax.parse(text);
       const isa::Modifier* field = syntax.modifier(name);
       if (field == nullptr || !due.has(counter)) return;
-      text.replace(field->text.data() - text.data(), field->text.size(), isa::cat(due[counter]));
+      text.replace(field->text.data() - text.data(), field->text.size(), cat(due[counter]));
       due.set(counter, isa::Waits::kNone);
     };
     // The symbols in a register's brackets are not known here.
@@ -117,13 +116,12 @@ class Planner {
   }
 
   const Subject& subject_;
-  const isa::Program& program_;
+  const Program& program_;
   std::vector<Edit> edits_;
 };
 
 // A wait is also a wait state, so distances come last.
-std::vector<Edit> next_edits(const isa::Program& program, const Rulebook& rulebook,
-                             isa::Scope scope) {
+std::vector<Edit> next_edits(const Program& program, const Rulebook& rulebook, Scope scope) {
   Subject subject(program, rulebook.rules(), Purpose::repair);
   std::vector<Edit> edits;
   if (scope.counters) edits = Planner(subject).plan(find_counter_violations(subject));
@@ -135,14 +133,14 @@ std::vector<Edit> next_edits(const isa::Program& program, const Rulebook& rulebo
 
 }  // namespace
 
-std::vector<isa::Finding> pad(isa::Draft& draft, const Rulebook& rulebook, isa::Scope scope) {
+std::vector<Finding> pad(EditList& edit_list, const Rulebook& rulebook, Scope scope) {
   constexpr int kAnalyses = 3;
-  for (int step = 0; step < kMostRounds * kAnalyses; ++step) {
-    std::vector<Edit> edits = next_edits(draft.program(), rulebook, scope);
+  for (int step = 0; step < kMaxRounds * kAnalyses; ++step) {
+    std::vector<Edit> edits = next_edits(edit_list.program(), rulebook, scope);
     if (edits.empty()) break;
-    draft.apply(std::move(edits));
+    edit_list.apply(std::move(edits));
   }
-  return check(draft.program(), rulebook, scope);
+  return check(edit_list.program(), rulebook, scope);
 }
 
 }  // namespace wavesim::hazards

@@ -10,15 +10,13 @@
 #include "hazards/analysis.h"
 #include "hazards/fences.h"
 #include "hazards/removable_padding.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
 
-using isa::cat;
 using isa::Class;
 using isa::Counter;
-using isa::Edit;
 using isa::Index;
 using isa::Instruction;
 
@@ -66,7 +64,7 @@ isa::Waits wait_for(Counter counter, int limit) {
 
 class Trimmer {
  public:
-  Trimmer(const isa::Program& program, const Rulebook& rulebook, isa::Scope scope)
+  Trimmer(const Program& program, const Rulebook& rulebook, Scope scope)
       : program_(program),
         rules_(rulebook.rules()),
         subject_(program, rules_, Purpose::removal),
@@ -80,7 +78,7 @@ class Trimmer {
     std::erase_if(shares_, [&](const auto& entry) { return is_whole(entry.first); });
     if (shares_.empty()) return;
 
-    const isa::Draft untouched(program);
+    const EditList untouched(program);
     for (const Violation& violation : find_violations(subject_, {})) {
       // That wait is too weak, not needless.
       if (!violation.is_remedy_after) shares_.erase(violation.short_wait);
@@ -95,7 +93,7 @@ class Trimmer {
     for (const auto& [at, share] : shares_) {
       if (!is_whole(at)) found.push_back({note_for(at), edits_for(at)});
     }
-    for (const isa::Gap& gap : left_alone_) found.push_back({note_for(gap), {}});
+    for (const Gap& gap : left_alone_) found.push_back({note_for(gap), {}});
     std::ranges::stable_sort(found, {}, [](const Needless& one) { return one.note.consumer; });
     return found;
   }
@@ -103,18 +101,18 @@ class Trimmer {
  private:
   using Identity = std::tuple<const Rule*, Index, Index>;
 
-  static Identity identity_of(const Violation& violation, const isa::Draft& draft) {
+  static Identity identity_of(const Violation& violation, const EditList& edit_list) {
     const bool has_producer = violation.producer != isa::kNoIndex;
-    return {violation.rule, has_producer ? draft.origin_of(violation.producer) : isa::kNoIndex,
-            violation.is_remedy_after ? isa::kNoIndex : draft.origin_of(violation.consumer)};
+    return {violation.rule, has_producer ? edit_list.origin_of(violation.producer) : isa::kNoIndex,
+            violation.is_remedy_after ? isa::kNoIndex : edit_list.origin_of(violation.consumer)};
   }
 
   static int shortfall_of(const Violation& violation) {
     return violation.counter ? 1 : violation.required - violation.actual;
   }
 
-  std::optional<int> tolerance_for(const Violation& violation, const isa::Draft& draft) const {
-    const auto known = tolerated_.find(identity_of(violation, draft));
+  std::optional<int> tolerance_for(const Violation& violation, const EditList& edit_list) const {
+    const auto known = tolerated_.find(identity_of(violation, edit_list));
     return known == tolerated_.end() ? std::nullopt : std::optional(known->second);
   }
 
@@ -147,18 +145,18 @@ class Trimmer {
     return edits;
   }
 
-  isa::Finding note_for(Index at) const {
+  Finding note_for(Index at) const {
     const bool is_wait = program_.code[at].is_any({Class::wait, Class::depctr});
     const std::vector<std::string> lines = lines_for(at);
-    std::string remedy = lines.empty() ? "remove this line"
-                                       : cat("replace it with `", isa::join(lines, "` and `"), '`');
+    std::string remedy =
+        lines.empty() ? "remove this line" : cat("replace it with `", join(lines, "` and `"), '`');
     for (const auto& [consumer, waits] : shares_.at(at).sunk) {
-      remedy += cat(", and insert `", isa::join(spell(waits), "` and `"), "` before `",
+      remedy += cat(", and insert `", join(spell(waits), "` and `"), "` before `",
                     program_.places[consumer].text, '`');
     }
     return {.rule = is_wait ? "needless-wait" : "needless-nop",
-            .kind = isa::HazardKind::order,
-            .severity = isa::Severity::note,
+            .kind = HazardKind::order,
+            .severity = Severity::note,
             .consumer = at,
             .message = cat(is_wait ? "this wait" : "this padding",
                            lines.empty() ? " guards nothing"
@@ -167,11 +165,11 @@ class Trimmer {
             .remedy = std::move(remedy)};
   }
 
-  isa::Finding note_for(const isa::Gap& gap) const {
-    const bool is_kernel = program_.routine_of(gap.at).entry == isa::Entry::kernel;
+  Finding note_for(const Gap& gap) const {
+    const bool is_kernel = program_.routine_of(gap.at).entry == Entry::kernel;
     return {.rule = "needless-unchecked",
-            .kind = isa::HazardKind::order,
-            .severity = isa::Severity::note,
+            .kind = HazardKind::order,
+            .severity = Severity::note,
             .consumer = gap.at,
             .message = cat("all the padding of this ", is_kernel ? "kernel" : "function",
                            " stays, because ", gap.reason)};
@@ -198,12 +196,12 @@ class Trimmer {
     std::vector<Edit> edits;
     for (const auto& [at, share] : shares_)
       std::ranges::move(edits_for(at), std::back_inserter(edits));
-    isa::Draft draft(program_);
-    draft.apply(std::move(edits));
-    Subject subject(draft.program(), rules_, Purpose::removal);
+    EditList edit_list(program_);
+    edit_list.apply(std::move(edits));
+    Subject subject(edit_list.program(), rules_, Purpose::removal);
     std::vector<Violation> violations = find_violations(subject, {});
     std::erase_if(violations, [&](const Violation& violation) {
-      const std::optional<int> tolerated = tolerance_for(violation, draft);
+      const std::optional<int> tolerated = tolerance_for(violation, edit_list);
       return tolerated && shortfall_of(violation) <= *tolerated;
     });
     // What meets a consumer's strictest demand may meet its others too.
@@ -218,33 +216,33 @@ class Trimmer {
     const std::map<Index, Share> before = shares_;
     for (const Violation& violation : violations) {
       if (is_wait_due(violation) != waits_are_due) continue;
-      give_back(violation, draft, before);
+      give_back(violation, edit_list, before);
     }
     keep(find_fences());
     if (violations.empty()) return shares_ == before;
-    if (is_last_round || shares_ == before) give_up_on(violations, draft);
+    if (is_last_round || shares_ == before) give_up_on(violations, edit_list);
     return false;
   }
 
   // In the original program, along the violation's path.
   std::vector<Index> instructions_between(const Violation& violation,
-                                          const isa::Draft& draft) const {
-    const isa::Program& edited = draft.program();
+                                          const EditList& edit_list) const {
+    const Program& edited = edit_list.program();
     std::vector<Index> between;
     const auto add_run = [&](Index first, Index end) {
       for (Index at = first; at < end; ++at) between.push_back(at);
     };
     // Padding that was removed from just above an instruction is on the way to it.
-    const auto start_of = [&](Index at) { return at == 0 ? 0 : draft.origin_of(at - 1) + 1; };
+    const auto start_of = [&](Index at) { return at == 0 ? 0 : edit_list.origin_of(at - 1) + 1; };
     Index next = violation.producer == isa::kNoIndex
                      ? start_of(edited.routine_of(violation.consumer).first)
-                     : draft.origin_of(violation.producer) + 1;
+                     : edit_list.origin_of(violation.producer) + 1;
     for (const Index branch : violation.path) {
-      add_run(next, draft.origin_of(branch) + 1);
-      const Index target = program_.code[draft.origin_of(branch)].target;
+      add_run(next, edit_list.origin_of(branch) + 1);
+      const Index target = program_.code[edit_list.origin_of(branch)].target;
       next = target != isa::kNoIndex ? target : program_.size();
     }
-    Index end = draft.origin_of(violation.consumer);
+    Index end = edit_list.origin_of(violation.consumer);
     if (violation.is_remedy_after) {
       do ++end;
       while (shares_.contains(end));
@@ -253,11 +251,11 @@ class Trimmer {
     return between;
   }
 
-  void give_back(const Violation& violation, const isa::Draft& draft,
+  void give_back(const Violation& violation, const EditList& edit_list,
                  const std::map<Index, Share>& before) {
-    const std::vector<Index> between = instructions_between(violation, draft);
+    const std::vector<Index> between = instructions_between(violation, edit_list);
     if (!violation.remedy.waits.empty()) {
-      const auto [rule, producer, consumer] = identity_of(violation, draft);
+      const auto [rule, producer, consumer] = identity_of(violation, edit_list);
       for (size_t i = 0; i < isa::kCounterCount; ++i) {
         const auto counter = static_cast<Counter>(i);
         if (violation.counter ? counter != *violation.counter
@@ -269,7 +267,7 @@ class Trimmer {
         }
       }
     } else if (violation.remedy.lines.empty()) {
-      const int tolerated = tolerance_for(violation, draft).value_or(0);
+      const int tolerated = tolerance_for(violation, edit_list).value_or(0);
       give_back_spacing(shortfall_of(violation) - tolerated, between, before);
     } else {
       for (const Index at : between) restore(at);
@@ -328,9 +326,9 @@ class Trimmer {
         std::max({share.producer, due.producer, due.consumer}) == isa::kNoIndex) {
       return false;
     }
-    const isa::ControlFlow& flow = subject_.flow;
+    const ControlFlow& flow = subject_.flow;
     const auto [older, newer] = std::minmax(share.producer, due.producer);
-    const isa::Place& place = program_.places[due.consumer];
+    const Place& place = program_.places[due.consumer];
     if ((flow.block_of(older) == flow.block_of(newer) && newer - older < kMinDistanceToSplit) ||
         !serves_consumer_before(at, due.consumer) ||
         flow.block_of(at) != flow.block_of(due.consumer) || place.pinned ||
@@ -376,15 +374,15 @@ class Trimmer {
   }
 
   // Leaves the routines of these violations alone, or all if they have no padding to give.
-  void give_up_on(const std::vector<Violation>& violations, const isa::Draft& draft) {
+  void give_up_on(const std::vector<Violation>& violations, const EditList& edit_list) {
     const size_t known = shares_.size();
-    for (const Violation& violation : violations) give_up(draft.origin_of(violation.consumer));
+    for (const Violation& violation : violations) give_up(edit_list.origin_of(violation.consumer));
     if (shares_.size() != known) return;
     while (!shares_.empty()) give_up(shares_.begin()->first);
   }
 
   void give_up(Index at) {
-    const isa::Routine& routine = program_.routine_of(at);
+    const Routine& routine = program_.routine_of(at);
     const auto first = shares_.lower_bound(routine.first);
     const auto end = shares_.lower_bound(routine.end);
     if (first == end) return;
@@ -392,34 +390,33 @@ class Trimmer {
     left_alone_.push_back({at, "the search for what this line needs was given up"});
   }
 
-  const isa::Program& program_;
+  const Program& program_;
   const CompiledRules& rules_;
   Subject subject_;
   Fences fences_;
   std::map<Index, Share> shares_;
   std::map<Identity, int> tolerated_;  // What the program breaks as it stands, and by how much.
-  std::vector<isa::Gap> left_alone_;
+  std::vector<Gap> left_alone_;
 };
 
 }  // namespace
 
-std::vector<Needless> find_needless(const isa::Program& program, const Rulebook& rulebook,
-                                    isa::Scope scope) {
+std::vector<Needless> find_needless(const Program& program, const Rulebook& rulebook, Scope scope) {
   return Trimmer(program, rulebook, scope).run();
 }
 
-std::vector<isa::Finding> trim(isa::Draft& draft, const Rulebook& rulebook, isa::Scope scope) {
+std::vector<Finding> trim(EditList& edit_list, const Rulebook& rulebook, Scope scope) {
   std::vector<Edit> edits;
-  std::vector<isa::Finding> notes;
+  std::vector<Finding> notes;
   int shift = 0;  // A routine with such a note has no edits, so those above it are all in.
-  for (Needless& needless : find_needless(draft.program(), rulebook, scope)) {
+  for (Needless& needless : find_needless(edit_list.program(), rulebook, scope)) {
     if (needless.edits.empty()) notes.emplace_back(std::move(needless.note)).consumer += shift;
     for (Edit& edit : needless.edits) {
       if (edit.kind != Edit::Kind::replace) shift += edit.kind == Edit::Kind::remove ? -1 : 1;
       edits.push_back(std::move(edit));
     }
   }
-  draft.apply(std::move(edits));
+  edit_list.apply(std::move(edits));
   return notes;
 }
 

@@ -9,7 +9,6 @@
 namespace wavesim::hazards {
 namespace {
 
-using isa::Block;
 using isa::Index;
 using isa::Instruction;
 using isa::Operand;
@@ -43,7 +42,7 @@ class PatternAnalysis {
     uint8_t completing_later = 0;  // The same for the completion counter.
     bool is_out_of_order = false;
     bool was_written = false;
-    std::array<uint8_t, kMostTallies> tallies{};
+    std::array<uint8_t, kMaxTallies> tallies{};
 
     auto key() const {
       return std::tuple(row, steps, registers.first, registers.count, other_registers.first,
@@ -56,7 +55,7 @@ class PatternAnalysis {
   };
   using State = std::vector<Token>;
 
-  PatternAnalysis(Subject& subject, isa::Scope scope)
+  PatternAnalysis(Subject& subject, Scope scope)
       : subject_(subject), rows_(subject.rules.patterns), by_row_(rows_.size()) {
     for (size_t row = 0; row < rows_.size(); ++row) {
       if (!(rows_[row].rule->is_counter_rule ? scope.counters : scope.spacing)) continue;
@@ -88,7 +87,7 @@ class PatternAnalysis {
   void enter(const Block& block, State& state) const {
     if (block.entry == nullptr) return;
     presume(Presumed::at_entry, state);
-    if (block.entry->entry == isa::Entry::function) presume(Presumed::after_outside_code, state);
+    if (block.entry->entry == Entry::function) presume(Presumed::after_outside_code, state);
   }
 
   void transfer(const Block& block, State& state, std::vector<Violation>& violations) {
@@ -199,8 +198,7 @@ class PatternAnalysis {
 
   // A warning's remedy must not hide an error, unless it is really going to be there.
   void assume_remedy(const Violation& violation) {
-    if (subject_.purpose != Purpose::repair && violation.rule->severity != isa::Severity::error)
-      return;
+    if (subject_.purpose != Purpose::repair && violation.rule->severity != Severity::error) return;
     if (subject_.is_accepted(violation)) return;
     const PatternRow& row = *std::ranges::find(rows_, violation.rule, &PatternRow::rule);
     active_.for_each(
@@ -318,7 +316,7 @@ class PatternAnalysis {
 
 }  // namespace
 
-std::vector<Violation> find_pattern_violations(Subject& subject, isa::Scope scope) {
+std::vector<Violation> find_pattern_violations(Subject& subject, Scope scope) {
   PatternAnalysis analysis(subject, scope);
   if (!analysis.keep_rows_that_can_occur()) return {};
   return Dataflow(subject, analysis).take_violations();

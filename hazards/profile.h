@@ -41,7 +41,7 @@ class RowSet {
   }
 
  private:
-  std::array<uint64_t, kMostRows / 64> words_{};
+  std::array<uint64_t, kMaxRows / 64> words_{};
 };
 
 struct Profile {
@@ -69,7 +69,7 @@ struct Profile {
   RowSet queues_behind;
   RowSet may_overwrite;
   RowSet proves_done;
-  isa::EnumSet<isa::Counter> mixes;
+  EnumSet<isa::Counter> mixes;
   bool waits = false;
 };
 
@@ -82,7 +82,7 @@ class Profiler {
 
  private:
   enum class OperandKind : uint8_t {};  // A role, a register file, and whether it is implied.
-  using OperandKinds = isa::EnumSet<OperandKind, 4>;
+  using OperandKinds = EnumSet<OperandKind, 4>;
 
   // All that a selector can see.
   struct Kind {

@@ -18,14 +18,14 @@ constexpr isa::Classes kPadding = {Class::nop, Class::v_nop, Class::wait, Class:
 constexpr uint32_t kClauseLengthBits = 0x3f;
 
 // s_wait_idle also waits for what no counter shows, and a register may give a wait any limit.
-bool is_understood(const Instruction& instruction, isa::Scope scope) {
+bool is_understood(const Instruction& instruction, Scope scope) {
   static const isa::Selector kCounts("wait !op=s_wait_idle");
   return (scope.spacing && instruction.is_any({Class::nop, Class::v_nop, Class::depctr})) ||
          (scope.counters && kCounts.matches(instruction) && instruction.operands().empty());
 }
 
 // Whether the padding that follows may be meant for code that the rules do not see.
-bool owns_next_padding(const isa::Program& program, Index at) {
+bool owns_next_padding(const Program& program, Index at) {
   const Instruction& instruction = program.code[at];
   const bool follows_export = at > 0 && program.code[at - 1].is(Class::exp);
   return instruction.is_any({Class::gws, Class::leaves}) ||
@@ -33,7 +33,7 @@ bool owns_next_padding(const isa::Program& program, Index at) {
 }
 
 // The assembler avoids gfx10.1's faulty offset of 0x3f only for a branch to a label.
-bool may_shrink_to_faulty_offset(const isa::Program& program, Index at) {
+bool may_shrink_to_faulty_offset(const Program& program, Index at) {
   constexpr int kFaultyOffset = 0x3f;
   const Instruction& branch = program.code[at];
   if (program.target.family() != isa::Family::gfx10_1 || !branch.is(Class::branch) ||
@@ -49,7 +49,7 @@ bool may_shrink_to_faulty_offset(const isa::Program& program, Index at) {
 
 // Where padding serves the instructions in the program, and no caller, alignment, offset or
 // length of a clause.
-std::vector<bool> find_ordinary_code(const isa::Program& program, const isa::ControlFlow& flow) {
+std::vector<bool> find_ordinary_code(const Program& program, const ControlFlow& flow) {
   std::vector<bool> is_ordinary(program.size(), true);
   const auto exclude = [&](Index first, Index end) {
     std::fill(is_ordinary.begin() + first, is_ordinary.begin() + end, false);
@@ -57,11 +57,11 @@ std::vector<bool> find_ordinary_code(const isa::Program& program, const isa::Con
   const auto exclude_run = [&](Index at) {
     for (; at < program.size() && program.code[at].is_any(kPadding); ++at) is_ordinary[at] = false;
   };
-  for (const isa::Routine& routine : program.routines) {
-    if (routine.entry == isa::Entry::function) exclude_run(routine.first);
+  for (const Routine& routine : program.routines) {
+    if (routine.entry == Entry::function) exclude_run(routine.first);
     if (routine.preload_entry != isa::kNoIndex) exclude(routine.first, routine.preload_entry);
   }
-  for (const isa::Block& block : flow.blocks()) {
+  for (const Block& block : flow.blocks()) {
     const bool is_entry =
         block.entry != nullptr || block.first == program.routine_of(block.first).preload_entry;
     if (block.is_root && !is_entry) exclude(block.first, block.end);
@@ -79,16 +79,16 @@ std::vector<bool> find_ordinary_code(const isa::Program& program, const isa::Con
 }
 
 // By the first instruction of each.
-std::map<Index, isa::Gap> find_untouchable_routines(const isa::Program& program) {
-  std::map<Index, isa::Gap> reasons;
-  for (const isa::Gap& gap : program.gaps) {
+std::map<Index, Gap> find_untouchable_routines(const Program& program) {
+  std::map<Index, Gap> reasons;
+  for (const Gap& gap : program.gaps) {
     const Index at = std::min(gap.at, program.size() - 1);
-    reasons.try_emplace(program.routine_of(at).first, isa::Gap{at, "it was not read whole"});
+    reasons.try_emplace(program.routine_of(at).first, Gap{at, "it was not read whole"});
   }
-  for (const isa::Routine& routine : program.routines) {
+  for (const Routine& routine : program.routines) {
     const auto places = std::span(program.places).first(routine.end).subspan(routine.first);
-    if (std::ranges::all_of(places, [](const isa::Place& place) { return place.pinned; })) {
-      reasons.try_emplace(routine.first, isa::Gap{routine.first, "another build may need it"});
+    if (std::ranges::all_of(places, [](const Place& place) { return place.pinned; })) {
+      reasons.try_emplace(routine.first, Gap{routine.first, "another build may need it"});
     }
   }
   return reasons;
@@ -96,13 +96,13 @@ std::map<Index, isa::Gap> find_untouchable_routines(const isa::Program& program)
 
 }  // namespace
 
-RemovablePadding find_removable_padding(const isa::Program& program, const isa::ControlFlow& flow,
-                                        isa::Scope scope) {
+RemovablePadding find_removable_padding(const Program& program, const ControlFlow& flow,
+                                        Scope scope) {
   if (program.size() == 0) return {};
   const std::vector<bool> is_ordinary = find_ordinary_code(program, flow);
-  const std::map<Index, isa::Gap> untouchable = find_untouchable_routines(program);
+  const std::map<Index, Gap> untouchable = find_untouchable_routines(program);
   RemovablePadding found;
-  for (const isa::Routine& routine : program.routines) {
+  for (const Routine& routine : program.routines) {
     if (!routine.selected) continue;
     const auto reason = untouchable.find(routine.first);
     for (Index at = routine.first; at < routine.end; ++at) {

@@ -3,18 +3,18 @@
 
 #include <vector>
 
-#include "isa/control_flow.h"
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/control_flow.h"
+#include "program/finding.h"
+#include "program/program.h"
 
 namespace wavesim::hazards {
 
 struct RemovablePadding {
-  std::vector<isa::Index> padding;   // In program order.
-  std::vector<isa::Gap> left_alone;  // One for each selected routine whose padding all stays.
+  std::vector<isa::Index> padding;  // In program order.
+  std::vector<Gap> left_alone;      // One for each selected routine whose padding all stays.
 };
 
-RemovablePadding find_removable_padding(const isa::Program& program, const isa::ControlFlow& flow,
-                                        isa::Scope scope);
+RemovablePadding find_removable_padding(const Program& program, const ControlFlow& flow,
+                                        Scope scope);
 
 }  // namespace wavesim::hazards

@@ -3,12 +3,10 @@
 #include <array>
 #include <bit>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
-
-using isa::cat;
 
 // Each in the order of its enum.
 constexpr std::array kRelations = {"",
@@ -49,7 +47,7 @@ struct RowDescriber {
   std::string operator()(const Distance& row) const {
     return cat(
         describe(row.producer), clause_if(" -> ", row.via), " -> ", describe(row.consumer), ": ",
-        isa::counted(row.wait_states, "wait state"), kOpcodes[static_cast<size_t>(row.opcodes)],
+        counted(row.wait_states, "wait state"), kOpcodes[static_cast<size_t>(row.opcodes)],
         kRewritten[static_cast<size_t>(row.rewritten)], clause_if("; cleared by ", row.cleared_by));
   }
 
@@ -71,10 +69,10 @@ struct RowDescriber {
       clearings.push_back(
           cat(name_of(*row.completion_counter, family), "(later ", row.completes_before, ')'));
     }
-    return cat(isa::join(steps, " -> "), row.needs_xnack ? " unless XNACK is off" : "", ": ",
+    return cat(join(steps, " -> "), row.needs_xnack ? " unless XNACK is off" : "", ": ",
                remedy.empty() ? "no padding helps" : remedy, row.remedy_follows ? " after it" : "",
                row.warns_if_unspecified ? "; an error only under xnack+" : "",
-               clause_if("; cleared by ", isa::join(clearings, ", ")));
+               clause_if("; cleared by ", join(clearings, ", ")));
   }
 
   std::string operator()(const InFlight& row) const {

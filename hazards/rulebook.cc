@@ -4,18 +4,16 @@
 
 #include "hazards/compiled_rules.h"
 #include "isa/decoder.h"
-#include "isa/error.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
 
-using isa::cat;
-using isa::InputError;
 using isa::Selector;
 
-constexpr size_t kMostSteps = 8;
-constexpr size_t kMostClearings = 64;
+constexpr size_t kMaxSteps = 8;
+constexpr size_t kMaxClearings = 64;
 
 class Compiler {
  public:
@@ -24,8 +22,8 @@ class Compiler {
   void compile(const Rule& rule) {
     std::visit([&](const auto& body) { add(rule, body); }, rule.body);
     if (std::max({rules_.distances.size(), rules_.patterns.size(), rules_.in_flight.size(),
-                  rules_.clauses.size()}) > kMostRows) {
-      throw InputError(cat("more than ", kMostRows, " rows of one type for one target"));
+                  rules_.clauses.size()}) > kMaxRows) {
+      throw InputError(cat("more than ", kMaxRows, " rows of one type for one target"));
     }
   }
 
@@ -40,11 +38,11 @@ class Compiler {
   }
 
   void add(const Rule& rule, const Pattern& row) {
-    if (row.steps.empty() || row.steps.size() > kMostSteps) {
-      throw InputError(cat("a pattern has from 1 to ", kMostSteps, " steps"));
+    if (row.steps.empty() || row.steps.size() > kMaxSteps) {
+      throw InputError(cat("a pattern has from 1 to ", kMaxSteps, " steps"));
     }
-    if (row.cleared_by.size() > kMostClearings) {
-      throw InputError(cat("a pattern has at most ", kMostClearings, " clearings"));
+    if (row.cleared_by.size() > kMaxClearings) {
+      throw InputError(cat("a pattern has at most ", kMaxClearings, " clearings"));
     }
     PatternRow compiled{.rule = &rule,
                         .pattern = &row,
@@ -56,8 +54,8 @@ class Compiler {
     for (const Clearing& clear : row.cleared_by) {
       compiled.clears.push_back({Matcher({clear.instruction, clear.operand}), clear.count,
                                  clear.after_step, clear.before_step, tallies});
-      if (clear.count > 1 && ++tallies > kMostTallies) {
-        throw InputError(cat("at most ", kMostTallies, " clearings may have a count above 1"));
+      if (clear.count > 1 && ++tallies > kMaxTallies) {
+        throw InputError(cat("at most ", kMaxTallies, " clearings may have a count above 1"));
       }
     }
     compiled.remedy = read_remedy(row.remedy, compiled.remedy_code);
@@ -91,7 +89,7 @@ class Compiler {
   // A remedy that only waits can be merged with the waits beside it; any other is kept as written.
   Remedy read_remedy(std::string_view text, std::vector<isa::Instruction>& code) {
     Remedy remedy;
-    for (const std::string_view line : isa::split(text, ';')) {
+    for (const std::string_view line : split(text, ';')) {
       code.push_back(decoder_.decode(with_operand(line, "v0")));
       remedy.lines.emplace_back(line);
       remedy.waits.tighten(code.back().waits);
@@ -120,7 +118,7 @@ isa::ChipSet chips_standing_for(const isa::Target& target, const Table& table) {
 void require_rows_for(const isa::Target& target, const Table& table) {
   if (table.chips.empty()) return;
   // A family takes in its generic target, but maybe not all the members of that.
-  const bool is_named = std::ranges::count(isa::split(table.chips, ' '), target.chip->name) > 0;
+  const bool is_named = std::ranges::count(split(table.chips, ' '), target.chip->name) > 0;
   if (is_named || (chips_standing_for(target, table) & ~isa::parse_chip_set(table.chips)) == 0) {
     return;
   }
@@ -169,7 +167,7 @@ Rulebook::Rulebook(const Table& table, const isa::Target& target) {
   Compiler compiler(*compiled);
   for (Rule& rule : compiled->rules) {
     if (warns_if_unspecified(rule.body) && target.xnack == isa::Xnack::any) {
-      rule.severity = isa::Severity::warning;
+      rule.severity = Severity::warning;
     }
     try {
       compiler.compile(rule);
@@ -201,7 +199,7 @@ Table excerpt_for(Table table, const isa::Target& target) {
   for (const isa::Chip& chip : isa::all_chips()) {
     if ((chips_standing_for({&chip}, table) & lacking) == 0) names.emplace_back(chip.name);
   }
-  if (!names.empty()) table.chips = isa::join(names, " ");
+  if (!names.empty()) table.chips = join(names, " ");
   table.rules = rules_for(table, target);
   return table;
 }

@@ -10,8 +10,6 @@
 namespace wavesim::hazards {
 namespace {
 
-using isa::Block;
-using isa::BlockId;
 using isa::Index;
 using isa::Instruction;
 using isa::Operand;
@@ -49,8 +47,8 @@ struct Footprint {
 class SpacingAnalysis {
  public:
   struct Token {
-    static constexpr uint16_t kPlainRows = kMostRows;  // Stands for all the producer's plain rows.
-    static constexpr uint16_t kOpenClause = kMostRows + 1;
+    static constexpr uint16_t kPlainRows = kMaxRows;  // Stands for all the producer's plain rows.
+    static constexpr uint16_t kOpenClause = kMaxRows + 1;
 
     uint64_t written = 0;  // The producer's Footprint.
     Index producer = 0;
@@ -142,7 +140,7 @@ class SpacingAnalysis {
         producer.hardware_register() != consumer.hardware_register()) {
       return;
     }
-    const auto report = [&](isa::HazardKind kind, isa::RegisterRange registers, isa::Role role) {
+    const auto report = [&](HazardKind kind, isa::RegisterRange registers, isa::Role role) {
       violations.push_back({.rule = row.rule,
                             .kind = kind,
                             .registers = registers,
@@ -279,7 +277,7 @@ class EdgePadder {
 
   void improve(BlockId id, std::vector<Violation>& violations) {
     const std::span<const BlockId> sources = subject_.flow.predecessors(id);
-    if (sources.size() < 2 || sources.size() > kMostSources) return;
+    if (sources.size() < 2 || sources.size() > kMaxSources) return;
     const int total = padding_of(violations);
     for (const BlockId source : sources) {
       const Index last = subject_.flow.blocks()[source].last();
@@ -304,7 +302,7 @@ class EdgePadder {
   }
 
  private:
-  static constexpr size_t kMostSources = 8;
+  static constexpr size_t kMaxSources = 8;
 
   // What the block still needs with `moved` wait states on one edge; none if its successors would
   // then see something new.

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "isa/finding.h"
 #include "isa/waits.h"
+#include "program/finding.h"
 
 namespace wavesim::hazards {
 
@@ -141,8 +141,8 @@ struct Rule {
   std::string id;
   std::string summary;
   std::string targets;  // See isa::parse_chip_set.
-  isa::HazardKind kind = isa::HazardKind::raw;
-  isa::Severity severity = isa::Severity::error;
+  HazardKind kind = HazardKind::raw;
+  Severity severity = Severity::error;
   bool is_counter_rule = false;  // Whether `--only counters` selects it.
   std::vector<std::string> sources;
   Body body;

@@ -5,15 +5,13 @@
 
 #include "hazards/rulebook.h"
 #include "hazards/table.h"
-#include "isa/error.h"
-#include "isa/read_file.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/read_file.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
 
-using isa::cat;
-using isa::InputError;
 using Json = nlohmann::ordered_json;
 using Names = std::vector<std::string>;
 
@@ -35,8 +33,8 @@ Names names_of(Presumed /*tag*/) { return {"never", "after_outside_code", "at_en
 Names names_of(ClauseFault /*tag*/) {
   return {"source_overwritten", "result_overwritten", "store_after_result", "store_with_others"};
 }
-Names names_of(isa::HazardKind /*tag*/) { return {"RAW", "WAR", "WAW", "ORDER"}; }
-Names names_of(isa::Severity /*tag*/) { return {"note", "warning", "error"}; }
+Names names_of(HazardKind /*tag*/) { return {"RAW", "WAR", "WAW", "ORDER"}; }
+Names names_of(Severity /*tag*/) { return {"note", "warning", "error"}; }
 Names names_of(isa::Counter /*tag*/) {
   Names names;
   for (size_t i = 0; i < isa::kCounterCount; ++i) {
@@ -162,7 +160,7 @@ struct Writer {
 size_t position_of(const Json& json, const Names& names, std::string_view key) {
   const auto found = std::ranges::find(names, json.is_string() ? json.get<std::string>() : "");
   if (found == names.end()) {
-    throw InputError(cat('"', key, "\" must be one of ", isa::join(names, ", ")));
+    throw InputError(cat('"', key, "\" must be one of ", join(names, ", ")));
   }
   return found - names.begin();
 }
@@ -275,7 +273,7 @@ Table table_from_json(std::string_view text, const std::string& file) {
     Rule& rule = table.rules.emplace_back();
     try {
       Reader::read(row, "rules", rule);
-      expect(rule.severity != isa::Severity::note, "severity", "error or warning");
+      expect(rule.severity != Severity::note, "severity", "error or warning");
       validate(rule);
     } catch (const InputError& error) {
       throw InputError(file, 0,
@@ -287,7 +285,7 @@ Table table_from_json(std::string_view text, const std::string& file) {
 
 Table load_table(const std::string& name_or_path) {
   if (std::optional<Table> table = builtin_table(name_or_path)) return std::move(*table);
-  const std::optional<std::string> text = isa::read_file(name_or_path);
+  const std::optional<std::string> text = read_file(name_or_path);
   if (!text) {
     throw InputError(name_or_path, 0,
                      "no such file; the built-in tables are default, llvm, aco and manual");

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
 
-using isa::cat;
 using isa::Class;
 using isa::Role;
 
@@ -21,10 +20,10 @@ std::string_view matrix_operand(Role role) {
   }
 }
 
-std::string explain_matrix(const Violation& violation, const isa::Program& program) {
+std::string explain_matrix(const Violation& violation, const Program& program) {
   const isa::Instruction& producer = program.code[violation.producer];
   const isa::Instruction& consumer = program.code[violation.consumer];
-  const bool is_source = violation.kind == isa::HazardKind::war;
+  const bool is_source = violation.kind == HazardKind::war;
   std::string text = cat("the MFMA takes ", int{producer.passes}, " passes to ",
                          is_source ? "read C in " : "write D in ",
                          name_of(producer.operand(is_source ? Role::src2 : Role::dst)));
@@ -34,17 +33,17 @@ std::string explain_matrix(const Violation& violation, const isa::Program& progr
              name_of(violation.registers));
 }
 
-std::string explain_counter(const Violation& violation, const isa::Program& program) {
+std::string explain_counter(const Violation& violation, const Program& program) {
   const std::string_view counter = name_of(*violation.counter, program.target.family());
   if (violation.required == 0) {
     return cat("no later operation is sure to complete after it, so only ", counter,
                "(0) proves it done");
   }
-  return cat("it is followed by ", isa::counted(violation.required, "operation"),
+  return cat("it is followed by ", counted(violation.required, "operation"),
              " in the same queue, so ", counter, '(', violation.required, ") proves it done");
 }
 
-std::string explain(const Violation& violation, const isa::Program& program) {
+std::string explain(const Violation& violation, const Program& program) {
   if (violation.counter) return explain_counter(violation, program);
   const bool is_matrix = violation.producer != isa::kNoIndex && !violation.registers.empty() &&
                          program.code[violation.producer].is(Class::mfma);
@@ -52,23 +51,23 @@ std::string explain(const Violation& violation, const isa::Program& program) {
 }
 
 std::string advise(const Violation& violation, const Subject& subject) {
-  const isa::Program& program = subject.program;
+  const Program& program = subject.program;
   const isa::Index at = violation.consumer;
   if (violation.short_wait == at - 1 && at > 0 &&
       subject.flow.block_of(at - 1) == subject.flow.block_of(at)) {
     isa::Waits merged = program.code[at - 1].waits;
     merged.tighten(violation.remedy.waits);
     return cat("tighten the wait above to `",
-               isa::join(spell_waits(merged, program.target.family()), "`, `"), '`');
+               join(spell_waits(merged, program.target.family()), "`, `"), '`');
   }
   if (violation.remedy.empty()) return "";
-  return cat("insert `", isa::join(spell_remedy(violation, program), "`, `"), "` ",
+  return cat("insert `", join(spell_remedy(violation, program), "`, `"), "` ",
              violation.is_remedy_after ? "after" : "before", " this line");
 }
 
 }  // namespace
 
-std::vector<std::string> spell_remedy(const Violation& violation, const isa::Program& program) {
+std::vector<std::string> spell_remedy(const Violation& violation, const Program& program) {
   const Remedy& remedy = violation.remedy;
   std::vector<std::string> lines = spell_waits(remedy.waits, program.target.family());
   const isa::RegisterRange source = program.code[violation.consumer].operand(Role::src0);
@@ -81,8 +80,8 @@ std::vector<std::string> spell_remedy(const Violation& violation, const isa::Pro
   return lines;
 }
 
-isa::Finding to_finding(const Violation& violation, const Subject& subject) {
-  const isa::Program& program = subject.program;
+Finding to_finding(const Violation& violation, const Subject& subject) {
+  const Program& program = subject.program;
   // A hazard from outside the program is pinned to the start of the routine.
   const isa::Index producer = violation.producer != isa::kNoIndex
                                   ? violation.producer

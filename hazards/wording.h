@@ -9,8 +9,8 @@
 namespace wavesim::hazards {
 
 // The instructions of a violation's remedy.
-std::vector<std::string> spell_remedy(const Violation& violation, const isa::Program& program);
+std::vector<std::string> spell_remedy(const Violation& violation, const Program& program);
 
-isa::Finding to_finding(const Violation& violation, const Subject& subject);
+Finding to_finding(const Violation& violation, const Subject& subject);
 
 }  // namespace wavesim::hazards

@@ -1,14 +1,11 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("isa"))
+
 cc_library(
     name = "isa",
-    srcs = glob([
-        "*.cc",
-        "*.inc",
-        "threading/*.cc",
-    ]),
-    hdrs = glob([
-        "*.h",
-        "modifiers.inc",
-        "threading/*.h",
-    ]),
-    visibility = ["//visibility:public"],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    textual_hdrs = glob(["*.inc"]),
+    deps = ["//support"],
 )

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "isa/classify.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

@@ -7,8 +7,8 @@
 #include <optional>
 #include <string_view>
 
-#include "isa/error.h"
 #include "isa/syntax.h"
+#include "support/error.h"
 
 namespace wavesim::isa {
 

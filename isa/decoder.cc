@@ -11,7 +11,7 @@
 #include "isa/field_packer.h"
 #include "isa/literals.h"
 #include "isa/mnemonic.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

@@ -4,10 +4,10 @@
 #include <memory>
 #include <string_view>
 
-#include "isa/error.h"
 #include "isa/instruction.h"
 #include "isa/syntax.h"
 #include "isa/target.h"
+#include "support/error.h"
 
 namespace wavesim::isa {
 

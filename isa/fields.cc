@@ -8,11 +8,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "isa/error.h"
 #include "isa/field_packer.h"
 #include "isa/interned.h"
 #include "isa/named_values.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "isa/decoder.h"
 #include "isa/literals.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "isa/cursor.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

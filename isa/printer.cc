@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "isa/fields.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

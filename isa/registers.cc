@@ -3,7 +3,7 @@
 #include <array>
 
 #include "isa/register_names.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

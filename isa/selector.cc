@@ -3,8 +3,8 @@
 #include <array>
 #include <charconv>
 
-#include "isa/error.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/enum_set.h"
 #include "isa/instruction.h"
+#include "support/enum_set.h"
 
 namespace wavesim::isa {
 

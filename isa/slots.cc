@@ -5,7 +5,7 @@
 
 #include "isa/register_names.h"
 #include "isa/selector.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

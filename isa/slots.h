@@ -14,9 +14,9 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/enum_set.h"
 #include "isa/instruction.h"
 #include "isa/syntax.h"
+#include "support/enum_set.h"
 
 namespace wavesim::isa {
 

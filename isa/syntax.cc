@@ -66,9 +66,9 @@ class PlainScanner {
   }
 
   bool read_decimal(int& value) {
-    constexpr int kMostDigits = 6;
+    constexpr int kMaxDigits = 6;
     const char* const first = at_;
-    for (value = 0; at_ != end_ && at_ - first < kMostDigits && is_digit(*at_); ++at_) {
+    for (value = 0; at_ != end_ && at_ - first < kMaxDigits && is_digit(*at_); ++at_) {
       value = value * 10 + (*at_ - '0');
     }
     return at_ != first && (*first != '0' || at_ - first == 1);

@@ -1,6 +1,6 @@
 #include "isa/waits.h"
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {

@@ -1,17 +1,14 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("opt"))
+
 cc_library(
     name = "opt",
     srcs = glob(["**/*.cc"]),
     hdrs = glob(["**/*.h"]),
-    visibility = [
-        "//api:__subpackages__",
-        "//report:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
     deps = [
+        "//asm:builder",
         "//hazards",
-        "//isa",
-        "//isa/limits",
         "//sim",
         "//sim/timing",
     ],

@@ -5,13 +5,12 @@
 #include <string_view>
 #include <utility>
 
-#include "isa/text.h"
 #include "opt/catalog.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
 
-using isa::cat;
 using isa::Family;
 using Size = std::pair<std::string_view, int>;
 using Row = std::pair<std::string, Shape>;
@@ -216,7 +215,7 @@ std::string spell(const Access& access, const isa::Target& target) {
     operands.push_back(spell_operand(access, *operand, offset));
   }
   std::string text =
-      cat(isa::name_of(access.opcode), ' ', isa::join(operands, ", "), access.format);
+      cat(isa::name_of(access.opcode), ' ', wavesim::join(operands, ", "), access.format);
   if (access.shape.path == Path::image) {
     text += cat(" dmask:", hexadecimal(access.channels));
   }

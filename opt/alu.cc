@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
@@ -17,8 +17,8 @@ constexpr auto kScaleText = std::to_array<std::string_view>({"", " mul:2", " mul
 
 bool read_modifiers(const isa::Syntax& syntax, Alu& alu) {
   for (const isa::Modifier& modifier : syntax.modifiers()) {
-    const auto* scale = std::ranges::find(
-        kScaleText, isa::cat(' ', modifier.name, ':', modifier.value.value_or(0)));
+    const auto* scale =
+        std::ranges::find(kScaleText, cat(' ', modifier.name, ':', modifier.value.value_or(0)));
     if (scale != kScaleText.end()) {
       alu.scale = static_cast<Scale>(scale - kScaleText.begin());
     } else if (modifier.name == "clamp" && modifier.text.empty()) {
@@ -74,8 +74,8 @@ std::string spell(isa::Opcode opcode, std::string_view suffix, const Alu& alu, s
   if (!alu.signature->results.empty()) operands.push_back(spell(alu.result));
   if (alu.signature->results.size() == 2) operands.push_back(spell(alu.carry));
   for (size_t i = 0; i < sources; ++i) operands.push_back(spell(alu.sources[i]));
-  return isa::cat(isa::name_of(opcode), suffix, ' ', isa::join(operands, ", "),
-                  alu.clamp ? " clamp" : "", kScaleText[static_cast<size_t>(alu.scale)]);
+  return cat(isa::name_of(opcode), suffix, ' ', wavesim::join(operands, ", "),
+             alu.clamp ? " clamp" : "", kScaleText[static_cast<size_t>(alu.scale)]);
 }
 
 bool fits_e32(const Alu& alu) {
@@ -112,8 +112,8 @@ std::optional<std::string> spell_short_scalar(const Alu& alu) {
       (alu.sources.size() == 2 && alu.sources[0] != named)) {
     return std::nullopt;
   }
-  return isa::cat(isa::name_of(signature.short_opcode), ' ', spell(named), ", ",
-                  hexadecimal(static_cast<uint16_t>(constant)));
+  return cat(isa::name_of(signature.short_opcode), ' ', spell(named), ", ",
+             hexadecimal(static_cast<uint16_t>(constant)));
 }
 
 }  // namespace

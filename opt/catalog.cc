@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
@@ -136,16 +136,15 @@ void add_compare_rows(std::vector<Row>& rows, std::vector<ShortRow>& short_rows)
   constexpr auto kMirrors = std::to_array<Pair>(
       {{"eq", "eq"}, {"lt", "gt"}, {"gt", "lt"}, {"le", "ge"}, {"ge", "le"}, {"lg", "lg"}});
   for (const auto& [test, mirror] : kMirrors) {
-    rows.push_back(
-        {isa::cat("v_cmp_", test, "_f32"), "m:ff", other, isa::cat("v_cmp_", mirror, "_f32")});
+    rows.push_back({cat("v_cmp_", test, "_f32"), "m:ff", other, cat("v_cmp_", mirror, "_f32")});
     for (const std::string_view type : {"_i32", "_u32"}) {
       const auto vector_name = [type](std::string_view condition) {
-        return isa::cat("v_cmp_", condition == "lg" ? "ne" : condition, type);
+        return cat("v_cmp_", condition == "lg" ? "ne" : condition, type);
       };
-      const std::string scalar_name = isa::cat("s_cmp_", test, type);
+      const std::string scalar_name = cat("s_cmp_", test, type);
       rows.push_back({vector_name(test), "m:bb", other, vector_name(mirror)});
-      rows.push_back({scalar_name, ":bb", other, isa::cat("s_cmp_", mirror, type)});
-      short_rows.push_back({isa::cat("s_cmpk_", test, type), scalar_name,
+      rows.push_back({scalar_name, ":bb", other, cat("s_cmp_", mirror, type)});
+      short_rows.push_back({cat("s_cmpk_", test, type), scalar_name,
                             type == "_i32" ? Short::signed16 : Short::unsigned16});
     }
   }
@@ -219,7 +218,7 @@ const Signature* Catalog::find(std::string_view name) const {
 }
 
 std::optional<isa::Opcode> find_on_target(std::string_view names, const isa::Target& target) {
-  for (const std::string_view name : isa::split(names, ' ')) {
+  for (const std::string_view name : split(names, ' ')) {
     const std::optional<isa::Opcode> opcode = isa::find_opcode(name, target);
     if (opcode && has_form(*opcode, target)) return opcode;
   }

@@ -7,10 +7,10 @@
 
 namespace wavesim::opt {
 
-Code::Code(const isa::Program& original, const isa::ControlFlow& flow)
+Code::Code(const Program& original, const ControlFlow& flow)
     : original_(original), flow_(flow), instructions_(original.code) {
   texts_.reserve(original.size());
-  for (const isa::Place& place : original.places) texts_.push_back(place.text);
+  for (const Place& place : original.places) texts_.push_back(place.text);
   for (isa::Instruction& instruction : instructions_) {
     widen_reads(instruction, original.target);
   }
@@ -22,15 +22,15 @@ void Code::replace(Index at, const isa::Instruction& instruction, std::string te
   texts_[at] = storage_.emplace_back(std::move(text));
 }
 
-std::vector<isa::Edit> Code::edits() const {
-  using Kind = isa::Edit::Kind;
-  std::vector<isa::Edit> edits;
+std::vector<Edit> Code::edits() const {
+  using Kind = Edit::Kind;
+  std::vector<Edit> edits;
   for (Index at = 0; at < original_.size(); ++at) {
     if (texts_[at] == original_.places[at].text) continue;
     edits.push_back(
         {texts_[at].empty() ? Kind::remove : Kind::replace, at, std::string(texts_[at])});
   }
-  for (isa::Edit& edit : shorten_clauses(original_, edits)) edits.push_back(std::move(edit));
+  for (Edit& edit : shorten_clauses(original_, edits)) edits.push_back(std::move(edit));
   return edits;
 }
 

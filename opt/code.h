@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/control_flow.h"
-#include "isa/edit.h"
-#include "isa/program.h"
+#include "program/control_flow.h"
+#include "program/edit_list.h"
+#include "program/program.h"
 
 namespace wavesim::opt {
 
@@ -18,10 +18,10 @@ using isa::Index;
 class Code {
  public:
   // Both must outlive it.
-  Code(const isa::Program& original, const isa::ControlFlow& flow);
+  Code(const Program& original, const ControlFlow& flow);
 
-  const isa::Program& original() const { return original_; }
-  const isa::ControlFlow& flow() const { return flow_; }
+  const Program& original() const { return original_; }
+  const ControlFlow& flow() const { return flow_; }
 
   // A removed instruction has no class, no operand and no text.
   const isa::Instruction& operator[](Index at) const { return instructions_[at]; }
@@ -29,11 +29,11 @@ class Code {
 
   void replace(Index at, const isa::Instruction& instruction, std::string text);
 
-  std::vector<isa::Edit> edits() const;
+  std::vector<Edit> edits() const;
 
  private:
-  const isa::Program& original_;
-  const isa::ControlFlow& flow_;
+  const Program& original_;
+  const ControlFlow& flow_;
   std::vector<isa::Instruction> instructions_;
   std::vector<std::string_view> texts_;
   std::deque<std::string> storage_;

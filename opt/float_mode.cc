@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
@@ -21,9 +21,9 @@ std::string without_block_comments(std::string_view text) {
 
 // The first word of a line, and the rest without its comment.
 std::pair<std::string_view, std::string_view> split_directive(std::string_view line) {
-  line = isa::trim(line.substr(0, std::min(line.find(';'), line.find("//"))));
+  line = trim(line.substr(0, std::min(line.find(';'), line.find("//"))));
   const size_t blank = std::min(line.find_first_of(" \t"), line.size());
-  return {line.substr(0, blank), isa::trim(line.substr(blank))};
+  return {line.substr(0, blank), trim(line.substr(blank))};
 }
 
 // False where the line leaves the mode in doubt: a symbol, a condition or a macro.
@@ -49,7 +49,7 @@ FloatModes read_float_modes(std::string_view text) {
   FloatModes modes;
   std::vector<std::string> in_doubt;
   std::string kernel;
-  for (const std::string_view line : isa::split(code, '\n')) {
+  for (const std::string_view line : split(code, '\n')) {
     const auto [name, value] = split_directive(line);
     if (name == ".amdhsa_kernel") {
       kernel = value;

@@ -126,7 +126,7 @@ class SwizzleSearch {
   static constexpr uint32_t kSwizzleBits = 0xc0000000;
 
   struct Query {
-    isa::BlockId block;
+    BlockId block;
     Index before;
     uint16_t sgpr;
 
@@ -134,12 +134,12 @@ class SwizzleSearch {
   };
 
   bool answer(const Query& query) {
-    const isa::Block& block = flow_.blocks()[query.block];
+    const Block& block = flow_.blocks()[query.block];
     for (Index at = query.before; at-- > block.first;) {
       if (reads_everything(region_[at])) return false;
       if (region_[at].writes({query.sgpr, 1})) return keeps_clear({query.block, at, query.sgpr});
     }
-    for (const isa::BlockId id : flow_.predecessors(query.block)) {
+    for (const BlockId id : flow_.predecessors(query.block)) {
       pending_.push_back({id, flow_.blocks()[id].end, query.sgpr});
     }
     return !block.is_root;
@@ -168,7 +168,7 @@ class SwizzleSearch {
   }
 
   const Region& region_;
-  const isa::ControlFlow& flow_;
+  const ControlFlow& flow_;
   std::vector<Query> pending_;
   std::set<Query> seen_;
 };

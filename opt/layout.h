@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "isa/control_flow.h"
-#include "isa/program.h"
+#include "program/control_flow.h"
+#include "program/program.h"
 
 namespace wavesim::opt {
 
@@ -20,9 +20,9 @@ struct Layout {
   std::vector<std::vector<Stretch>> stretches;
 
   // For each routine that is left alone, the instruction at fault and why.
-  std::vector<isa::Gap> obscure;
+  std::vector<Gap> obscure;
 };
 
-Layout lay_out(const isa::Program& program, const isa::ControlFlow& flow);
+Layout lay_out(const Program& program, const ControlFlow& flow);
 
 }  // namespace wavesim::opt

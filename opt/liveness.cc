@@ -51,14 +51,14 @@ void step_back(const Code& code, Index at, Live& live) {
   }
 }
 
-Live live_after(const Code& code, isa::BlockId id, const std::vector<Live>& live_in) {
-  const isa::Block& block = code.flow().blocks()[id];
-  const std::span<const isa::BlockId> successors = code.flow().successors(id);
+Live live_after(const Code& code, BlockId id, const std::vector<Live>& live_in) {
+  const Block& block = code.flow().blocks()[id];
+  const std::span<const BlockId> successors = code.flow().successors(id);
   if (block.exits || (successors.empty() && !code[block.last()].is(isa::Class::end))) {
     return Live::everything();
   }
   Live live;
-  for (const isa::BlockId next : successors) live |= live_in[next];
+  for (const BlockId next : successors) live |= live_in[next];
   return live;
 }
 
@@ -66,14 +66,14 @@ Live live_after(const Code& code, isa::BlockId id, const std::vector<Live>& live
 
 std::vector<std::vector<RegisterSet>> live_out_of_stretches(const Code& code,
                                                             const Layout& layout) {
-  const isa::ControlFlow& flow = code.flow();
+  const ControlFlow& flow = code.flow();
   std::vector<Live> live_in(flow.blocks().size());
   std::vector<std::vector<RegisterSet>> live_out(flow.blocks().size());
   std::vector<bool> stale(flow.blocks().size(), true);
 
   for (bool changed = true; changed;) {
     changed = false;
-    for (const isa::BlockId id : std::views::reverse(flow.order())) {
+    for (const BlockId id : std::views::reverse(flow.order())) {
       if (!stale[id]) continue;
       stale[id] = false;
       const std::vector<Stretch>& stretches = layout.stretches[id];
@@ -87,7 +87,7 @@ std::vector<std::vector<RegisterSet>> live_out_of_stretches(const Code& code,
       if (live == live_in[id]) continue;
       live_in[id] = live;
       changed = true;
-      for (const isa::BlockId before : flow.predecessors(id)) stale[before] = true;
+      for (const BlockId before : flow.predecessors(id)) stale[before] = true;
     }
   }
   return live_out;

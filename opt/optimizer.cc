@@ -5,11 +5,11 @@
 #include <map>
 #include <set>
 
+#include "analysis/address_values.h"
 #include "hazards/analysis.h"
 #include "hazards/checker.h"
 #include "hazards/inserter.h"
 #include "hazards/table.h"
-#include "isa/address_values.h"
 #include "opt/clauses.h"
 #include "opt/review.h"
 #include "opt/rewriter.h"
@@ -19,23 +19,23 @@ namespace wavesim::opt {
 namespace {
 
 // After this many, no rewrite is kept at all.
-constexpr int kMostAttempts = 12;
+constexpr int kMaxAttempts = 12;
 
 using RuleIds = std::set<std::string>;
 
 // The table without the rows that the input breaks, but for the errors in `cured`. To pad for a
 // warning that the author has accepted could cost more than all the rewrites gain: a wait before
 // each LDS read, say, that may alias a load into LDS.
-hazards::Rulebook rules_to_pad_for(hazards::Table table, const isa::Program& input,
+hazards::Rulebook rules_to_pad_for(hazards::Table table, const Program& input,
                                    const RuleIds& cured) {
   // One broken row can hide another.
   while (true) {
     hazards::Rulebook rulebook(table, input.target);
     hazards::Subject subject(input, rulebook.rules(), hazards::Purpose::report);
-    std::set<std::pair<std::string, isa::Severity>> broken;
+    std::set<std::pair<std::string, Severity>> broken;
     for (const hazards::Violation& violation : hazards::find_violations(subject, {})) {
       const hazards::Rule& rule = *violation.rule;
-      if (rule.severity != isa::Severity::error || !cured.contains(rule.id)) {
+      if (rule.severity != Severity::error || !cured.contains(rule.id)) {
         broken.emplace(rule.id, rule.severity);
       }
     }
@@ -46,10 +46,10 @@ hazards::Rulebook rules_to_pad_for(hazards::Table table, const isa::Program& inp
   }
 }
 
-RuleIds errors_in(const isa::Program& program, const hazards::Rulebook& rulebook) {
+RuleIds errors_in(const Program& program, const hazards::Rulebook& rulebook) {
   RuleIds ids;
-  for (const isa::Finding& finding : hazards::check(program, rulebook)) {
-    if (finding.severity == isa::Severity::error) ids.insert(finding.rule);
+  for (const Finding& finding : hazards::check(program, rulebook)) {
+    if (finding.severity == Severity::error) ids.insert(finding.rule);
   }
   return ids;
 }
@@ -57,7 +57,7 @@ RuleIds errors_in(const isa::Program& program, const hazards::Rulebook& rulebook
 // Finds the rewrites behind a complaint: those in its block, or else in the nearest before it.
 class Suspects {
  public:
-  Suspects(const std::vector<Rewrite>& rewrites, const isa::ControlFlow& flow) : flow_(flow) {
+  Suspects(const std::vector<Rewrite>& rewrites, const ControlFlow& flow) : flow_(flow) {
     for (const Rewrite& rewrite : rewrites) {
       all_.insert(&rewrite);
       for (const Change& change : rewrite.changes)
@@ -74,21 +74,21 @@ class Suspects {
   }
 
  private:
-  const std::set<const Rewrite*>& nearest_to(isa::BlockId block) const {
-    std::set<isa::BlockId> seen = {block};
-    for (std::deque<isa::BlockId> queue = {block}; !queue.empty(); queue.pop_front()) {
+  const std::set<const Rewrite*>& nearest_to(BlockId block) const {
+    std::set<BlockId> seen = {block};
+    for (std::deque<BlockId> queue = {block}; !queue.empty(); queue.pop_front()) {
       const auto found = by_block_.find(queue.front());
       if (found != by_block_.end()) return found->second;
-      for (const isa::BlockId before : flow_.predecessors(queue.front())) {
+      for (const BlockId before : flow_.predecessors(queue.front())) {
         if (seen.insert(before).second) queue.push_back(before);
       }
     }
     return all_;
   }
 
-  const isa::ControlFlow& flow_;
+  const ControlFlow& flow_;
   std::set<const Rewrite*> all_;
-  std::map<isa::BlockId, std::set<const Rewrite*>> by_block_;
+  std::map<BlockId, std::set<const Rewrite*>> by_block_;
 };
 
 // Pins what the suspects changed, so that the next attempt does without them.
@@ -105,7 +105,7 @@ void drop_suspects(const std::vector<Complaint>& complaints, const Suspects& sus
 
 // What the reader pinned, and the code between the ends of a literal offset from the PC, which has
 // to keep its size.
-std::vector<bool> find_pinned(const isa::Program& program, std::vector<NearMiss>& notes) {
+std::vector<bool> find_pinned(const Program& program, std::vector<NearMiss>& notes) {
   std::vector<bool> pinned(program.size());
   for (Index at = 0; at < program.size(); ++at) {
     if (!program.places[at].pinned) continue;
@@ -113,8 +113,8 @@ std::vector<bool> find_pinned(const isa::Program& program, std::vector<NearMiss>
     const Index end = program.code[at].is(isa::Class::clause) ? end_of_clause(program, at) : at + 1;
     std::fill(pinned.begin() + at, pinned.begin() + end, true);
   }
-  const isa::CodeLayout layout(program);
-  for (const isa::PcOffset& offset : isa::find_pc_offsets(program, layout)) {
+  const CodeLayout layout(program);
+  for (const analysis::PcOffset& offset : analysis::find_pc_offsets(program, layout)) {
     const auto [from, to] = std::minmax(offset.from, offset.to);
     std::fill(pinned.begin() + layout.first_from(from), pinned.begin() + layout.first_from(to),
               true);
@@ -125,32 +125,32 @@ std::vector<bool> find_pinned(const isa::Program& program, std::vector<NearMiss>
   return pinned;
 }
 
-Cost cost_of(const isa::Program& program, const sim::Machine& machine) {
+Cost cost_of(const Program& program, const sim::Machine& machine) {
   Cost cost = size_of(program.code);
   cost.cycles = sim::timing::estimate_cycles(program, machine.figures);
   return cost;
 }
 
 // Pads by `padding_rules`, and keeps the rewrites that add no finding under `all_rules`.
-Report rewrite_and_pad(isa::Draft& draft, const hazards::Rulebook& all_rules,
+Report rewrite_and_pad(EditList& edit_list, const hazards::Rulebook& all_rules,
                        const hazards::Rulebook& padding_rules, const sim::Machine& machine,
                        const Options& options) {
-  const isa::Program& original = draft.original();
-  const isa::ControlFlow flow(original);
+  const Program& original = edit_list.original();
+  const ControlFlow flow(original);
   Rewriter rewriter(original, flow, options, padding_rules, machine.figures);
   Report report{.left_alone = rewriter.layout().obscure, .before = cost_of(original, machine)};
 
-  hazards::pad(draft, padding_rules);
-  Review review(draft, flow, all_rules, machine);
+  hazards::pad(edit_list, padding_rules);
+  Review review(edit_list, flow, all_rules, machine);
   std::vector<bool> pinned = find_pinned(original, report.near_misses);
-  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     Rewriting rewriting = rewriter.run(pinned);
-    isa::Draft candidate(original);
+    EditList candidate(original);
     candidate.apply(std::move(rewriting.edits));
     hazards::pad(candidate, padding_rules);
     const std::vector<Complaint> complaints = review.complaints_about(candidate);
     if (complaints.empty()) {
-      draft = std::move(candidate);
+      edit_list = std::move(candidate);
       report.rewrites = std::move(rewriting.rewrites);
       report.near_misses.insert(report.near_misses.end(), rewriting.near_misses.begin(),
                                 rewriting.near_misses.end());
@@ -160,29 +160,30 @@ Report rewrite_and_pad(isa::Draft& draft, const hazards::Rulebook& all_rules,
   }
 
   std::ranges::stable_sort(report.near_misses, {}, &NearMiss::at);
-  report.after = cost_of(draft.program(), machine);
-  for (Index at = 0; at < draft.program().size(); ++at)
-    report.padding += draft.is_inserted(at) ? 1 : 0;
+  report.after = cost_of(edit_list.program(), machine);
+  for (Index at = 0; at < edit_list.program().size(); ++at)
+    report.padding += edit_list.is_inserted(at) ? 1 : 0;
   return report;
 }
 
 }  // namespace
 
-Report optimize(isa::Draft& draft, const hazards::Table& table, const sim::Machine& machine,
+Report optimize(EditList& edit_list, const hazards::Table& table, const sim::Machine& machine,
                 const Options& options) {
-  const isa::Program& input = draft.original();
+  const Program& input = edit_list.original();
   const hazards::Rulebook all_rules(table, input.target);
   if (options.pad_all_warnings)
-    return rewrite_and_pad(draft, all_rules, all_rules, machine, options);
+    return rewrite_and_pad(edit_list, all_rules, all_rules, machine, options);
 
   // The input's errors are cured only if the rewrites pay for the padding.
   if (const RuleIds errors = errors_in(input, all_rules); !errors.empty()) {
-    Report report =
-        rewrite_and_pad(draft, all_rules, rules_to_pad_for(table, input, errors), machine, options);
+    Report report = rewrite_and_pad(edit_list, all_rules, rules_to_pad_for(table, input, errors),
+                                    machine, options);
     if (report.after.cycles <= report.before.cycles) return report;
-    draft = isa::Draft(input);
+    edit_list = EditList(input);
   }
-  return rewrite_and_pad(draft, all_rules, rules_to_pad_for(table, input, {}), machine, options);
+  return rewrite_and_pad(edit_list, all_rules, rules_to_pad_for(table, input, {}), machine,
+                         options);
 }
 
 }  // namespace wavesim::opt

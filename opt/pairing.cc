@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
@@ -36,12 +36,12 @@ std::optional<std::string> resized_format(const Access& access, int bytes) {
     return text;
   };
   for (const std::string_view prefix : {"BUF_DATA_FORMAT", "BUF_FMT"}) {
-    const std::string old = isa::cat(prefix, components(access.shape.bytes));
+    const std::string old = cat(prefix, components(access.shape.bytes));
     const size_t start = access.format.find(old);
     if (start == std::string::npos) continue;
     const std::string rest = access.format.substr(start + old.size());
     if (rest.starts_with("_32")) return std::nullopt;
-    return isa::cat(access.format.substr(0, start), prefix, components(bytes), rest);
+    return cat(access.format.substr(0, start), prefix, components(bytes), rest);
   }
   return std::nullopt;
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "isa/error.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
@@ -35,8 +35,8 @@ std::vector<Pass> select_passes(std::span<const std::string> names) {
     if (std::ranges::any_of(kPasses, [&](const Pass& pass) { return is_named(pass, name); }))
       continue;
     std::string known;
-    for (const Pass& pass : kPasses) known += isa::cat(pass.name, ", ");
-    throw isa::InputError(isa::cat("unknown pass '", name, "'; choose from ", known, kPeephole));
+    for (const Pass& pass : kPasses) known += cat(pass.name, ", ");
+    throw InputError(cat("unknown pass '", name, "'; choose from ", known, kPeephole));
   }
   std::vector<Pass> passes;
   for (const Pass& pass : kPasses) {

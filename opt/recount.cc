@@ -35,7 +35,7 @@ class Walk {
 
  private:
   struct State {
-    isa::BlockId block;
+    BlockId block;
     int later;      // Operations issued since.
     int instances;  // Of the instruction, from that one on: a loop adds more.
 
@@ -56,13 +56,13 @@ class Walk {
       if (counter_of(region_[at], region_.target()) == counter_ && ++state.later >= capacity)
         return;
     }
-    for (const isa::BlockId next : flow_.successors(state.block)) {
+    for (const BlockId next : flow_.successors(state.block)) {
       pending_.push_back({next, state.later, state.instances});
     }
   }
 
   const Region& region_;
-  const isa::ControlFlow& flow_;
+  const ControlFlow& flow_;
   Index leaving_;
   Counter counter_;
   std::vector<State> pending_;

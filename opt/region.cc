@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/text.h"
 #include "opt/effects.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
@@ -140,11 +140,10 @@ std::optional<std::string> Region::objection_to(const std::vector<Change>& chang
   const Cost before = cost_with({}, window);
   const Cost after = cost_with(changes, window);
   if (after.cycles > before.cycles) {
-    return isa::cat("the block would take ", isa::counted(after.cycles - before.cycles, "cycle"),
-                    " longer");
+    return cat("the block would take ", counted(after.cycles - before.cycles, "cycle"), " longer");
   }
   if (after.bytes > before.bytes) {
-    return isa::cat("the code would grow by ", after.bytes - before.bytes, " bytes");
+    return cat("the code would grow by ", after.bytes - before.bytes, " bytes");
   }
   return std::nullopt;
 }

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 
 namespace wavesim::opt {
 
@@ -40,7 +40,7 @@ struct NearMiss {
 struct Report {
   std::vector<Rewrite> rewrites;  // In the order in which they were made.
   std::vector<NearMiss> near_misses;
-  std::vector<isa::Gap> left_alone;  // One for each routine that is not understood.
+  std::vector<Gap> left_alone;  // One for each routine that is not understood.
   Cost before;
   Cost after;
   int64_t padding = 0;  // Instructions that were added after the rewrites.

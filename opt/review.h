@@ -10,26 +10,26 @@
 #include <vector>
 
 #include "hazards/rulebook.h"
-#include "isa/control_flow.h"
-#include "isa/edit.h"
+#include "program/control_flow.h"
+#include "program/edit_list.h"
 #include "sim/explorer.h"
 
 namespace wavesim::opt {
 
 struct Complaint {
-  std::optional<isa::BlockId> block;  // Of the original. None: the program as a whole.
+  std::optional<BlockId> block;  // Of the original. None: the program as a whole.
   std::string reason;
 };
 
 class Review {
  public:
-  // `flow` is that of the draft's original. The last three must outlive it.
-  Review(const isa::Draft& baseline, const isa::ControlFlow& flow,
-         const hazards::Rulebook& rulebook, const sim::Machine& machine);
+  // `flow` is that of the edit list's original. The last three must outlive it.
+  Review(const EditList& baseline, const ControlFlow& flow, const hazards::Rulebook& rulebook,
+         const sim::Machine& machine);
 
   // Blocks that are slower, have padding in a clause, or in which either engine finds a new or a
   // worse hazard.
-  std::vector<Complaint> complaints_about(const isa::Draft& draft);
+  std::vector<Complaint> complaints_about(const EditList& edit_list);
 
  private:
   struct Verdict {
@@ -40,9 +40,9 @@ class Review {
     int64_t cycles = 0;
   };
 
-  Verdict verdict_on(const isa::Draft& draft);
+  Verdict verdict_on(const EditList& edit_list);
 
-  const isa::ControlFlow& flow_;
+  const ControlFlow& flow_;
   const hazards::Rulebook& rulebook_;
   const sim::Machine& machine_;
   sim::Explorer explorer_;

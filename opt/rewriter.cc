@@ -8,7 +8,7 @@
 namespace wavesim::opt {
 namespace {
 
-std::optional<FloatMode> float_mode_of(const isa::Program& program, const isa::Routine& routine,
+std::optional<FloatMode> float_mode_of(const Program& program, const Routine& routine,
                                        const Options& options) {
   const auto stated = options.kernel_modes.find(routine.name);
   std::optional<FloatMode> mode =
@@ -31,9 +31,8 @@ struct Settled {
 
 }  // namespace
 
-Rewriter::Rewriter(const isa::Program& program, const isa::ControlFlow& flow,
-                   const Options& options, const hazards::Rulebook& rulebook,
-                   const sim::timing::Figures& figures)
+Rewriter::Rewriter(const Program& program, const ControlFlow& flow, const Options& options,
+                   const hazards::Rulebook& rulebook, const sim::timing::Figures& figures)
     : program_(program),
       flow_(flow),
       options_(options),
@@ -41,12 +40,12 @@ Rewriter::Rewriter(const isa::Program& program, const isa::ControlFlow& flow,
       figures_(figures),
       passes_(select_passes(options.passes)),
       layout_(lay_out(program, flow)) {
-  for (const isa::Routine& routine : program.routines) {
+  for (const Routine& routine : program.routines) {
     float_modes_.push_back(float_mode_of(program, routine, options));
   }
 }
 
-Toolkit& Rewriter::toolkit_for(const isa::Routine& routine) {
+Toolkit& Rewriter::toolkit_for(const Routine& routine) {
   isa::Target target = program_.target;
   if (routine.wave_size != 0) target.wave_size = routine.wave_size;
   return toolkits_.try_emplace(target.wave_size, target, rulebook_, figures_).first->second;
@@ -75,8 +74,8 @@ Rewriting Rewriter::run(const std::vector<bool>& pinned) {
   do {
     made = result.rewrites.size();
     const std::vector<std::vector<RegisterSet>> live_out = live_out_of_stretches(code, layout_);
-    for (isa::BlockId id = 0; id < flow_.blocks().size(); ++id) {
-      const isa::Routine& routine = program_.routine_of(flow_.blocks()[id].first);
+    for (BlockId id = 0; id < flow_.blocks().size(); ++id) {
+      const Routine& routine = program_.routine_of(flow_.blocks()[id].first);
       if (!routine.selected) continue;
       const Workshop workshop{code,     toolkit_for(routine),
                               options_, float_modes_[&routine - program_.routines.data()],

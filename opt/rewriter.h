@@ -4,14 +4,14 @@
 #include <map>
 #include <vector>
 
-#include "isa/edit.h"
 #include "opt/passes.h"
 #include "opt/region.h"
+#include "program/edit_list.h"
 
 namespace wavesim::opt {
 
 struct Rewriting {
-  std::vector<isa::Edit> edits;
+  std::vector<Edit> edits;
   std::vector<Rewrite> rewrites;
   std::vector<NearMiss> near_misses;
 };
@@ -19,7 +19,7 @@ struct Rewriting {
 class Rewriter {
  public:
   // All of these must outlive it.
-  Rewriter(const isa::Program& program, const isa::ControlFlow& flow, const Options& options,
+  Rewriter(const Program& program, const ControlFlow& flow, const Options& options,
            const hazards::Rulebook& rulebook, const sim::timing::Figures& figures);
 
   const Layout& layout() const { return layout_; }
@@ -28,12 +28,12 @@ class Rewriter {
   Rewriting run(const std::vector<bool>& pinned);
 
  private:
-  Toolkit& toolkit_for(const isa::Routine& routine);
+  Toolkit& toolkit_for(const Routine& routine);
   std::vector<NearMiss> settle(const Workshop& workshop, Stretch stretch,
                                const RegisterSet& live_out) const;
 
-  const isa::Program& program_;
-  const isa::ControlFlow& flow_;
+  const Program& program_;
+  const ControlFlow& flow_;
   const Options& options_;
   const hazards::Rulebook& rulebook_;
   const sim::timing::Figures& figures_;

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "hazards/inserter.h"
-#include "isa/edit.h"
-#include "isa/limits/encodable.h"
+#include "isa/encodable.h"
+#include "program/edit_list.h"
 #include "sim/timing/estimate.h"
 
 namespace wavesim::opt {
@@ -22,7 +22,7 @@ const isa::Syntax* Toolkit::parse(std::string_view text) {
   try {
     syntax_.parse(text);
     return &syntax_;
-  } catch (const isa::InputError&) {
+  } catch (const InputError&) {
     return nullptr;
   }
 }
@@ -41,7 +41,7 @@ Encoded Toolkit::accept(std::string text) {
     }
     if (const auto fault = isa::encoding_fault(decode(text), syntax_, target_)) return {"", *fault};
     return {std::move(text)};
-  } catch (const isa::InputError&) {
+  } catch (const InputError&) {
     return {"", "the target has no such instruction"};
   }
 }
@@ -49,13 +49,13 @@ Encoded Toolkit::accept(std::string text) {
 Cost Toolkit::measure(std::vector<isa::Instruction> code,
                       std::span<const std::string_view> texts) const {
   if (code.empty()) return {};
-  isa::Program program{.target = target_, .code = std::move(code), .files = {""}};
+  Program program{.target = target_, .code = std::move(code), .files = {""}};
   for (const std::string_view text : texts) program.places.push_back({.text = text});
   program.routines.push_back({.end = program.size(), .wave_size = target_.wave_size});
-  isa::Draft draft(program);
-  hazards::pad(draft, rulebook_);
-  Cost cost = size_of(draft.program().code);
-  cost.cycles = sim::timing::estimate_cycles(draft.program().code, target_, figures_);
+  EditList edit_list(program);
+  hazards::pad(edit_list, rulebook_);
+  Cost cost = size_of(edit_list.program().code);
+  cost.cycles = sim::timing::estimate_cycles(edit_list.program().code, target_, figures_);
   return cost;
 }
 

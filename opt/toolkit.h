@@ -8,10 +8,10 @@
 
 #include "hazards/rulebook.h"
 #include "isa/decoder.h"
-#include "isa/program.h"
 #include "opt/access.h"
 #include "opt/catalog.h"
 #include "opt/report.h"
+#include "program/program.h"
 #include "sim/timing/figures.h"
 
 namespace wavesim::opt {

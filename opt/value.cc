@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "isa/limits/encodable.h"
-#include "isa/text.h"
+#include "isa/encodable.h"
+#include "support/text.h"
 
 namespace wavesim::opt {
 namespace {
@@ -16,7 +16,7 @@ using Kind = isa::Argument::Kind;
 
 bool strip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
-  text = isa::trim(text.substr(prefix.size()));
+  text = trim(text.substr(prefix.size()));
   return true;
 }
 
@@ -46,10 +46,10 @@ std::string spell_constant(uint32_t bits) {
   constexpr auto kReals = std::to_array<std::pair<float, std::string_view>>(
       {{0.5F, "0.5"}, {1.0F, "1.0"}, {2.0F, "2.0"}, {4.0F, "4.0"}});
   const auto integer = static_cast<int32_t>(bits);
-  if (integer >= -16 && integer <= 64) return isa::cat(integer);
+  if (integer >= -16 && integer <= 64) return cat(integer);
   for (const auto& [real, text] : kReals) {
     if (std::bit_cast<uint32_t>(real) == (bits & ~kSignBit)) {
-      return isa::cat(integer < 0 ? "-" : "", text);
+      return cat(integer < 0 ? "-" : "", text);
     }
   }
   return hexadecimal(bits);
@@ -87,13 +87,13 @@ std::string spell(const Value& value) {
   if (value.constant) return spell_constant(*value.constant);
   if (value.range.empty()) return "null";
   const std::string_view bar = value.absolute ? "|" : "";
-  return isa::cat(value.negated ? "-" : "", bar, isa::name_of(value.range), bar);
+  return cat(value.negated ? "-" : "", bar, isa::name_of(value.range), bar);
 }
 
 std::string hexadecimal(uint32_t bits) {
   std::array<char, 8> digits{};
   const char* end = std::to_chars(digits.begin(), digits.end(), bits, 16).ptr;
-  return isa::cat("0x", std::string_view(digits.data(), end));
+  return cat("0x", std::string_view(digits.data(), end));
 }
 
 }  // namespace wavesim::opt

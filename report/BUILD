@@ -1,4 +1,6 @@
-package(default_visibility = ["//visibility:public"])
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("report"))
 
 # A page is written as one file, so its style and script take the place of the lines that name them.
 [genrule(
@@ -24,6 +26,7 @@ package(default_visibility = ["//visibility:public"])
 
 cc_library(
     name = "report",
+    visibility = ["//visibility:public"],
     deps = [
         ":check",
         ":rewrite",
@@ -49,7 +52,7 @@ cc_library(
     ],
     deps = [
         "//api:common",
-        "//isa",
+        "//asm",
         "//tools/deps:json",
     ],
 )
@@ -61,8 +64,8 @@ cc_library(
     deps = [
         ":common",
         "//api:check",
+        "//asm",
         "//hazards",
-        "//isa",
         "//tools/deps:json",
         "//tools/deps:zlib",
     ],
@@ -76,7 +79,7 @@ cc_library(
         ":common",
         "//api:fix",
         "//api:opt",
-        "//isa",
+        "//asm",
         "//tools/deps:json",
     ],
 )
@@ -88,8 +91,8 @@ cc_library(
     deps = [
         ":common",
         "//api:rules",
+        "//asm",
         "//hazards",
-        "//isa",
     ],
 )
 
@@ -100,7 +103,7 @@ cc_library(
     deps = [
         ":common",
         "//api:run",
-        "//isa",
+        "//asm",
         "//sim/timing",
         "//tools/deps:json",
     ],
@@ -113,8 +116,7 @@ cc_library(
     deps = [
         ":common",
         "//api:verify",
-        "//isa",
+        "//asm",
         "//tools/deps:json",
-        "//traces",
     ],
 )

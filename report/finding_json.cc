@@ -15,7 +15,7 @@ Json position_json(const std::string& file, uint32_t line) {
 Json site_json(const api::Location& site) {
   Json json = position_json(site.file, site.line);
   if (site.line != 0) json["column"] = site.column;
-  if (site.address != isa::kNoAddress) json["address"] = site.address;
+  if (site.address != kNoAddress) json["address"] = site.address;
   json["text"] = site.text;
   if (site.inline_asm) json["inline_asm"] = true;
   if (site.source) {
@@ -31,7 +31,7 @@ Json site_json(const api::Location& site) {
 }  // namespace
 
 Json json_of(const api::Diagnostic& diagnostic) {
-  const isa::Finding& finding = diagnostic.finding;
+  const Finding& finding = diagnostic.finding;
   Json json;
   json["rule"] = finding.rule;
   json["kind"] = name_of(finding.kind);

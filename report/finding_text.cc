@@ -2,13 +2,10 @@
 
 #include <algorithm>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
-
-using isa::cat;
-using isa::Severity;
 
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kGreen = "1;32";
@@ -27,11 +24,10 @@ std::string_view colour_of(Severity severity) {
 
 std::string location_of(const api::Location& site) {
   if (site.line != 0) return cat(site.file, ':', site.line, ':', site.column);
-  return site.address != isa::kNoAddress ? cat(site.file, ':', isa::hexadecimal(site.address))
-                                         : site.file;
+  return site.address != kNoAddress ? cat(site.file, ':', hexadecimal(site.address)) : site.file;
 }
 
-std::string location_of(const isa::SourceLine& source) {
+std::string location_of(const SourceLine& source) {
   return cat(source.file, ':', source.line, source.column != 0 ? cat(':', source.column) : "");
 }
 
@@ -102,8 +98,8 @@ void print_path(Printer& printer, const std::vector<api::Location>& path) {
 
 // A line number finds the kernel; an address does not.
 void print_kernel(Printer& printer, const api::Location& site, std::string_view target) {
-  if (site.address == isa::kNoAddress || site.kernel.empty()) return;
-  printer.remark("in", cat(site.kernel, " at ", isa::hexadecimal(site.address),
+  if (site.address == kNoAddress || site.kernel.empty()) return;
+  printer.remark("in", cat(site.kernel, " at ", hexadecimal(site.address),
                            target.empty() ? "" : " for ", target));
 }
 
@@ -114,22 +110,22 @@ std::string wait_of(const api::Diagnostic& diagnostic, int limit) {
 }  // namespace
 
 std::string producer_note(const api::Diagnostic& diagnostic) {
-  const isa::Finding& finding = diagnostic.finding;
+  const Finding& finding = diagnostic.finding;
   std::string note = "the hazard starts here";
-  if (!finding.registers.empty() && finding.kind != isa::HazardKind::order) {
+  if (!finding.registers.empty() && finding.kind != HazardKind::order) {
     note = cat(name_of(finding.registers),
-               finding.kind == isa::HazardKind::war ? " is read here" : " is written here");
+               finding.kind == HazardKind::war ? " is read here" : " is written here");
   }
   if (finding.counter) return cat(note, "; ", wait_of(diagnostic, finding.required), " is due");
   // A chip bug that one particular instruction cures is no matter of distance.
   const bool by_distance = finding.remedy.find("s_nop") != std::string::npos;
   if (!by_distance || finding.required <= finding.actual) return note;
-  return cat(note, "; ", isa::counted(finding.required, "wait state"), " due, ", finding.actual,
+  return cat(note, "; ", counted(finding.required, "wait state"), " due, ", finding.actual,
              " present");
 }
 
 std::string short_wait_note(const api::Diagnostic& diagnostic) {
-  const isa::Finding& finding = diagnostic.finding;
+  const Finding& finding = diagnostic.finding;
   if (!finding.counter) return "this wait falls short";
   // What was issued after this wait has loosened the one that is due.
   if (finding.actual <= finding.required) {
@@ -144,7 +140,7 @@ std::string remedy_note(const api::Diagnostic& diagnostic) {
   const std::string& remedy = diagnostic.finding.remedy;
   if (!diagnostic.cycles_saved) return remedy;
   return cat(remedy, remedy.empty() ? "" : "; ", "saves ",
-             isa::counted(*diagnostic.cycles_saved, "cycle"), " in the simulator");
+             counted(*diagnostic.cycles_saved, "cycle"), " in the simulator");
 }
 
 std::string macro_note(const api::MacroCall& call) {
@@ -152,7 +148,7 @@ std::string macro_note(const api::MacroCall& call) {
 }
 
 void print_finding(std::ostream& out, const api::Diagnostic& diagnostic, bool colour) {
-  const isa::Finding& finding = diagnostic.finding;
+  const Finding& finding = diagnostic.finding;
   Printer printer(out, colour);
   printer.at(diagnostic.consumer, finding.severity, cat(finding.message, " [", finding.rule, ']'));
   if (diagnostic.producer) {

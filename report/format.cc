@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 
@@ -19,34 +19,34 @@ std::string printable(std::string_view text) {
 std::string grouped(int64_t number) {
   std::string digits = std::to_string(std::abs(number));
   for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return isa::cat(number < 0 ? "-" : "", digits);
+  return cat(number < 0 ? "-" : "", digits);
 }
 
 std::string grouped(int64_t number, std::string_view noun) {
-  return isa::cat(grouped(number), ' ', noun, number == 1 ? "" : "s");
+  return cat(grouped(number), ' ', noun, number == 1 ? "" : "s");
 }
 
 std::string percent(double share, bool sign) {
   const int64_t whole = std::llround(100 * share);
-  return isa::cat(sign && whole > 0 ? "+" : "", whole, '%');
+  return cat(sign && whole > 0 ? "+" : "", whole, '%');
 }
 
 std::string align_right(std::string_view text, size_t width) {
-  return isa::cat(std::string(width - std::min(width - 1, text.size()), ' '), text);
+  return cat(std::string(width - std::min(width - 1, text.size()), ' '), text);
 }
 
 std::string align_left(std::string_view text, size_t width) {
-  return isa::cat(text, std::string(width - std::min(width - 1, text.size()), ' '));
+  return cat(text, std::string(width - std::min(width - 1, text.size()), ' '));
 }
 
-std::string line_of(const isa::Program& program, isa::Index at) {
-  const isa::Place& place = program.places[at];
-  return place.line != 0 ? isa::cat(place.line) : isa::hexadecimal(place.address);
+std::string line_of(const Program& program, isa::Index at) {
+  const Place& place = program.places[at];
+  return place.line != 0 ? cat(place.line) : hexadecimal(place.address);
 }
 
 std::string prefix_lines(std::string_view prefix, std::string_view text) {
   std::string block;
-  for_each_line(text, [&](std::string_view line) { block += isa::cat(prefix, line, '\n'); });
+  for_each_line(text, [&](std::string_view line) { block += cat(prefix, line, '\n'); });
   return block;
 }
 

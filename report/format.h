@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "isa/program.h"
+#include "program/program.h"
 
 namespace wavesim::report {
 
@@ -27,7 +27,7 @@ std::string align_right(std::string_view text, size_t width);
 std::string align_left(std::string_view text, size_t width);
 
 // "12", or the address where there are no lines.
-std::string line_of(const isa::Program& program, isa::Index at);
+std::string line_of(const Program& program, isa::Index at);
 
 // Calls `visit` with each line of `text`, blank and indented ones as they are.
 template <typename Visit>

@@ -3,17 +3,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "isa/text.h"
 #include "report/finding_json.h"
 #include "report/finding_text.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
 
-using isa::cat;
-using isa::counted;
-
-std::string where(const isa::Program& program, isa::Index at) {
+std::string where(const Program& program, isa::Index at) {
   return cat(program.file_of(at), ':', program.places[at].line, ": ");
 }
 
@@ -22,7 +19,7 @@ std::vector<opt::Rewrite> by_line(std::vector<opt::Rewrite> rewrites) {
   return rewrites;
 }
 
-std::string describe(const isa::Program& program, const opt::Rewrite& rewrite) {
+std::string describe(const Program& program, const opt::Rewrite& rewrite) {
   std::string text = cat(where(program, rewrite.at), rewrite.rule, " [", rewrite.pass, "]\n");
   const auto add_line = [&](isa::Index at, char sign, const std::string& code) {
     const std::string line = cat(program.places[at].line);
@@ -36,7 +33,7 @@ std::string describe(const isa::Program& program, const opt::Rewrite& rewrite) {
   return text;
 }
 
-std::string describe(const isa::Program& program, const opt::NearMiss& miss) {
+std::string describe(const Program& program, const opt::NearMiss& miss) {
   const std::string partner =
       miss.other == miss.at ? "" : cat(" with line ", program.places[miss.other].line);
   return cat(where(program, miss.at), "note: not ", miss.pass == "merge" ? "merged" : "rewritten",
@@ -51,7 +48,7 @@ std::string summary(const api::OptResult& result) {
   text += cat("; instructions ", report.before.instructions, " -> ", report.after.instructions,
               ", bytes ", report.before.bytes, " -> ", report.after.bytes, ", simulated cycles ",
               report.before.cycles, " -> ", report.after.cycles, '\n');
-  for (const isa::Severity severity : {isa::Severity::error, isa::Severity::warning}) {
+  for (const Severity severity : {Severity::error, Severity::warning}) {
     const auto left = result.count(severity);
     if (left == 0) continue;
     text += cat(counted(left, name_of(severity)), " of the input left; --werror pads for them\n");
@@ -63,11 +60,11 @@ Json json_of(const opt::Cost& cost) {
   return {{"instructions", cost.instructions}, {"bytes", cost.bytes}, {"cycles", cost.cycles}};
 }
 
-Json place_json(const isa::Program& program, isa::Index at) {
+Json place_json(const Program& program, isa::Index at) {
   return {{"file", program.file_of(at)}, {"line", program.places[at].line}};
 }
 
-Json rewrite_json(const isa::Program& program, const opt::Rewrite& rewrite) {
+Json rewrite_json(const Program& program, const opt::Rewrite& rewrite) {
   Json json = place_json(program, rewrite.at);
   json["pass"] = rewrite.pass;
   json["rule"] = rewrite.rule;
@@ -84,9 +81,9 @@ std::string summary(const api::FixResult& result) {
   for (const auto& [verb, number] :
        {std::pair("added ", result.added), std::pair("changed ", result.changed),
         std::pair("removed ", result.removed)}) {
-    if (number != 0) parts.push_back(verb + isa::counted(number, "instruction"));
+    if (number != 0) parts.push_back(verb + counted(number, "instruction"));
   }
-  return parts.empty() ? "nothing to change" : isa::join(parts, ", ");
+  return parts.empty() ? "nothing to change" : join(parts, ", ");
 }
 
 }  // namespace
@@ -111,24 +108,24 @@ void print_fix_text(std::ostream& out, const api::FixResult& result) {
 }
 
 void print_opt_text(std::ostream& out, const api::OptResult& result, bool colour) {
-  const isa::Program& program = result.before.program;
+  const Program& program = result.before.program;
   for (const opt::Rewrite& rewrite : by_line(result.report.rewrites)) {
     out << printable(describe(program, rewrite));
   }
   for (const opt::NearMiss& miss : result.report.near_misses)
     out << printable(describe(program, miss));
-  for (const isa::Gap& gap : result.report.left_alone) {
+  for (const Gap& gap : result.report.left_alone) {
     out << printable(
         cat(where(program, gap.at), "note: this routine is not optimized: ", gap.reason, '\n'));
   }
   for (const api::Diagnostic& one : result.diagnostics) {
-    if (one.finding.severity == isa::Severity::error) print_finding(out, one, colour);
+    if (one.finding.severity == Severity::error) print_finding(out, one, colour);
   }
   out << summary(result);
 }
 
 void print_opt_json(std::ostream& out, const api::OptResult& result) {
-  const isa::Program& program = result.before.program;
+  const Program& program = result.before.program;
   const opt::Report& report = result.report;
   Json json = report_json(result);
   json["before"] = json_of(report.before);
@@ -144,7 +141,7 @@ void print_opt_json(std::ostream& out, const api::OptResult& result) {
     entry["pass"] = miss.pass;
     entry["reason"] = miss.reason;
   }
-  for (const isa::Gap& gap : report.left_alone) {
+  for (const Gap& gap : report.left_alone) {
     json["left_alone"].emplace_back(place_json(program, gap.at))["reason"] = gap.reason;
   }
   print_json(out, json);

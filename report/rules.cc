@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "hazards/row_text.h"
-#include "isa/text.h"
 #include "report/format.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
@@ -15,7 +15,6 @@ using hazards::Claim;
 using hazards::Hazard;
 using hazards::Rule;
 using hazards::Table;
-using isa::cat;
 
 constexpr std::string_view kCaveat =
     "These figures come from compilers and manuals. No GPU has confirmed them for wavesim.\n";
@@ -57,7 +56,7 @@ void print_table(std::ostream& out, const Table& table) {
     previous = &rule;
   }
   out << '\n'
-      << isa::counted(std::ssize(table.rules), "row") << " in the table '" << printable(table.name)
+      << counted(std::ssize(table.rules), "row") << " in the table '" << printable(table.name)
       << "'. `wavesim rules ID` gives sources and an example.\n";
 }
 
@@ -67,7 +66,7 @@ void print_explanation(std::ostream& out, const api::RuleExplanation& explanatio
   std::string previous;
   for (const Claim& claim : hazard.claims) {
     const Rule rule = hazard.rule_for(claim);
-    const std::string sources = isa::join(rule.sources, ", ");
+    const std::string sources = join(rule.sources, ", ");
     if (std::exchange(previous, sources) != sources) out << "\nSource: " << sources << '\n';
     print_row(out, stance_of(claim), rule);
   }
@@ -100,13 +99,12 @@ void print_text(std::ostream& out, const api::TableDifference& difference) {
   const Rule* previous = nullptr;
   for (const auto& [rule, table] : rows) {
     if (previous == nullptr || previous->id != rule->id) print_heading(out, *rule);
-    const bool warns = rule->severity == isa::Severity::warning;
+    const bool warns = rule->severity == Severity::warning;
     print_row(out, cat(table->label(), warns ? " (warning)" : ""), *rule);
     previous = rule;
   }
-  out << printable(cat('\n', isa::counted(std::ssize(first.rules), "row"), " only in '",
-                       first.label(), "', ", second.rules.size(), " only in '", second.label(),
-                       "'.\n"));
+  out << printable(cat('\n', counted(std::ssize(first.rules), "row"), " only in '", first.label(),
+                       "', ", second.rules.size(), " only in '", second.label(), "'.\n"));
 }
 
 void print_json(std::ostream& out, const api::TableDifference& difference) {
@@ -127,7 +125,7 @@ void print_reference(std::ostream& out, std::span<const api::RuleExplanation> ru
     for (const Claim& claim : hazard.claims) {
       const Rule rule = hazard.rule_for(claim);
       out << "| " << rule.targets << " | `" << markdown_cell(describe_row(rule)) << "` | "
-          << isa::join(rule.sources, ", ") << " | " << stance_of(claim) << " |\n";
+          << join(rule.sources, ", ") << " | " << stance_of(claim) << " |\n";
     }
     out << '\n' << example_heading(explanation) << "\n\n```asm\n" << explanation.example << "```\n";
   }

@@ -1,3 +1,7 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("sim"))
+
 genrule(
     name = "embed_machines",
     srcs = [
@@ -19,19 +23,8 @@ cc_library(
     name = "sim",
     srcs = glob(["*.cc"]) + [":embed_machines"],
     hdrs = glob(["*.h"]),
-    # Not //hazards: the two engines are worth comparing only while neither knows the other.
-    visibility = [
-        "//:__pkg__",
-        "//api:__subpackages__",
-        "//opt:__subpackages__",
-        "//report:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-        "//traces/replay:__pkg__",
-        "//verify:__pkg__",
-    ],
     deps = [
-        "//isa",
+        "//analysis",
         "//sim/timing",
         "//tools/deps:json",
     ],

@@ -4,17 +4,15 @@
 #include <span>
 #include <utility>
 
-#include "isa/control_flow.h"
-#include "isa/text.h"
-#include "isa/threading/excluded_paths.h"
-#include "isa/threading/threading.h"
+#include "analysis/infeasible_paths.h"
+#include "analysis/paths/excluded_paths.h"
+#include "program/control_flow.h"
 #include "sim/members.h"
 #include "sim/wave.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
-
-using isa::BlockId;
 
 // Compilers' output takes two or three visits to each instruction.
 constexpr int64_t kVisitsPerInstruction = 100;
@@ -27,7 +25,7 @@ constexpr int64_t kCarriedPerInstruction = 16;
 // sweeps down the program, so that all arms of a branch arrive before the code after them runs.
 class Search {
  public:
-  Search(const Model& model, const Workload& workload, const isa::ControlFlow& flow, int64_t budget)
+  Search(const Model& model, const Workload& workload, const ControlFlow& flow, int64_t budget)
       : program_(*workload.program),
         flow_(flow),
         budget_(budget),
@@ -54,11 +52,11 @@ class Search {
 
   void launch_waves(std::span<const BlockId> stage) {
     for (const BlockId block : stage) {
-      const isa::Block& code = flow_.blocks()[block];
+      const Block& code = flow_.blocks()[block];
       if (!code.is_root) continue;
       // No caller comes to code that nothing is known to reach.
-      const isa::Routine& routine = program_.routine_of(code.first);
-      wave_.start(code.first == routine.first ? routine.entry : isa::Entry::kernel);
+      const Routine& routine = program_.routine_of(code.first);
+      wave_.start(code.first == routine.first ? routine.entry : Entry::kernel);
       wave_.save(fork_);
       arrive(block, Edge());
     }
@@ -75,10 +73,10 @@ class Search {
     }
   }
 
-  bool pay_for(const isa::Block& code) {
+  bool pay_for(const Block& code) {
     if (result_.issued + carried_ / kCarriedPerInstruction + (code.end - code.first) > budget_) {
-      result_.gap = {code.first, isa::cat("the simulator's budget of ", budget_,
-                                          " instructions ran out before all paths were run")};
+      result_.gap = {code.first, cat("the simulator's budget of ", budget_,
+                                     " instructions ran out before all paths were run")};
       return false;
     }
     result_.issued += code.end - code.first;
@@ -87,7 +85,7 @@ class Search {
 
   void run_from(BlockId block) {
     Station& station = stations_[block];
-    const isa::Block& code = flow_.blocks()[block];
+    const Block& code = flow_.blocks()[block];
     station.is_waiting = false;
     wave_.restore(*station.seen);
     if (!is_meeting_place(block)) forget(station);
@@ -101,7 +99,7 @@ class Search {
 
   // Every loop has one, so other blocks need not remember what they have seen.
   bool is_meeting_place(BlockId block) const {
-    const isa::Block& code = flow_.blocks()[block];
+    const Block& code = flow_.blocks()[block];
     return code.is_root || flow_.predecessors(block).size() != 1 ||
            (code.first > 0 && program_.code[code.first - 1].is(isa::Class::call));
   }
@@ -140,8 +138,8 @@ class Search {
     return snapshot;
   }
 
-  const isa::Program& program_;
-  const isa::ControlFlow& flow_;
+  const Program& program_;
+  const ControlFlow& flow_;
   const int64_t budget_;
   Exploration result_;
   FaultLog log_;
@@ -153,13 +151,13 @@ class Search {
   std::vector<std::unique_ptr<Snapshot>> spare_;
 };
 
-Exploration explore_on(Model& model, const isa::Program& program, const ExploreOptions& options) {
+Exploration explore_on(Model& model, const Program& program, const ExploreOptions& options) {
   const Workload workload = model.prepare(program, options.scope);
   const int64_t budget =
       options.budget.value_or(kLeastBudget + kVisitsPerInstruction * program.size());
-  const isa::ControlFlow flow = isa::thread_returns(program);
+  const ControlFlow flow = analysis::thread_returns(program);
   Exploration result = Search(model, workload, flow, budget).run();
-  isa::soften_excluded_paths(program, flow, result.findings, [&](const isa::ControlFlow& threaded) {
+  analysis::soften_excluded_paths(program, flow, result.findings, [&](const ControlFlow& threaded) {
     Exploration possible = Search(model, workload, threaded, budget).run();
     return possible.complete() ? std::optional(std::move(possible.findings)) : std::nullopt;
   });
@@ -176,10 +174,10 @@ Explorer::Explorer(Explorer&&) noexcept = default;
 Explorer& Explorer::operator=(Explorer&&) noexcept = default;
 Explorer::~Explorer() = default;
 
-Exploration Explorer::explore(const isa::Program& program, const ExploreOptions& options) {
+Exploration Explorer::explore(const Program& program, const ExploreOptions& options) {
   Exploration result = explore_on(*models_.front(), program, options);
   for (const std::unique_ptr<Model>& member : std::span(models_).subspan(1)) {
-    const std::optional<isa::Program> retimed = retimed_for(member->machine(), program);
+    const std::optional<Program> retimed = retimed_for(member->machine(), program);
     Exploration there = explore_on(*member, retimed ? *retimed : program, options);
     merge_findings(result.findings, member->machine(), std::move(there.findings));
     if (!result.gap) result.gap = std::move(there.gap);

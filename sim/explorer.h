@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 #include "sim/machine.h"
 
 namespace wavesim::sim {
@@ -15,15 +15,15 @@ namespace wavesim::sim {
 class Model;
 
 struct ExploreOptions {
-  isa::Scope scope;
+  Scope scope;
 
   // The most instructions to issue over all forks. By default it grows with the program.
   std::optional<int64_t> budget;
 };
 
 struct Exploration {
-  std::vector<isa::Finding> findings;  // In order of their consumers.
-  std::optional<isa::Gap> gap;         // Where the budget ran out, if it did.
+  std::vector<Finding> findings;  // In order of their consumers.
+  std::optional<Gap> gap;         // Where the budget ran out, if it did.
   int64_t issued = 0;
 
   bool complete() const { return !gap; }
@@ -37,13 +37,13 @@ class Explorer {
   Explorer& operator=(Explorer&&) noexcept;
   ~Explorer();
 
-  Exploration explore(const isa::Program& program, const ExploreOptions& options = {});
+  Exploration explore(const Program& program, const ExploreOptions& options = {});
 
  private:
   std::vector<std::unique_ptr<Model>> models_;  // The machine, then its members.
 };
 
-inline Exploration explore(const isa::Program& program, const Machine& machine,
+inline Exploration explore(const Program& program, const Machine& machine,
                            const ExploreOptions& options = {}) {
   return Explorer(machine).explore(program, options);
 }

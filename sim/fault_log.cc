@@ -3,13 +3,10 @@
 #include <string>
 #include <tuple>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
-
-using isa::cat;
-using isa::HazardKind;
 
 // What a scoreboard's first release condition asks for, and how far an operation has come.
 struct Demand {
@@ -19,7 +16,7 @@ struct Demand {
   int actual = 0;
 };
 
-Demand demand_of(const Scoreboard& board, const Violation& violation, isa::Severity severity) {
+Demand demand_of(const Scoreboard& board, const Violation& violation, Severity severity) {
   if (board.done.empty()) return {};
   const ReleaseCondition& release = board.done.front();
   const Operation& operation = violation.operation;
@@ -29,7 +26,7 @@ Demand demand_of(const Scoreboard& board, const Violation& violation, isa::Sever
             .actual = operation.followers[0]};
   }
   const bool counts = operation.order == Order::kept ||
-                      (operation.order == Order::doubted && severity == isa::Severity::error);
+                      (operation.order == Order::doubted && severity == Severity::error);
   return {.counter = release.counter,
           .required = counts ? operation.followers[0] : 0,
           .actual = operation.tightest_wait == isa::Waits::kNone ? -1 : operation.tightest_wait};
@@ -51,7 +48,7 @@ std::string message_of(HazardKind kind, isa::RegisterRange registers, std::strin
 }
 
 std::string insertion_of(const std::vector<std::string>& lines) {
-  return cat("insert `", isa::join(lines, "` and `"), "` before this line");
+  return cat("insert `", join(lines, "` and `"), "` before this line");
 }
 
 void add_clause(std::string& text, std::string_view clause) {
@@ -61,9 +58,9 @@ void add_clause(std::string& text, std::string_view clause) {
 // Fills in a finding from the cause of its fault.
 struct Wording {
   const Model& model;
-  const isa::Program& program;
+  const Program& program;
   const Histories& histories;
-  isa::Finding& finding;
+  Finding& finding;
 
   void operator()(const LostRace& lost) const {
     const Touch& earlier = lost.earlier.touch;
@@ -79,7 +76,7 @@ struct Wording {
             port_of(lost.later), lost.later.writes ? " writes " : " reads ",
             isa::name_of(lost.later.registers), " (", isa::name_of(lost.role), ") in slot ",
             lost.earlier.age + 1 + lost.race.later_begins);
-    if (finding.severity == isa::Severity::error) return;
+    if (finding.severity == Severity::error) return;
     add_clause(finding.detail, lost.earlier.is_overwritten(lost.later.registers)
                                    ? "another instruction has written it since"
                                    : model.wiring().caveat(earlier, lost.later));
@@ -112,7 +109,7 @@ struct Wording {
     if (!board.remedy.empty()) finding.remedy = board.remedy;
     add_clause(finding.detail, model.text_of(violation.caveat));
     if (board.when == Scoreboard::When::replay && program.target.xnack == isa::Xnack::any) {
-      finding.severity = isa::Severity::warning;
+      finding.severity = Severity::warning;
       add_clause(finding.detail, "the target does not say whether XNACK is on");
     }
   }
@@ -186,10 +183,10 @@ void FaultLog::add(const Fault& fault) {
   }
 }
 
-std::vector<isa::Finding> FaultLog::findings(const Histories& histories) const {
-  std::vector<isa::Finding> findings;
+std::vector<Finding> FaultLog::findings(const Histories& histories) const {
+  std::vector<Finding> findings;
   for (const auto& [key, entry] : entries_) {
-    isa::Finding& finding = findings.emplace_back();
+    Finding& finding = findings.emplace_back();
     finding.consumer = entry.fault.consumer;
     finding.severity = entry.fault.severity;
     std::visit(Wording{model_, program_, histories, finding}, entry.fault.cause);

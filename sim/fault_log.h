@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "isa/finding.h"
+#include "program/finding.h"
 #include "sim/in_flight.h"
 #include "sim/model.h"
 
@@ -37,19 +37,19 @@ struct Violation {
 
 struct Fault {
   isa::Index consumer = isa::kNoIndex;
-  isa::Severity severity = isa::Severity::error;
+  Severity severity = Severity::error;
   std::variant<LostRace, Escape, Violation> cause;
 };
 
 class FaultLog {
  public:
   // Both must outlive the log.
-  FaultLog(const Model& model, const isa::Program& program) : model_(model), program_(program) {}
+  FaultLog(const Model& model, const Program& program) : model_(model), program_(program) {}
 
   // Of the faults at one instruction that have one kind of remedy, keeps the worst.
   void add(const Fault& fault);
 
-  std::vector<isa::Finding> findings(const Histories& histories) const;
+  std::vector<Finding> findings(const Histories& histories) const;
 
  private:
   struct Entry {
@@ -58,7 +58,7 @@ class FaultLog {
   };
 
   const Model& model_;
-  const isa::Program& program_;
+  const Program& program_;
   std::map<std::pair<isa::Index, int>, Entry> entries_;
 };
 

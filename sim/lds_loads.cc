@@ -4,9 +4,9 @@
 
 namespace wavesim::sim {
 
-std::vector<bool> after_loads_to_lds(const isa::Program& program) {
+std::vector<bool> after_loads_to_lds(const Program& program) {
   std::vector<bool> is_after(program.size());
-  for (const isa::Routine& routine : program.routines) {
+  for (const Routine& routine : program.routines) {
     // A callee may hold the load.
     isa::Index first = routine.first;
     while (first < routine.end &&

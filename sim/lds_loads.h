@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "isa/program.h"
+#include "program/program.h"
 
 namespace wavesim::sim {
 
 // For each instruction, whether some path may come to it from a load to LDS in its routine.
-std::vector<bool> after_loads_to_lds(const isa::Program& program);
+std::vector<bool> after_loads_to_lds(const Program& program);
 
 }  // namespace wavesim::sim

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
@@ -15,7 +15,7 @@ std::string_view id_of(const Scoreboard& row) { return row.id(); }
 bool names_port(std::string_view list, std::string_view port) {
   while (!list.empty()) {
     const std::string_view name = list.substr(0, list.find(' '));
-    if (isa::glob_matches(name, port)) return true;
+    if (glob_matches(name, port)) return true;
     list.remove_prefix(std::min(name.size() + 1, list.size()));
   }
   return false;
@@ -24,11 +24,11 @@ bool names_port(std::string_view list, std::string_view port) {
 std::string sources_of(const Machine& machine, std::string_view rule) {
   std::vector<std::string> sources;
   const auto add = [&](const auto& rows) {
-    for (const std::string_view name : isa::split(rule, '/')) {
+    for (const std::string_view name : split(rule, '/')) {
       for (const auto& row : rows) {
         if (id_of(row) != name) continue;
-        sources.push_back(isa::cat(row.name, ": ", row.source));
-        if (!row.doubted.empty()) sources.back() += isa::cat(" (", row.doubted, ')');
+        sources.push_back(cat(row.name, ": ", row.source));
+        if (!row.doubted.empty()) sources.back() += cat(" (", row.doubted, ')');
       }
     }
   };
@@ -36,7 +36,7 @@ std::string sources_of(const Machine& machine, std::string_view rule) {
   add(machine.paths);
   add(machine.queues);
   add(machine.errata);
-  std::string text = isa::join(sources, "; ");
+  std::string text = join(sources, "; ");
   for (const Machine& member : machine.members) {
     if (text.empty()) text = sources_of(member, rule);
   }

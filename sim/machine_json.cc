@@ -5,18 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "isa/error.h"
-#include "isa/text.h"
 #include "sim/layers.h"
 #include "sim/machine.h"
 #include "sim/machine_fields.h"
 #include "sim/validate.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
 
-using isa::cat;
-using isa::InputError;
 using Json = nlohmann::ordered_json;
 
 constexpr int kLargestFigure = 200;
@@ -109,7 +107,7 @@ class Reader {
   void reject_other_keys() const {
     for (const auto& [key, value] : object_.items()) {
       if (std::ranges::find(known_, key) != known_.end()) continue;
-      throw InputError(cat("`", key, "` is no field here; there are ", isa::join(known_, ", ")));
+      throw InputError(cat("`", key, "` is no field here; there are ", join(known_, ", ")));
     }
   }
 

@@ -7,12 +7,10 @@
 #include <utility>
 
 #include "isa/classify.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
-
-using isa::Finding;
 
 // Findings that neither wait states nor a counter cure differ by their rule.
 auto remedy_of(const Finding& finding) {
@@ -27,10 +25,10 @@ auto gravity_of(const Finding& finding) {
 
 }  // namespace
 
-std::optional<isa::Program> retimed_for(const Machine& member, const isa::Program& program) {
+std::optional<Program> retimed_for(const Machine& member, const Program& program) {
   const isa::Target chip = isa::parse_target(member.target);
   std::map<isa::Opcode, int> passes;
-  std::optional<isa::Program> retimed;
+  std::optional<Program> retimed;
   for (isa::Index at = 0; at < program.size(); ++at) {
     const isa::Instruction& instruction = program.code[at];
     if (!instruction.is(isa::Class::mfma)) continue;
@@ -48,7 +46,7 @@ void merge_findings(std::vector<Finding>& findings, const Machine& member,
   std::map<decltype(remedy_of(Finding())), size_t> positions;
   for (size_t i = 0; i < findings.size(); ++i) positions.emplace(remedy_of(findings[i]), i);
   for (Finding& finding : on_member) {
-    finding.detail += isa::cat(finding.detail.empty() ? "" : "; ", "this is so on ", member.target);
+    finding.detail += cat(finding.detail.empty() ? "" : "; ", "this is so on ", member.target);
     const auto rival = positions.find(remedy_of(finding));
     if (rival == positions.end()) {
       findings.push_back(std::move(finding));

@@ -4,18 +4,18 @@
 #include <optional>
 #include <vector>
 
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 #include "sim/machine.h"
 
 namespace wavesim::sim {
 
 // A copy of `program` in which each MFMA takes the passes that it takes on `member`, if any
 // differs.
-std::optional<isa::Program> retimed_for(const Machine& member, const isa::Program& program);
+std::optional<Program> retimed_for(const Machine& member, const Program& program);
 
 // Of the findings at one instruction that have one kind of remedy, keeps the worst.
-void merge_findings(std::vector<isa::Finding>& findings, const Machine& member,
-                    std::vector<isa::Finding> on_member);
+void merge_findings(std::vector<Finding>& findings, const Machine& member,
+                    std::vector<Finding> on_member);
 
 }  // namespace wavesim::sim

@@ -48,7 +48,7 @@ void add_mechanism(Profile& profile, const Mechanism& mechanism, size_t id) {
   }
 }
 
-bool is_allowed(const Scoreboard& row, const isa::Target& target, isa::Scope scope, bool expert) {
+bool is_allowed(const Scoreboard& row, const isa::Target& target, Scope scope, bool expert) {
   if (!(row.counters ? scope.counters : scope.spacing)) return false;
   switch (row.when) {
     case Scoreboard::When::replay: return target.may_replay();
@@ -157,7 +157,7 @@ ScoreboardSet Model::live_boards(ScoreboardSet allowed, ScoreboardSet victims) c
   return live;
 }
 
-Workload Model::prepare(const isa::Program& program, isa::Scope scope) {
+Workload Model::prepare(const Program& program, Scope scope) {
   Workload workload{.program = &program, .ports = scope.spacing && !machine_.ports.empty()};
   workload.profiles.reserve(program.size());
   ScoreboardSet victims = 0;

@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 #include "sim/machine.h"
 #include "sim/traits.h"
 #include "sim/wiring.h"
@@ -81,7 +81,7 @@ struct Profile {
 
 // A program, as the model sees it.
 struct Workload {
-  const isa::Program* program = nullptr;
+  const Program* program = nullptr;
   std::vector<const Profile*> profiles;  // One for each instruction.
   ScoreboardSet boards = 0;              // Those that could end in a hazard here.
   bool ports = true;
@@ -94,7 +94,7 @@ class Model {
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
 
-  Workload prepare(const isa::Program& program, isa::Scope scope);
+  Workload prepare(const Program& program, Scope scope);
 
   const Machine& machine() const { return machine_; }
   const Wiring& wiring() const { return wiring_; }

@@ -80,7 +80,7 @@ void Pipeline::race_all(isa::Index at, const isa::Instruction& instruction, cons
 int Pipeline::race(const Access& earlier, isa::Index at, const Touch& later, isa::Role role) {
   const Race lenient = wiring_.race(earlier.touch, later, Reading::lenient);
   if (earlier.age < lenient.wait_states && !earlier.is_overwritten(later.registers)) {
-    log_.add({at, isa::Severity::error, LostRace{earlier, later, role, lenient}});
+    log_.add({at, Severity::error, LostRace{earlier, later, role, lenient}});
     return lenient.wait_states;
   }
   // What only a stricter source asks for, it asks of the register's last writer.
@@ -88,7 +88,7 @@ int Pipeline::race(const Access& earlier, isa::Index at, const Touch& later, isa
   const Race strict = wiring_.race(earlier.touch, later, Reading::strict);
   const Race& longer = strict.wait_states > lenient.wait_states ? strict : lenient;
   if (earlier.age < longer.wait_states) {
-    log_.add({at, isa::Severity::warning, LostRace{earlier, later, role, longer}});
+    log_.add({at, Severity::warning, LostRace{earlier, later, role, longer}});
   }
   return 0;
 }
@@ -107,7 +107,7 @@ void Pipeline::leave(isa::Index at) {
     const int due = wiring_.horizon(access.touch.port, access.touch.passes, Reading::lenient) - 1;
     if (due >= kLeastDueOutside && access.age < due &&
         !access.is_overwritten(access.touch.registers)) {
-      log_.add({at, isa::Severity::warning, Escape{access, due}});
+      log_.add({at, Severity::warning, Escape{access, due}});
     }
   }
   restore({});

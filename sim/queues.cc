@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "isa/alias.h"
+#include "analysis/alias.h"
 #include "sim/conflict.h"
 
 namespace wavesim::sim {
@@ -50,7 +50,7 @@ void Queues::issue(isa::Index at, const isa::Instruction& instruction, const Pro
   for_each_member(touched_by(issue), [&](ScoreboardId board) { expose(board, issue); });
   for_each_member(profile.faulty & enabled, [&](ScoreboardId board) {
     const Caveat caveat = model_.mechanism(board).opener.caveat;
-    log_.add({at, caveat == 0 ? isa::Severity::error : isa::Severity::warning,
+    log_.add({at, caveat == 0 ? Severity::error : Severity::warning,
               Violation{.operation = {.key = {.board = board}, .producer = at}, .caveat = caveat}});
   });
   for_each_member(profile.ends & active_, [&](ScoreboardId board) { empty(board); });
@@ -201,10 +201,10 @@ bool Queues::meet(Operation& operation, size_t conflict, const isa::Operand* ope
     violation.writes = operand->is_write();
   }
   if (violation.caveat == 0) {
-    log_.add({issue.at, isa::Severity::error, violation});
+    log_.add({issue.at, Severity::error, violation});
     return true;
   }
-  if (!operation.warned) log_.add({issue.at, isa::Severity::warning, violation});
+  if (!operation.warned) log_.add({issue.at, Severity::warning, violation});
   operation.warned = true;
   return false;
 }
@@ -213,9 +213,9 @@ bool Queues::may_share_address(const Operation& operation, Conflict::Address add
                                isa::Index at) const {
   if (address == Conflict::Address::any || operation.producer == isa::kNoIndex) return true;
   if (address == Conflict::Address::same)
-    return isa::same_address(program_, operation.producer, at);
-  const isa::Alias alias = isa::lds_alias(program_, operation.producer, at);
-  if (alias != isa::Alias::unknown) return alias == isa::Alias::yes;
+    return analysis::same_address(program_, operation.producer, at);
+  const analysis::Alias alias = analysis::lds_alias(program_, operation.producer, at);
+  if (alias != analysis::Alias::unknown) return alias == analysis::Alias::yes;
   // Double buffering reads a tile that has landed while the next is on its way.
   return operation.is_first;
 }

@@ -59,7 +59,7 @@ class Queues {
   void retire_if(ScoreboardId board, const Visit& visit);
 
   const Model& model_;
-  const isa::Program& program_;
+  const Program& program_;
   FaultLog& log_;
   ScoreboardSet enabled_;
   ScoreboardSet active_ = 0;

@@ -9,22 +9,22 @@ namespace wavesim::sim {
 
 // The wave on one machine.
 struct Tracker::State {
-  State(const isa::Program& program, std::optional<isa::Program> for_member, const Machine& machine,
-        isa::Scope scope)
+  State(const Program& program, std::optional<Program> for_member, const Machine& machine,
+        Scope scope)
       : retimed(std::move(for_member)),
         model(machine),
         workload(model.prepare(retimed ? *retimed : program, scope)),
         log(model, *workload.program),
         wave(model, workload, log) {}
 
-  std::optional<isa::Program> retimed;
+  std::optional<Program> retimed;
   Model model;
   Workload workload;
   FaultLog log;
   Wave wave;
 };
 
-Tracker::Tracker(const isa::Program& program, const Machine& machine, isa::Scope scope) {
+Tracker::Tracker(const Program& program, const Machine& machine, Scope scope) {
   states_.push_back(std::make_unique<State>(program, std::nullopt, machine, scope));
   for (const Machine& member : machine.members) {
     states_.push_back(
@@ -45,8 +45,8 @@ void Tracker::issue(isa::Index at) {
   is_starting_ = false;
 }
 
-std::vector<isa::Finding> Tracker::findings() const {
-  std::vector<isa::Finding> findings = states_.front()->log.findings(Histories());
+std::vector<Finding> Tracker::findings() const {
+  std::vector<Finding> findings = states_.front()->log.findings(Histories());
   for (size_t i = 1; i < states_.size(); ++i) {
     merge_findings(findings, states_[i]->model.machine(), states_[i]->log.findings(Histories()));
   }

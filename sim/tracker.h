@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 #include "sim/machine.h"
 
 namespace wavesim::sim {
@@ -14,7 +14,7 @@ namespace wavesim::sim {
 class Tracker {
  public:
   // `program` must outlive the tracker.
-  Tracker(const isa::Program& program, const Machine& machine, isa::Scope scope = {});
+  Tracker(const Program& program, const Machine& machine, Scope scope = {});
   Tracker(Tracker&&) noexcept;
   Tracker& operator=(Tracker&&) noexcept;
   ~Tracker();
@@ -24,7 +24,7 @@ class Tracker {
   void issue(isa::Index at);
 
   // Of all waves so far: the worst case of each, in order of their consumers.
-  std::vector<isa::Finding> findings() const;
+  std::vector<Finding> findings() const;
 
  private:
   struct State;

@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::sim {
 
@@ -17,7 +17,7 @@ Trait TraitTable::add(const Match& match) {
 Trait TraitTable::add_with_operands(const Match& match) {
   if (const auto known = numbers_.find(match); known != numbers_.end()) return known->second;
   if (questions_.size() > std::numeric_limits<uint8_t>::max()) {
-    throw isa::InputError("a machine description may hold 256 distinct selectors at most");
+    throw InputError("a machine description may hold 256 distinct selectors at most");
   }
   const auto trait = static_cast<Trait>(questions_.size());
   questions_.push_back({isa::Selector(match.instructions), isa::OperandSelector(match.operands),

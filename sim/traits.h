@@ -7,15 +7,15 @@
 #include <map>
 #include <vector>
 
-#include "isa/enum_set.h"
 #include "isa/instruction.h"
 #include "isa/selector.h"
 #include "sim/machine.h"
+#include "support/enum_set.h"
 
 namespace wavesim::sim {
 
 enum class Trait : uint8_t {};
-using Traits = isa::EnumSet<Trait, 4>;
+using Traits = EnumSet<Trait, 4>;
 
 // Gives each distinct question one number, so that it is asked once for each instruction.
 class TraitTable {

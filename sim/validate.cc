@@ -4,16 +4,13 @@
 #include <set>
 #include <string>
 
-#include "isa/error.h"
 #include "isa/selector.h"
-#include "isa/text.h"
 #include "sim/model.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
-
-using isa::cat;
-using isa::InputError;
 
 constexpr size_t kMaxSteps = 32;
 
@@ -48,7 +45,7 @@ class Validator {
     require(!port.match.instructions.empty(), "`instructions` is missing");
     require(!port.match.operands.empty(), "`operands` is missing");
     check_match(port.match);
-    for (const std::string_view name : isa::split(port.fitted_to, ' ')) {
+    for (const std::string_view name : split(port.fitted_to, ' ')) {
       require(has_port(name), cat("`fitted_to` names no port: `", name, '`'));
     }
   }
@@ -87,7 +84,7 @@ class Validator {
  private:
   void check_ends(const Link& link) const {
     for (const std::string* list : {&link.from, &link.to}) {
-      for (const std::string_view name : isa::split(*list, ' ')) {
+      for (const std::string_view name : split(*list, ' ')) {
         // A glob may be meant for ports that only later chips have.
         require(name.find('*') != std::string_view::npos || has_port(name),
                 cat("there is no port `", name, '`'));

@@ -18,10 +18,10 @@ class Wave {
         pipeline_(model.wiring(), log),
         queues_(model, workload, log) {}
 
-  void start(isa::Entry entry) {
+  void start(Entry entry) {
     pipeline_.restore({});
     queues_.clear();
-    if (entry == isa::Entry::function) queues_.come_from_outside(model_.entry_boards());
+    if (entry == Entry::function) queues_.come_from_outside(model_.entry_boards());
   }
 
   void issue(isa::Index at) {

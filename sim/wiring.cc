@@ -29,8 +29,8 @@ int gap(int earlier_ends, int later_begins, bool later_writes) {
 
 // The register files that a port reads and writes.
 struct Reach {
-  isa::EnumSet<isa::RegisterFile> reads;
-  isa::EnumSet<isa::RegisterFile> writes;
+  EnumSet<isa::RegisterFile> reads;
+  EnumSet<isa::RegisterFile> writes;
 
   explicit Reach(const Pattern& pattern) {
     for (size_t kind = 0; kind < kOperandKinds; ++kind) {

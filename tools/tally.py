@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
 
 # These drive the built program, the package and Bazel itself, so they run outside Bazel.
-PYTHON_TESTS = ("tests/kernels", "tests/package", "tests/replay", "tests/rewriting",
+PYTHON_TESTS = ("tests/kernels", "tests/package", "tests/traces", "tests/rewriting",
                 "tests/timing")
 
 

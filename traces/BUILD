@@ -1,15 +1,14 @@
-package(default_visibility = ["//visibility:public"])
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("traces"))
 
 cc_library(
     name = "traces",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     deps = [
-        "//isa",
-        "//tools/deps:archive",
+        "//asm:builder",
         "//tools/deps:json",
-        "//tools/deps:zlib",
-        "//tools/deps:zstd",
     ],
 )
 

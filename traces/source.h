@@ -1,40 +1,49 @@
-// The statements of a source file and of all that it includes, without comments.
+// A file or standard input, read once from start to end, whose start can be looked at first.
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <streambuf>
 #include <string>
 #include <string_view>
-#include <vector>
-
-#include "traces/input.h"
 
 namespace wavesim::traces {
 
-struct Source {
-  enum class Role : uint8_t {
-    silent,
-    emits,
-    opens_body,   // .macro, .rept
-    closes_body,  // .endm, .endr, .exitm
-    metadata,     // Not needed to read the code, and maybe too old or too new to assemble.
-    dropped,      // What the command line says in its place, or LLVM no longer takes.
+class Source : public std::streambuf {
+ public:
+  // "-" is standard input. Throws InputError, as does reading.
+  explicit Source(const std::string& path);
+
+  const std::string& name() const { return name_; }
+
+  // Before anything is read: the first 256 KB, without a byte-order mark.
+  std::string_view head() const { return {gptr(), egptr()}; }
+
+  // Valid until the next call.
+  std::optional<std::string_view> next_line();
+  uint32_t line() const { return line_; }
+
+  // All that has not been read, up to `most` bytes.
+  std::string rest(size_t most);
+
+  // Throws InputError at the line last read.
+  [[noreturn]] void fail(std::string_view message) const;
+
+ protected:
+  int_type underflow() override;
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* file) const;
   };
 
-  struct Statement {
-    std::string text;
-    uint32_t line = 0;
-    uint16_t file = 0;
-    uint16_t column = 1;
-    Role role = Role::silent;
-    bool inline_asm = false;
-  };
-
-  std::vector<std::string> files;
-  std::vector<Statement> statements;
+  std::string name_;
+  std::unique_ptr<std::FILE, Closer> file_;
+  std::string buffer_;
+  std::string text_;
+  uint32_t line_ = 0;
 };
-
-// Puts each file in place of its .include, whether or not a condition will skip it.
-// Throws InputError.
-Source gather_source(std::string_view text, const std::string& name, const LoadOptions& options);
 
 }  // namespace wavesim::traces

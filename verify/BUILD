@@ -1,3 +1,7 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("verify"))
+
 # The only library that sees both engines.
 cc_library(
     name = "verify",
@@ -6,16 +10,9 @@ cc_library(
         "*.inc",
     ]),
     hdrs = glob(["*.h"]),
-    visibility = [
-        "//api:__subpackages__",
-        "//report:__subpackages__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-    ],
     deps = [
+        "//asm",
         "//hazards",
-        "//isa",
         "//sim",
-        "//traces",
     ],
 )

@@ -9,9 +9,9 @@
 namespace wavesim::verify {
 namespace {
 
-using Findings = std::vector<isa::Finding>;
+using Findings = std::vector<Finding>;
 
-bool needs_counter(const isa::Finding& finding) {
+bool needs_counter(const Finding& finding) {
   return finding.counter && isa::is_memory_counter(*finding.counter);
 }
 
@@ -19,11 +19,11 @@ bool needs_counter(const isa::Finding& finding) {
 // the same. So two findings are one hazard if they share their kind of remedy and either end.
 std::vector<Sighting> pair_up(const Findings& table, const Findings& simulator) {
   std::vector<Sighting> sightings;
-  for (const isa::Finding& finding : table) sightings.push_back({.table = finding});
+  for (const Finding& finding : table) sightings.push_back({.table = finding});
 
   std::vector<bool> is_paired(simulator.size());
   const auto pair_by = [&](const auto& key_of) {
-    std::multimap<decltype(key_of(isa::Finding())), size_t> open;
+    std::multimap<decltype(key_of(Finding())), size_t> open;
     for (size_t i = 0; i < table.size(); ++i) {
       if (!sightings[i].simulator) open.emplace(key_of(table[i]), i);
     }
@@ -35,13 +35,13 @@ std::vector<Sighting> pair_up(const Findings& table, const Findings& simulator) 
       open.erase(match);
     }
   };
-  pair_by([](const isa::Finding& one) { return std::pair(one.consumer, one.counter); });
-  pair_by([](const isa::Finding& one) { return std::pair(one.consumer, needs_counter(one)); });
-  pair_by([](const isa::Finding& one) { return std::pair(one.producer, needs_counter(one)); });
+  pair_by([](const Finding& one) { return std::pair(one.consumer, one.counter); });
+  pair_by([](const Finding& one) { return std::pair(one.consumer, needs_counter(one)); });
+  pair_by([](const Finding& one) { return std::pair(one.producer, needs_counter(one)); });
 
   // After an error the simulator goes on as if it had been cured, and passes later consumers.
-  std::map<isa::Index, const isa::Finding*> by_producer;
-  for (const isa::Finding& finding : simulator) by_producer.emplace(finding.producer, &finding);
+  std::map<isa::Index, const Finding*> by_producer;
+  for (const Finding& finding : simulator) by_producer.emplace(finding.producer, &finding);
   for (Sighting& sighting : sightings) {
     const auto same = by_producer.find(sighting.table->producer);
     if (!sighting.simulator && same != by_producer.end() &&
@@ -58,17 +58,17 @@ std::vector<Sighting> pair_up(const Findings& table, const Findings& simulator) 
 }
 
 // Padding stands before its consumer, or on the one path to it that needs it.
-std::optional<isa::Finding> need_at(isa::Index at, const Findings& simulator) {
-  const auto next = std::ranges::lower_bound(simulator, at, {}, &isa::Finding::consumer);
+std::optional<Finding> need_at(isa::Index at, const Findings& simulator) {
+  const auto next = std::ranges::lower_bound(simulator, at, {}, &Finding::consumer);
   if (next == simulator.end() || (next->consumer != at && next->producer > at)) return std::nullopt;
   return *next;
 }
 
-std::vector<Padding> padding_of(const isa::Draft& draft, const Findings& simulator) {
+std::vector<Padding> padding_of(const EditList& edit_list, const Findings& simulator) {
   std::vector<Padding> padding;
-  for (const isa::Edit& edit : draft.edits()) {
-    if (edit.kind == isa::Edit::Kind::remove) continue;
-    const isa::Index at = edit.at + (edit.kind == isa::Edit::Kind::insert_after ? 1 : 0);
+  for (const Edit& edit : edit_list.edits()) {
+    if (edit.kind == Edit::Kind::remove) continue;
+    const isa::Index at = edit.at + (edit.kind == Edit::Kind::insert_after ? 1 : 0);
     if (padding.empty() || padding.back().at != edit.at) {
       padding.push_back({.at = edit.at, .need = need_at(at, simulator)});
     }
@@ -79,26 +79,26 @@ std::vector<Padding> padding_of(const isa::Draft& draft, const Findings& simulat
 
 }  // namespace
 
-std::vector<isa::Finding> CrossCheck::unsafe() const {
+std::vector<Finding> CrossCheck::unsafe() const {
   Findings errors;
   for (const Sighting& sighting : after) {
-    if (!sighting.table && sighting.simulator->severity == isa::Severity::error) {
+    if (!sighting.table && sighting.simulator->severity == Severity::error) {
       errors.push_back(*sighting.simulator);
     }
   }
   return errors;
 }
 
-CrossCheck cross_check(const isa::Program& program, const hazards::Rulebook& rulebook,
-                       sim::Explorer& explorer, isa::Scope scope) {
+CrossCheck cross_check(const Program& program, const hazards::Rulebook& rulebook,
+                       sim::Explorer& explorer, Scope scope) {
   const sim::Exploration before = explorer.explore(program, {.scope = scope});
   CrossCheck result{.before = pair_up(hazards::check(program, rulebook, scope), before.findings),
-                    .padded = isa::Draft(program),
+                    .padded = EditList(program),
                     .gap = before.gap};
 
   hazards::pad(result.padded, rulebook, scope);
   result.padding = padding_of(result.padded, before.findings);
-  const isa::Program& padded = result.padded.program();
+  const Program& padded = result.padded.program();
   const sim::Exploration after = explorer.explore(padded, {.scope = scope});
   result.after = pair_up(hazards::check(padded, rulebook, scope), after.findings);
   if (after.gap && !result.gap) {

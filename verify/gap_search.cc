@@ -10,13 +10,12 @@
 namespace wavesim::verify {
 namespace {
 
-using isa::Severity;
-using Findings = std::vector<isa::Finding>;
-using Engine = std::function<Findings(const isa::Program&)>;
+using Findings = std::vector<Finding>;
+using Engine = std::function<Findings(const Program&)>;
 
 Severity worst_of(const Findings& findings) {
   Severity worst = Severity::note;
-  for (const isa::Finding& finding : findings) worst = std::max(worst, finding.severity);
+  for (const Finding& finding : findings) worst = std::max(worst, finding.severity);
   return worst;
 }
 
@@ -32,7 +31,7 @@ class GapSearch {
     worst_[0] = worst_of(findings);
 
     int guess = 1;
-    for (const isa::Finding& finding : findings) {
+    for (const Finding& finding : findings) {
       answer.rules.push_back(finding.rule);
       if (finding.counter) answer.counters.push_back(*finding.counter);
       if (!gap_.steps.empty()) continue;
@@ -46,11 +45,10 @@ class GapSearch {
  private:
   // What is due at the end of the wave is the subject of other probes.
   Findings run(int width) {
-    const isa::Program& program = bench_.build(probe_, width);
+    const Program& program = bench_.build(probe_, width);
     Findings findings = engine_(program);
     const isa::Index consumer = probe_.consumer_in(program);
-    std::erase_if(findings,
-                  [consumer](const isa::Finding& one) { return one.consumer > consumer; });
+    std::erase_if(findings, [consumer](const Finding& one) { return one.consumer > consumer; });
     return findings;
   }
 
@@ -86,14 +84,14 @@ class GapSearch {
 }  // namespace
 
 Answer ask_table(Bench& bench, const Probe& probe, const hazards::Rulebook& rulebook) {
-  const auto run = [&](const isa::Program& program) {
+  const auto run = [&](const Program& program) {
     return hazards::check(program, rulebook, probe.scope);
   };
   return GapSearch(bench, probe, run).answer();
 }
 
 Answer ask_simulator(Bench& bench, const Probe& probe, sim::Explorer& explorer) {
-  const auto run = [&](const isa::Program& program) {
+  const auto run = [&](const Program& program) {
     return explorer.explore(program, {.scope = probe.scope}).findings;
   };
   return GapSearch(bench, probe, run).answer();

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::verify {
 namespace {
 
-using isa::cat;
 using isa::Class;
 
 constexpr int kLongestRun = 16;

@@ -6,13 +6,12 @@
 #include <set>
 #include <span>
 
-#include "isa/text.h"
+#include "support/text.h"
 #include "verify/mir.h"
 
 namespace wavesim::verify {
 namespace {
 
-using isa::cat;
 using Rows = std::span<const std::string_view>;
 
 // llc holds all functions of a file at once.
@@ -70,31 +69,31 @@ void ask_batch(std::span<Cell*> batch, Bench& bench, const MirTranslator& transl
     const std::string name = cat('f', asked.size());
     const auto function = translator.function(name, bench.lay_out(cell->probe, 0));
     if (!function) continue;
-    const bool is_callable = cell->probe.entry == isa::Entry::function;
+    const bool is_callable = cell->probe.entry == Entry::function;
     declarations += cat("  define ", is_callable ? "" : "amdgpu_ps ", "void @", name, "()",
                         attribute, " { ret void }\n");
     functions += *function;
     asked.push_back(cell);
   }
   if (asked.empty()) return;
-  const traces::ToolRun run =
+  const assembly::ToolRun run =
       translator.run_hazard_passes(declarations + "...\n" + functions, expert);
-  if (!run.succeeded) throw isa::InputError(cat("llc failed on the probes: ", run.first_error()));
+  if (!run.succeeded) throw InputError(cat("llc failed on the probes: ", run.first_error()));
 
-  const std::vector<std::string_view> rows = isa::split(run.output, '\n');
+  const std::vector<std::string_view> rows = split(run.output, '\n');
   auto row = rows.begin();
   for (Cell* cell : asked) {
     const auto body =
         std::find_if(row, rows.end(), [](auto text) { return text.starts_with("body:"); });
-    if (body == rows.end()) throw isa::InputError("llc's output lacks some of the probes");
+    if (body == rows.end()) throw InputError("llc's output lacks some of the probes");
     row = std::find(body, rows.end(), "...");
     cell->llc = padding_in({body, row}, *cell, bench.lay_out(cell->probe, 0), translator);
   }
 }
 
-std::string version_of(const traces::Tools& tools) {
+std::string version_of(const assembly::Tools& tools) {
   const std::string banner = tools.output_of("llc", {"--version"}, "");
-  for (const std::string_view row : isa::split(banner, '\n')) {
+  for (const std::string_view row : split(banner, '\n')) {
     if (row.find("version") != std::string_view::npos) return std::string(row);
   }
   return "an unknown version";
@@ -102,9 +101,9 @@ std::string version_of(const traces::Tools& tools) {
 
 }  // namespace
 
-LlcAudit ask_llc(Matrix& matrix, const traces::LoadOptions& options) {
+LlcAudit ask_llc(Matrix& matrix, const assembly::LoadOptions& options) {
   const std::string name = "--llc";
-  const traces::Tools tools(name, options);
+  const assembly::Tools tools(name, options);
   LlcAudit audit{.version = version_of(tools)};
 
   std::vector<Cell*> cells;
@@ -135,7 +134,7 @@ LlcAudit ask_llc(Matrix& matrix, const traces::LoadOptions& options) {
     audit.unsafe += cell->judge(*cell->llc) == Verdict::unsafe ? 1 : 0;
     audit.wasteful += cell->judge(*cell->llc) == Verdict::wasteful ? 1 : 0;
   }
-  if (audit.asked == 0) throw isa::InputError(cat(audit.version, " takes none of the probes"));
+  if (audit.asked == 0) throw InputError(cat(audit.version, " takes none of the probes"));
   return audit;
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "traces/input.h"
+#include "asm/input.h"
 #include "verify/matrix.h"
 
 namespace wavesim::verify {
@@ -19,6 +19,6 @@ struct LlcAudit {
 // Sets Cell::llc in the spacing cells whose gap is wait states and whose instructions llc takes:
 // the wait states that it inserts, or kNever if it inserts anything else. `options` says where the
 // tools are. Throws InputError.
-LlcAudit ask_llc(Matrix& matrix, const traces::LoadOptions& options);
+LlcAudit ask_llc(Matrix& matrix, const assembly::LoadOptions& options);
 
 }  // namespace wavesim::verify

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "isa/text.h"
+#include "support/text.h"
 #include "verify/settings.h"
 
 namespace wavesim::verify {
@@ -13,8 +13,8 @@ namespace {
 
 using isa::Class;
 
-constexpr isa::Scope kSpacing = {.counters = false};
-constexpr isa::Scope kCounters = {.spacing = false};
+constexpr Scope kSpacing = {.counters = false};
+constexpr Scope kCounters = {.spacing = false};
 
 // Two reads of one register cannot clash, but a store and a later access at its address can.
 bool may_clash(const Prototype& producer, const Blank& earlier, const Blank& later) {
@@ -34,7 +34,7 @@ bool writes_file(const Lines& lines, isa::RegisterFile file) {
 class MatrixBuilder {
  public:
   MatrixBuilder(Bench& bench, Gaps& gaps, const hazards::Rulebook& rulebook,
-                const sim::Machine& machine, isa::Scope scope)
+                const sim::Machine& machine, Scope scope)
       : bench_(bench),
         gaps_(gaps),
         rulebook_(rulebook),
@@ -133,7 +133,7 @@ class MatrixBuilder {
     cell.probe.consumer = line_of(*cell.consumer, second);
 
     // A missing counter wait would hide a missing wait state, so each has a cell of its own.
-    for (const isa::Scope scope : {kSpacing, kCounters}) {
+    for (const Scope scope : {kSpacing, kCounters}) {
       if (!(scope.spacing ? scope_.spacing : scope_.counters)) continue;
       cell.probe.scope = scope;
       measure(cell);
@@ -185,7 +185,7 @@ class MatrixBuilder {
 
   Lines lines_of(std::string_view patterns) {
     Lines lines;
-    for (const std::string_view pattern : isa::split(patterns, ';')) {
+    for (const std::string_view pattern : split(patterns, ';')) {
       const Prototype prototype = make_prototype("", pattern, bench_.target());
       lines.push_back(line_of(prototype, packed(prototype, kSharedOrigin)));
     }
@@ -210,7 +210,7 @@ class MatrixBuilder {
   const hazards::Rulebook& rulebook_;
   const sim::Machine& machine_;
   sim::Explorer explorer_;
-  isa::Scope scope_;
+  Scope scope_;
   std::set<const Prototype*> faulty_;  // Alone, and with no setting.
   const Setting* setting_ = nullptr;
   Lines lead_;
@@ -245,7 +245,7 @@ int Cell::telling_width() const {
 }
 
 Matrix::Matrix(const isa::Target& target, const hazards::Rulebook& rulebook,
-               const sim::Machine& machine, isa::Scope scope)
+               const sim::Machine& machine, Scope scope)
     : bench_(target),
       prototypes_(prototypes_of(target)),
       gaps_(bench_, prototypes_),

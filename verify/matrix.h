@@ -55,7 +55,7 @@ struct Cell {
 class Matrix {
  public:
   Matrix(const isa::Target& target, const hazards::Rulebook& rulebook, const sim::Machine& machine,
-         isa::Scope scope = {});
+         Scope scope = {});
 
   const isa::Target& target() const { return bench_.target(); }
   const std::vector<Prototype>& prototypes() const { return prototypes_; }

@@ -4,13 +4,12 @@
 #include <array>
 #include <charconv>
 
-#include "isa/error.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace wavesim::verify {
 namespace {
 
-using isa::cat;
 using isa::Class;
 
 constexpr size_t kNowhere = std::string_view::npos;
@@ -86,7 +85,7 @@ std::string implied_operands(const isa::Instruction& instruction) {
 }
 
 std::string operand_of(std::string_view listed, const isa::Instruction& instruction) {
-  if (listed.starts_with("Reg:")) return cat('$', isa::lowercase(without_chip(listed.substr(4))));
+  if (listed.starts_with("Reg:")) return cat('$', lowercase(without_chip(listed.substr(4))));
   // llc wants the field that names the register of s_setreg as a signed number.
   if (instruction.is(Class::setreg) && !listed.ends_with(cat(':', instruction.constant)))
     return cat(static_cast<int16_t>(instruction.immediate));
@@ -107,7 +106,7 @@ void adapt(std::vector<std::string>& operands, const isa::Instruction& instructi
 }  // namespace
 
 MirTranslator::MirTranslator(const Lines& lines, const isa::Target& target,
-                             const traces::Tools& tools)
+                             const assembly::Tools& tools)
     : target_(target), tools_(tools) {
   parse(lines);
   std::vector<Opcode*> opcodes;
@@ -119,13 +118,13 @@ MirTranslator::MirTranslator(const Lines& lines, const isa::Target& target,
 void MirTranslator::parse(const Lines& lines) {
   std::string text;
   for (const Line* line : lines) text += cat("line", text.size(), ":\n", line->text, '\n');
-  std::vector<std::string> arguments = traces::assembler_arguments(target_);
+  std::vector<std::string> arguments = assembly::assembler_arguments(target_);
   arguments.emplace_back("-show-inst");
   // A line that this release refuses is left out, as if llc had refused it.
   const std::string listing = tools_.run("llvm-mc", arguments, text).output;
 
   size_t seen = 0;
-  for (const std::string_view row : isa::split(listing, '\n')) {
+  for (const std::string_view row : split(listing, '\n')) {
     if (row.starts_with("line")) ++seen;
     if (seen == 0 || seen > lines.size()) continue;
     const Line* line = lines[seen - 1];
@@ -158,10 +157,10 @@ void MirTranslator::settle(std::span<Opcode*> opcodes) {
     }
     if (text.empty()) return;
     try {
-      const traces::ToolRun run = run_hazard_passes(text);
+      const assembly::ToolRun run = run_hazard_passes(text);
       if (run.succeeded) return;
       correct(run, by_row);
-    } catch (const isa::InputError&) {
+    } catch (const InputError&) {
       // Its verifier aborts, and leaves it open at which function.
       if (opcodes.size() == 1) {
         opcodes.front()->names.pop_back();
@@ -173,11 +172,11 @@ void MirTranslator::settle(std::span<Opcode*> opcodes) {
   }
 }
 
-void MirTranslator::correct(const traces::ToolRun& run, const std::vector<Opcode*>& by_row) {
+void MirTranslator::correct(const assembly::ToolRun& run, const std::vector<Opcode*>& by_row) {
   const std::string_view number = between(run.errors, "<stdin>:", ":");
   size_t row = 0;
   std::from_chars(number.data(), number.data() + number.size(), row);
-  if (row == 0 || row > by_row.size()) throw isa::InputError(run.first_error());
+  if (row == 0 || row > by_row.size()) throw InputError(run.first_error());
 
   Opcode& opcode = *by_row[row - 1];
   const std::string_view missing = between(run.errors, "missing implicit register operand '", "'");
@@ -224,7 +223,7 @@ std::optional<std::string> MirTranslator::function(std::string_view name,
   return text + "...\n";
 }
 
-traces::ToolRun MirTranslator::run_hazard_passes(std::string_view functions, bool expert) const {
+assembly::ToolRun MirTranslator::run_hazard_passes(std::string_view functions, bool expert) const {
   const std::string xnack = !target_.chip->has_xnack ? ""
                             : target_.may_replay()   ? ",+xnack"
                                                      : ",-xnack";

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "traces/tool.h"
+#include "asm/tool.h"
 #include "verify/probe.h"
 
 namespace wavesim::verify {
@@ -18,7 +18,7 @@ namespace wavesim::verify {
 class MirTranslator {
  public:
   // Throws InputError.
-  MirTranslator(const Lines& lines, const isa::Target& target, const traces::Tools& tools);
+  MirTranslator(const Lines& lines, const isa::Target& target, const assembly::Tools& tools);
 
   // A function named `name` that holds `lines`; none if llc takes one of them in no form.
   std::optional<std::string> function(std::string_view name, const Lines& lines) const;
@@ -27,7 +27,7 @@ class MirTranslator {
   const std::string& opcode_of(const Line& line) const;
 
   // The waits of expert mode come from the pass for memory counters, which `expert` adds.
-  traces::ToolRun run_hazard_passes(std::string_view functions, bool expert = false) const;
+  assembly::ToolRun run_hazard_passes(std::string_view functions, bool expert = false) const;
 
  private:
   struct Opcode {
@@ -42,11 +42,11 @@ class MirTranslator {
 
   void parse(const Lines& lines);
   void settle(std::span<Opcode*> opcodes);
-  static void correct(const traces::ToolRun& run, const std::vector<Opcode*>& by_row);
+  static void correct(const assembly::ToolRun& run, const std::vector<Opcode*>& by_row);
   std::string spell(const Line& line, int next_block) const;
 
   isa::Target target_;
-  const traces::Tools& tools_;
+  const assembly::Tools& tools_;
   std::map<const Line*, Parsed> parsed_;
   std::map<std::string, Opcode> opcodes_;
 };

@@ -6,13 +6,12 @@
 #include <numeric>
 #include <set>
 
-#include "isa/text.h"
+#include "support/text.h"
 #include "verify/mutator.h"
 
 namespace wavesim::verify {
 namespace {
 
-using isa::cat;
 using Row = Anatomy::Row;
 
 // A count of 1 cannot be lowered, and a distance of 1 that is lowered is a row deleted.
@@ -21,7 +20,7 @@ void add_count(Row& row, std::string_view field, int& count, const std::string& 
 }
 
 std::string union_of(const std::set<std::string>& selectors) {
-  return isa::join({selectors.begin(), selectors.end()}, " | ");
+  return join({selectors.begin(), selectors.end()}, " | ");
 }
 
 // Fills in what one type of table row needs, and its figures.

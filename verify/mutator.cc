@@ -7,12 +7,11 @@
 
 #include "isa/classify.h"
 #include "isa/selector.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::verify {
 namespace {
 
-using isa::cat;
 using isa::Class;
 using RowSet = Anatomy::RowSet;
 using Engine = Anatomy::Engine;
@@ -179,7 +178,7 @@ class Mutator {
   }
 
   bool holds(const Cell& cell, const Needs& needs) {
-    const isa::Program& program = matrix_.bench().build(cell.probe, 1);
+    const Program& program = matrix_.bench().build(cell.probe, 1);
     return std::ranges::all_of(needs, [&](const isa::Selector& need) {
       return std::ranges::any_of(program.code, [&](const isa::Instruction& instruction) {
         return need.matches(instruction);

@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "isa/routine_context.h"
-#include "isa/text.h"
 #include "isa/waits.h"
+#include "program/routine_context.h"
+#include "support/text.h"
 
 namespace wavesim::verify {
 
@@ -20,8 +20,7 @@ Bench::Bench(const isa::Target& target) : decoder_(target), end_(line("s_endpgm"
 const Line* Bench::line(const std::string& text, std::string_view for_llvm) {
   auto known = lines_.find(text);
   if (known == lines_.end()) {
-    const Line line{for_llvm.empty() ? text : isa::cat(for_llvm, " ; ", text),
-                    decoder_.decode(text)};
+    const Line line{for_llvm.empty() ? text : cat(for_llvm, " ; ", text), decoder_.decode(text)};
     known = lines_.emplace(text, line).first;
   }
   return &known->second;
@@ -47,7 +46,7 @@ const Lines& Bench::lay_out(const Probe& probe, int width) {
   return layout_;
 }
 
-const isa::Program& Bench::build(const Probe& probe, int width) {
+const Program& Bench::build(const Probe& probe, int width) {
   program_.code.clear();
   program_.places.clear();
   for (const Line* line : lay_out(probe, width)) {
@@ -60,7 +59,7 @@ const isa::Program& Bench::build(const Probe& probe, int width) {
   }
   program_.routines = {
       {.end = program_.size(), .entry = probe.entry, .wave_size = target().wave_size}};
-  isa::apply_routine_context(program_);
+  apply_routine_context(program_);
   return program_;
 }
 

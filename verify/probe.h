@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "isa/decoder.h"
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 
 namespace wavesim::verify {
 
@@ -42,11 +42,11 @@ struct Probe {
   size_t producer = 0;  // Its place in `head`.
   const Line* consumer = nullptr;
   const Gap* gap = nullptr;
-  isa::Scope scope;
-  isa::Entry entry = isa::Entry::kernel;
+  Scope scope;
+  Entry entry = Entry::kernel;
 
   // `program` is this probe, built.
-  isa::Index consumer_in(const isa::Program& program) const {
+  isa::Index consumer_in(const Program& program) const {
     return program.size() - (consumer->instruction.is(isa::Class::end) ? 1 : 2);
   }
 };
@@ -63,7 +63,7 @@ class Bench {
 
   // The probe with a gap of `width` steps. Valid until the next call.
   const Lines& lay_out(const Probe& probe, int width);
-  const isa::Program& build(const Probe& probe, int width);
+  const Program& build(const Probe& probe, int width);
 
  private:
   isa::Decoder decoder_;
@@ -71,7 +71,7 @@ class Bench {
   std::vector<Lines> nops_;  // For each number of wait states.
   const Line* end_;
   Lines layout_;
-  isa::Program program_;
+  Program program_;
 };
 
 }  // namespace wavesim::verify

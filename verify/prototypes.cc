@@ -7,12 +7,11 @@
 #include "isa/decoder.h"
 #include "isa/opcodes.h"
 #include "isa/slots.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::verify {
 namespace {
 
-using isa::cat;
 using isa::RegisterFile;
 
 // Clear of the registers that patterns name outright.
@@ -101,7 +100,7 @@ std::string pattern_of(const isa::Form& form) {
     operands.push_back(cat(slot.kinds.has(isa::Slot::Kind::vgpr) ? "{v" : "{a",
                            std::bit_width(slot.widths) - 1, '}'));
   }
-  return cat(form.mnemonic, ' ', isa::join(operands, ", "));
+  return cat(form.mnemonic, ' ', join(operands, ", "));
 }
 
 std::string matrix_class_of(const isa::Instruction& instruction) {

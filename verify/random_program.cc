@@ -6,13 +6,11 @@
 
 #include "isa/decoder.h"
 #include "isa/selector.h"
-#include "isa/text.h"
 #include "isa/waits.h"
+#include "support/text.h"
 
 namespace wavesim::verify {
 namespace {
-
-using isa::cat;
 
 constexpr int kKindsPerProgram = 9;
 constexpr int kRegisterPool = 6;
@@ -97,7 +95,7 @@ std::string ProgramGenerator::generate(uint64_t seed, int length) const {
     if (is_curable(decoder.decode(line))) lines.push_back(std::move(line));
   };
 
-  const bool is_function = entry_of(seed) == isa::Entry::function;
+  const bool is_function = entry_of(seed) == Entry::function;
   const bool has_subroutine = isa::find_opcode("s_call_b64", target_) && dice.one_in(3);
   const int labels = 1 + length / kInstructionsPerLabel;
   for (int i = 0; i < length; ++i) {
@@ -122,7 +120,7 @@ std::string ProgramGenerator::generate(uint64_t seed, int length) const {
     for (int left = dice.below(1 + length / 4); left >= 0; --left) add_instruction();
     lines.emplace_back("s_setpc_b64 s[32:33]");
   }
-  return isa::join(lines, "\n") + '\n';
+  return join(lines, "\n") + '\n';
 }
 
 }  // namespace wavesim::verify

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "isa/program.h"
 #include "isa/target.h"
+#include "program/program.h"
 #include "verify/prototypes.h"
 
 namespace wavesim::verify {
@@ -21,9 +21,7 @@ class ProgramGenerator {
   std::string generate(uint64_t seed, int length = 30) const;
 
   // Whether that text is a kernel, or a function that returns to a caller outside it.
-  static isa::Entry entry_of(uint64_t seed) {
-    return seed % 4 == 0 ? isa::Entry::function : isa::Entry::kernel;
-  }
+  static Entry entry_of(uint64_t seed) { return seed % 4 == 0 ? Entry::function : Entry::kernel; }
 
  private:
   isa::Target target_;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <set>
 
-#include "isa/program_builder.h"
-#include "isa/text.h"
+#include "asm/program_builder.h"
+#include "support/text.h"
 #include "verify/cross_check.h"
 #include "verify/random_program.h"
 
@@ -18,11 +18,11 @@ struct Trial {
   const isa::Target& target;
   const hazards::Rulebook& rulebook;
   sim::Explorer explorer;
-  isa::Scope scope;
-  isa::Entry entry = isa::Entry::kernel;
+  Scope scope;
+  Entry entry = Entry::kernel;
 
   std::optional<Counterexample> run(const Text& lines, bool* was_padded = nullptr) {
-    const isa::Program program = isa::assemble(isa::join(lines, "\n"), target, entry);
+    const Program program = assembly::assemble(join(lines, "\n"), target, entry);
     // A label has gone that a branch still names.
     if (!program.gaps.empty()) return std::nullopt;
     const CrossCheck result = cross_check(program, rulebook, explorer, scope);
@@ -56,7 +56,7 @@ struct Trial {
 
 RandomSearch search_randomly(const isa::Target& target, const hazards::Rulebook& rulebook,
                              const sim::Machine& machine, int64_t programs, uint64_t first_seed,
-                             isa::Scope scope) {
+                             Scope scope) {
   const ProgramGenerator generator(target);
   Trial trial{target, rulebook, sim::Explorer(machine), scope};
   RandomSearch search{.programs = programs};
@@ -64,7 +64,7 @@ RandomSearch search_randomly(const isa::Target& target, const hazards::Rulebook&
   std::set<std::string> shown;
   for (int64_t i = 0; i < programs; ++i) {
     const std::string text = generator.generate(first_seed + i);
-    const std::vector<std::string_view> pieces = isa::split(text, '\n');
+    const std::vector<std::string_view> pieces = split(text, '\n');
     const Text lines(pieces.begin(), pieces.end());
     trial.entry = ProgramGenerator::entry_of(first_seed + i);
     bool was_padded = false;
@@ -82,12 +82,12 @@ RandomSearch search_randomly(const isa::Target& target, const hazards::Rulebook&
   return search;
 }
 
-std::string listing_of(const isa::Program& program) {
+std::string listing_of(const Program& program) {
   std::string text;
   auto label = program.labels.begin();
   for (isa::Index at = 0; at <= program.size(); ++at) {
     for (; label != program.labels.end() && label->at == at; ++label) text += label->name + ":\n";
-    if (at < program.size()) text += isa::cat("  ", program.places[at].text, '\n');
+    if (at < program.size()) text += cat("  ", program.places[at].text, '\n');
   }
   return text;
 }

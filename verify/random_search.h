@@ -6,16 +6,16 @@
 #include <vector>
 
 #include "hazards/rulebook.h"
-#include "isa/finding.h"
-#include "isa/program.h"
+#include "program/finding.h"
+#include "program/program.h"
 #include "sim/machine.h"
 
 namespace wavesim::verify {
 
 struct Counterexample {
-  uint64_t seed = 0;    // ProgramGenerator makes the unshrunk program from it.
-  isa::Program padded;  // Shrunk until no one line can go, then padded.
-  isa::Finding finding;
+  uint64_t seed = 0;  // ProgramGenerator makes the unshrunk program from it.
+  Program padded;     // Shrunk until no one line can go, then padded.
+  Finding finding;
 };
 
 struct RandomSearch {
@@ -28,9 +28,9 @@ struct RandomSearch {
 // Tries the seeds from `first_seed` on.
 RandomSearch search_randomly(const isa::Target& target, const hazards::Rulebook& rulebook,
                              const sim::Machine& machine, int64_t programs, uint64_t first_seed,
-                             isa::Scope scope = {});
+                             Scope scope = {});
 
 // A program's labels and instructions, one to a line.
-std::string listing_of(const isa::Program& program);
+std::string listing_of(const Program& program);
 
 }  // namespace wavesim::verify

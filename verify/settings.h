@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "isa/program.h"
+#include "program/program.h"
 #include "verify/prototypes.h"
 
 namespace wavesim::verify {
@@ -24,7 +24,7 @@ struct Setting {
   std::string_view targets = "all";
   std::string_view lead;
   std::string_view between;
-  isa::Entry entry = isa::Entry::kernel;
+  Entry entry = Entry::kernel;
   Breadth breadth = Breadth::basic;
 };
 
@@ -56,7 +56,7 @@ inline constexpr auto kSettings = std::to_array<Setting>({
     {.name = "across an f64 MFMA",
      .targets = "gfx90a..gfx950",
      .between = "v_mfma_f64_4x4x4f64 v[4:5], v[6:7], v[6:7], v[4:5]"},
-    {.name = "in a function", .entry = isa::Entry::function},
+    {.name = "in a function", .entry = Entry::function},
     {.name = "in expert mode", .targets = "gfx12", .lead = kExpertModeOn, .breadth = Breadth::all},
 });
 

@@ -6,15 +6,12 @@
 
 #include "api/check/paths.h"
 #include "api/json.h"
-#include "api/write_file.h"
-#include "isa/error.h"
-#include "isa/read_file.h"
+#include "support/error.h"
+#include "support/read_file.h"
+#include "support/write_file.h"
 
 namespace wavesim::api {
 namespace {
-
-using isa::cat;
-using isa::InputError;
 
 constexpr int kFormatVersion = 1;
 constexpr const char* kVersionField = "wavesim_baseline";
@@ -23,18 +20,17 @@ constexpr std::array kKeyFields = {"file",     "target",   "kernel",  "rule",
 
 // The same for any letter case and spacing.
 std::string normalized(std::string_view instruction) {
-  std::string text = isa::lowercase(instruction);
+  std::string text = lowercase(instruction);
   std::ranges::replace_if(text, [](char letter) { return letter == '\t' || letter == ','; }, ' ');
   std::string out;
-  for (const std::string_view word : isa::split(text, ' '))
-    out += cat(out.empty() ? "" : " ", word);
+  for (const std::string_view word : split(text, ' ')) out += cat(out.empty() ? "" : " ", word);
   return out;
 }
 
 }  // namespace
 
 Baseline Baseline::read(const std::string& path) {
-  const std::optional<std::string> text = isa::read_file(path);
+  const std::optional<std::string> text = read_file(path);
   if (!text) throw InputError(path, 0, "cannot read this baseline; --write-baseline makes one");
   Json json = Json::parse(*text, nullptr, false);
   if (!json.contains(kVersionField)) {
@@ -64,7 +60,7 @@ Baseline Baseline::read(const std::string& path) {
 }
 
 Baseline Baseline::to_write(const std::string& path) {
-  const std::string text = isa::read_file(path).value_or("");
+  const std::string text = read_file(path).value_or("");
   if (!text.empty() && text.find(kVersionField) == std::string::npos) {
     throw InputError(path, 0, "this file is not a baseline, so --write-baseline leaves it alone");
   }

@@ -6,26 +6,26 @@
 
 #include "api/check/cycles_saved.h"
 #include "api/check/ignore_comments.h"
+#include "asm/object/debug_lines.h"
 #include "hazards/checker.h"
-#include "traces/debug_lines.h"
 
 namespace wavesim::api {
 namespace {
 
-void count_routines(const isa::Program& program, ProgramResult& result) {
-  std::set<const isa::Routine*> broken;
-  for (const isa::Gap& gap : program.gaps) {
+void count_routines(const wavesim::Program& program, ProgramResult& result) {
+  std::set<const Routine*> broken;
+  for (const wavesim::Gap& gap : program.gaps) {
     if (gap.at < program.size()) broken.insert(&program.routine_of(gap.at));
   }
-  for (const isa::Routine& routine : program.routines) {
+  for (const Routine& routine : program.routines) {
     if (!routine.selected) continue;
-    Coverage& coverage = routine.entry == isa::Entry::kernel ? result.kernels : result.functions;
+    Coverage& coverage = routine.entry == Entry::kernel ? result.kernels : result.functions;
     ++coverage.total;
     if (!broken.contains(&routine)) ++coverage.whole;
   }
 }
 
-void note_needless(const isa::Program& program, const hazards::Rulebook& rulebook, isa::Scope scope,
+void note_needless(const wavesim::Program& program, const hazards::Rulebook& rulebook, Scope scope,
                    std::vector<Diagnostic>& diagnostics) {
   const std::vector<hazards::Needless> needless = hazards::find_needless(program, rulebook, scope);
   const auto saved = cycles_saved(program, needless);
@@ -39,16 +39,16 @@ void note_needless(const isa::Program& program, const hazards::Rulebook& ruleboo
 
 }  // namespace
 
-ProgramResult check_program(traces::Input input, const hazards::Rulebook& rulebook,
+ProgramResult check_program(assembly::Input input, const hazards::Rulebook& rulebook,
                             const CheckOptions& options) {
   IgnoreComments comments(input);
   const auto is_silenced = [&](isa::Index at, std::string_view rule) {
     return options.obey_ignore_comments && comments.silences(at, rule);
   };
-  const std::vector<isa::Finding> findings =
+  const std::vector<Finding> findings =
       hazards::check(input.program, rulebook, options.scope, is_silenced);
   if (!findings.empty() || !input.program.gaps.empty() || options.needless) {
-    traces::add_source_lines(input);
+    assembly::add_source_lines(input);
   }
   ProgramResult result{verdict_of(input.program, findings)};
   if (options.needless) note_needless(input.program, rulebook, options.scope, result.diagnostics);

@@ -6,7 +6,7 @@
 namespace wavesim::api {
 
 // The part of check() that sees one program. Baselines and --werror come after it.
-ProgramResult check_program(traces::Input input, const hazards::Rulebook& rulebook,
+ProgramResult check_program(assembly::Input input, const hazards::Rulebook& rulebook,
                             const CheckOptions& options);
 
 }  // namespace wavesim::api

@@ -25,8 +25,8 @@ struct Window {
   Index end;
 };
 
-Window window_around(const isa::Program& program, Index at) {
-  const isa::Routine& routine = program.routine_of(at);
+Window window_around(const wavesim::Program& program, Index at) {
+  const Routine& routine = program.routine_of(at);
   Window window = {at, at + 1};
   while (window.first > routine.first && at - window.first < kReach &&
          falls_through(program.code[window.first - 1])) {
@@ -52,19 +52,19 @@ std::vector<isa::Instruction> drain_at_end(const isa::Target& target, isa::Decod
   return code;
 }
 
-void apply(const isa::Edit& edit, std::vector<isa::Instruction>::iterator place,
+void apply(const Edit& edit, std::vector<isa::Instruction>::iterator place,
            std::vector<isa::Instruction>& code, isa::Decoder& decoder) {
   switch (edit.kind) {
-    case isa::Edit::Kind::insert_before: code.insert(place, decoder.decode(edit.text)); break;
-    case isa::Edit::Kind::replace: *place = decoder.decode(edit.text); break;
-    case isa::Edit::Kind::remove: code.erase(place); break;
-    case isa::Edit::Kind::insert_after: code.insert(place + 1, decoder.decode(edit.text)); break;
+    case Edit::Kind::insert_before: code.insert(place, decoder.decode(edit.text)); break;
+    case Edit::Kind::replace: *place = decoder.decode(edit.text); break;
+    case Edit::Kind::remove: code.erase(place); break;
+    case Edit::Kind::insert_after: code.insert(place + 1, decoder.decode(edit.text)); break;
   }
 }
 
 }  // namespace
 
-std::vector<std::optional<int64_t>> cycles_saved(const isa::Program& program,
+std::vector<std::optional<int64_t>> cycles_saved(const wavesim::Program& program,
                                                  std::span<const hazards::Needless> needless) {
   if (needless.empty()) return {};
   const sim::timing::Figures figures = sim::timing::built_in_figures(program.target);
@@ -79,7 +79,7 @@ std::vector<std::optional<int64_t>> cycles_saved(const isa::Program& program,
     if (code.back().is(Class::end)) code.insert(code.end() - 1, drain.begin(), drain.end());
     const int64_t before = estimate_cycles(code, program.target, figures);
     // From the last, so that the positions of the others hold.
-    for (const isa::Edit& edit : std::views::reverse(needless[i].edits)) {
+    for (const Edit& edit : std::views::reverse(needless[i].edits)) {
       if (edit.at >= window.end) continue;
       apply(edit, code.begin() + (edit.at - window.first), code, decoder);
     }

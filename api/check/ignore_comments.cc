@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "isa/read_file.h"
-#include "isa/text.h"
-#include "traces/lines.h"
+#include "asm/text/lines.h"
+#include "support/read_file.h"
+#include "support/text.h"
 
 namespace wavesim::api {
 namespace {
@@ -34,16 +34,16 @@ bool take(std::string_view& text, std::string_view word) {
 
 std::multimap<uint32_t, std::string> ignored_rules(std::string_view source) {
   if (!has_marker(source)) return {};
-  const std::string lowered = isa::lowercase(source);
+  const std::string lowered = lowercase(source);
   std::multimap<uint32_t, std::string> rules;
-  traces::LineReader reader(lowered);
-  for (traces::Line line; reader.next_raw(line);) {
+  assembly::LineReader reader(lowered);
+  for (assembly::Line line; reader.next_raw(line);) {
     std::string_view rest = line.whole;
     for (size_t at = 0; (at = rest.find(kMarker)) != std::string_view::npos;) {
       rest.remove_prefix(at + kMarker.size());
       if (!take(rest, "ignore") || !take(rest, "(")) continue;
       const std::string_view list = rest.substr(0, rest.find(')'));
-      for (const std::string_view rule : isa::split(list, ',')) rules.emplace(line.number, rule);
+      for (const std::string_view rule : split(list, ',')) rules.emplace(line.number, rule);
       rest.remove_prefix(list.size());
     }
   }
@@ -53,13 +53,13 @@ std::multimap<uint32_t, std::string> ignored_rules(std::string_view source) {
 }  // namespace
 
 bool IgnoreComments::silences(isa::Index at, std::string_view rule) {
-  const isa::Program& program = input_.program;
-  const isa::Place& place = program.places[at];
+  const wavesim::Program& program = input_.program;
+  const Place& place = program.places[at];
   if (!input_.text || place.line == 0) return false;
-  const std::string id = isa::lowercase(rule);
+  const std::string id = lowercase(rule);
   if (ignores(program.file_of(at), place.line, id)) return true;
   for (uint32_t next = place.expansion; next != isa::kNoIndex;) {
-    const isa::Expansion& call = program.expansions[next];
+    const Expansion& call = program.expansions[next];
     if (ignores(program.files[call.file], call.line, id)) return true;
     next = call.parent;
   }
@@ -70,7 +70,7 @@ bool IgnoreComments::ignores(const std::string& file, uint32_t line, const std::
   const auto [entry, is_new] = files_.try_emplace(file);
   if (is_new) {
     entry->second = file == input_.name() ? ignored_rules(*input_.text)
-                                          : ignored_rules(isa::read_file(file).value_or(""));
+                                          : ignored_rules(read_file(file).value_or(""));
   }
   const auto [first, last] = entry->second.equal_range(line);
   return std::any_of(first, last, [&](const auto& ignored) { return ignored.second == rule; });

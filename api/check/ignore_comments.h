@@ -5,14 +5,14 @@
 #include <string>
 #include <string_view>
 
-#include "traces/input.h"
+#include "asm/input.h"
 
 namespace wavesim::api {
 
 // Reads a file only when a finding lies in it, so clean code pays nothing.
 class IgnoreComments {
  public:
-  explicit IgnoreComments(const traces::Input& input) : input_(input) {}
+  explicit IgnoreComments(const assembly::Input& input) : input_(input) {}
 
   // Whether such a comment stands on the instruction's line, or on a macro call that led there.
   bool silences(isa::Index at, std::string_view rule);
@@ -22,7 +22,7 @@ class IgnoreComments {
 
   bool ignores(const std::string& file, uint32_t line, const std::string& rule);
 
-  const traces::Input& input_;
+  const assembly::Input& input_;
   std::map<std::string, RulesByLine> files_;
 };
 

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "traces/file_bytes.h"
-#include "traces/file_kind.h"
+#include "asm/file_bytes.h"
+#include "asm/file_kind.h"
 
 namespace wavesim::api {
 namespace {
@@ -20,15 +20,15 @@ using Origin = SweepFile::Origin;
 std::string opening_of(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return {};
-  std::string opening(traces::kOpeningBytes, '\0');
+  std::string opening(assembly::kOpeningBytes, '\0');
   opening.resize(std::ifstream(path).read(opening.data(), std::ssize(opening)).gcount());
   return opening;
 }
 
 Origin origin_in_folder(const fs::path& path) {
-  switch (traces::kind_of(path.string(), opening_of(path))) {
-    case traces::FileKind::code: return Origin::likely;
-    case traces::FileKind::foreign: return Origin::foreign;
+  switch (assembly::kind_of(path.string(), opening_of(path))) {
+    case assembly::FileKind::code: return Origin::likely;
+    case assembly::FileKind::foreign: return Origin::foreign;
     default: return Origin::unknown;
   }
 }

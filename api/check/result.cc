@@ -31,7 +31,7 @@ void CheckSummary::add(const ProgramResult& result) {
 
 Status CheckSummary::status() const {
   if (failed != 0) return Status::bad_input;
-  if (findings[isa::Severity::error] != 0) return Status::hazard;
+  if (findings[Severity::error] != 0) return Status::hazard;
   return complete() ? Status::clean : Status::incomplete;
 }
 

@@ -32,10 +32,8 @@ struct ProgramResult : Verdict {
 
 class SeverityCounts {
  public:
-  void add(isa::Severity severity) { ++counts_[static_cast<size_t>(severity)]; }
-  int64_t operator[](isa::Severity severity) const {
-    return counts_[static_cast<size_t>(severity)];
-  }
+  void add(Severity severity) { ++counts_[static_cast<size_t>(severity)]; }
+  int64_t operator[](Severity severity) const { return counts_[static_cast<size_t>(severity)]; }
 
  private:
   std::array<int64_t, 3> counts_{};

@@ -6,7 +6,7 @@
 #include <optional>
 #include <thread>
 
-#include "traces/selection.h"
+#include "asm/selection.h"
 
 namespace wavesim::api {
 namespace {
@@ -15,7 +15,7 @@ using Origin = SweepFile::Origin;
 
 struct Job {
   const SweepFile* file = nullptr;
-  std::optional<traces::InputFile> input;
+  std::optional<assembly::InputFile> input;
   size_t part = 0;
   double done = 0;                      // The share of the sweep that ends with this job.
   std::optional<ProgramResult> result;  // A file that did not open has one from the start.
@@ -27,12 +27,12 @@ ProgramResult refusal(const std::string& path, Origin origin) {
   std::optional<Skip> skip;
   try {
     throw;
-  } catch (const traces::NoCode&) {
+  } catch (const assembly::NoCode&) {
     if (origin == Origin::foreign) skip = Skip::other_language;
     if (origin == Origin::unknown) skip = Skip::no_code;
-  } catch (const traces::NoKernelSelected&) {
+  } catch (const assembly::NoKernelSelected&) {
     skip = Skip::other_kernels;
-  } catch (const traces::NothingSelected&) {
+  } catch (const assembly::NothingSelected&) {
     if (origin != Origin::named) skip = Skip::other_target;
   } catch (const std::exception&) {
     skip.reset();
@@ -68,20 +68,20 @@ class JobSource {
 
   void open(const SweepFile& file) {
     try {
-      if (!file.failure.empty()) throw isa::InputError(file.failure);
+      if (!file.failure.empty()) throw InputError(file.failure);
       if (file.origin == Origin::foreign)
-        throw traces::NoCode("source code or a document, not assembly");
+        throw assembly::NoCode("source code or a document, not assembly");
       add_parts(file, file.bytes != nullptr
-                          ? traces::InputFile(*file.bytes, file.path, sweep_.options)
-                          : traces::InputFile(file.path, sweep_.options));
+                          ? assembly::InputFile(*file.bytes, file.path, sweep_.options)
+                          : assembly::InputFile(file.path, sweep_.options));
     } catch (const std::exception&) {
       add({.file = &file, .result = refusal(file.path, file.origin)}, 1);
     }
   }
 
-  void add_parts(const SweepFile& file, const traces::InputFile& input) {
+  void add_parts(const SweepFile& file, const assembly::InputFile& input) {
     double all = 0;
-    for (const traces::Part& part : input.parts()) all += static_cast<double>(part.size) + 1;
+    for (const assembly::Part& part : input.parts()) all += static_cast<double>(part.size) + 1;
     double so_far = 0;
     for (size_t part = 0; part < input.parts().size(); ++part) {
       so_far += static_cast<double>(input.parts()[part].size) + 1;

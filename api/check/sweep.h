@@ -7,17 +7,17 @@
 
 #include "api/check.h"
 #include "api/check/paths.h"
-#include "traces/load.h"
+#include "asm/load.h"
 
 namespace wavesim::api {
 
 struct Sweep {
-  traces::LoadOptions options;
+  assembly::LoadOptions options;
   size_t jobs = 1;
   Shard shard;
 
   // Called on many threads at once. What it throws becomes a skipped or failed result.
-  std::function<ProgramResult(const traces::InputFile& file, size_t part)> check;
+  std::function<ProgramResult(const assembly::InputFile& file, size_t part)> check;
 
   // Called for one result at a time, in the order of the files, with the share of the work that is
   // done. Returns whether to go on.

@@ -1,14 +1,12 @@
 #include "api/rewrite/rewrite.h"
 
 #include "api/rewrite/unified_diff.h"
-#include "api/write_file.h"
-#include "isa/error.h"
-#include "traces/rewrite.h"
+#include "asm/rewrite/rewrite.h"
+#include "support/error.h"
+#include "support/write_file.h"
 
 namespace wavesim::api {
 namespace {
-
-using isa::InputError;
 
 bool is_file(const Source& source) { return !source.bytes && source.path != "-"; }
 
@@ -20,17 +18,17 @@ bool is_output_the_input(const Source& source, const RewriteOptions& options) {
 
 }  // namespace
 
-traces::Input load_for_rewrite(const Source& source, const InputOptions& input_options,
-                               const RewriteOptions& options) {
+assembly::Input load_for_rewrite(const Source& source, const InputOptions& input_options,
+                                 const RewriteOptions& options) {
   if (options.in_place && (options.output || options.diff)) {
-    throw InputError(isa::cat("--in-place and --", options.output ? "output" : "diff",
-                              " cannot be used together"));
+    throw InputError(
+        cat("--in-place and --", options.output ? "output" : "diff", " cannot be used together"));
   }
   if (options.in_place && !is_file(source)) {
-    throw InputError(isa::cat("--in-place needs a file, not ",
-                              source.bytes ? "text in memory" : "standard input"));
+    throw InputError(
+        cat("--in-place needs a file, not ", source.bytes ? "text in memory" : "standard input"));
   }
-  traces::Input input = load(source, input_options);
+  assembly::Input input = load(source, input_options);
   if (options.in_place || is_output_the_input(source, options)) {
     // A text out of an archive has a name of its own.
     if (input.text == nullptr || input.name() != source.path) {
@@ -40,7 +38,7 @@ traces::Input load_for_rewrite(const Source& source, const InputOptions& input_o
   } else {
     check_outputs({{"output", options.output}});
   }
-  if (options.expand) return traces::expand(input);
+  if (options.expand) return assembly::expand(input);
   return input;
 }
 

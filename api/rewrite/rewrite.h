@@ -21,8 +21,8 @@ struct RewriteOptions {
 
 // Its verdict is on the new text.
 struct RewriteResult : Verdict {
-  traces::Input before;
-  traces::Input after;
+  assembly::Input before;
+  assembly::Input after;
   std::string text;  // The new text, or with `diff` a patch.
 
   // What gives the text several builds, if that kept instructions from being removed or replaced.
@@ -31,8 +31,8 @@ struct RewriteResult : Verdict {
 
 // The program in `source`, flattened if `expand` asks for that. Throws InputError if the options
 // contradict each other, or the output would destroy an input.
-traces::Input load_for_rewrite(const Source& source, const InputOptions& input_options,
-                               const RewriteOptions& options);
+assembly::Input load_for_rewrite(const Source& source, const InputOptions& input_options,
+                                 const RewriteOptions& options);
 
 // Sets `result.text`, and writes it where the options say.
 void write_rewrite(const Source& source, const RewriteOptions& options, RewriteResult& result);

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::api {
 namespace {
@@ -63,7 +63,7 @@ std::vector<Change> changes_between(Lines before, Lines after) {
 
 void append_lines(std::string& diff, char sign, Lines lines, size_t first, size_t end) {
   for (const std::string_view line : lines.subspan(first, end - first)) {
-    diff += isa::cat(sign, line, line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
+    diff += cat(sign, line, line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
   }
 }
 
@@ -72,10 +72,10 @@ void append_hunk(std::string& diff, Lines before, Lines after, std::span<const C
   const size_t below = std::min(kContext, before.size() - changes.back().old_end);
   const auto range = [&](size_t first, size_t end) {
     const size_t count = above + end - first + below;
-    return isa::cat(first - above + (count == 0 ? 0 : 1), ',', count);
+    return cat(first - above + (count == 0 ? 0 : 1), ',', count);
   };
-  diff += isa::cat("@@ -", range(changes.front().old_first, changes.back().old_end), " +",
-                   range(changes.front().new_first, changes.back().new_end), " @@\n");
+  diff += cat("@@ -", range(changes.front().old_first, changes.back().old_end), " +",
+              range(changes.front().new_first, changes.back().new_end), " @@\n");
   size_t shown = changes.front().old_first - above;
   for (const Change& change : changes) {
     append_lines(diff, ' ', before, shown, change.old_first);
@@ -96,7 +96,7 @@ std::string unified_diff(std::string_view before, std::string_view after, std::s
 
   // A tab tells `patch` where a name with spaces ends.
   const std::string_view end = name.find(' ') == std::string_view::npos ? "\n" : "\t\n";
-  std::string diff = isa::cat("--- ", name, end, "+++ ", name, end);
+  std::string diff = cat("--- ", name, end, "+++ ", name, end);
   const auto are_apart = [](const Change& one, const Change& next) {
     return next.old_first - one.old_end > 2 * kContext;
   };

@@ -14,7 +14,7 @@ using timing::Unit;
 
 class SummaryCollector : public Collector {
  public:
-  SummaryCollector(RunSummary& summary, const isa::Program& program, const Workload& workload)
+  SummaryCollector(RunSummary& summary, const wavesim::Program& program, const Workload& workload)
       : summary_(summary), workload_(workload), window_(std::min<size_t>(program.size(), kWindow)) {
     summary.waves.resize(workload.waves.size());
   }
@@ -105,9 +105,9 @@ class ListingCollector : public Collector {
   }
 
   void finish() override {
-    const std::vector<isa::Block>& blocks = loops_.flow().blocks();
+    const std::vector<Block>& blocks = loops_.flow().blocks();
     std::vector<Listing::Loop> sums(loops_.all().size());
-    for (isa::BlockId block = 0; block < blocks.size(); ++block) {
+    for (BlockId block = 0; block < blocks.size(); ++block) {
       if (loops_.loop_of(block) == timing::kNoLoop) continue;
       Listing::Loop& sum = sums[loops_.loop_of(block)];
       for (isa::Index at = blocks[block].first; at < blocks[block].end; ++at) {
@@ -192,7 +192,7 @@ class TimelineCollector : public Collector {
 
 }  // namespace
 
-std::unique_ptr<Collector> collect(RunSummary& summary, const isa::Program& program,
+std::unique_ptr<Collector> collect(RunSummary& summary, const wavesim::Program& program,
                                    const Workload& workload) {
   return std::make_unique<SummaryCollector>(summary, program, workload);
 }

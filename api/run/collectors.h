@@ -15,7 +15,7 @@ class Collector : public timing::Listener {
   virtual void finish() {}
 };
 
-std::unique_ptr<Collector> collect(RunSummary& summary, const isa::Program& program,
+std::unique_ptr<Collector> collect(RunSummary& summary, const wavesim::Program& program,
                                    const Workload& workload);
 std::unique_ptr<Collector> collect(Listing& listing, const timing::Loops& loops,
                                    const std::optional<Recording>& recording);

@@ -4,21 +4,20 @@
 #include <set>
 #include <tuple>
 
-#include "isa/text.h"
 #include "sim/explorer.h"
 #include "sim/tracker.h"
+#include "support/text.h"
 
 namespace wavesim::api {
 namespace {
 
-using isa::Finding;
-using traces::replay::Step;
-using traces::replay::StepReader;
+using traces::Step;
+using traces::StepReader;
 
 // A hazard that more repeats would show, these show too: a later producer is only nearer.
 constexpr int64_t kTrackedRepeats = 3;
 
-using Key = std::tuple<isa::Index, isa::Index, isa::HazardKind>;
+using Key = std::tuple<isa::Index, isa::Index, HazardKind>;
 
 Key key_of(const Finding& finding) { return {finding.producer, finding.consumer, finding.kind}; }
 
@@ -38,15 +37,15 @@ void merge(std::vector<Finding>& findings, std::vector<Finding> more, void (*mar
 }
 
 void add_detail(Finding& finding, std::string_view clause) {
-  finding.detail += isa::cat(finding.detail.empty() ? "" : "; ", clause);
+  finding.detail += cat(finding.detail.empty() ? "" : "; ", clause);
 }
 
 std::vector<Finding> track_iterations(const timing::Loops& loops, timing::Steering steering,
-                                      const sim::Machine& machine, isa::Scope scope) {
+                                      const sim::Machine& machine, Scope scope) {
   steering.iterations = std::min(steering.iterations, kTrackedRepeats);
   for (auto& [loop, trips] : steering.trips) trips = std::min(trips, kTrackedRepeats);
   sim::Tracker tracker(loops.program(), machine, scope);
-  for (const isa::Routine* routine : timing::entry_routines(loops.program())) {
+  for (const Routine* routine : timing::entry_routines(loops.program())) {
     tracker.start_wave();
     for (timing::Route route(loops, *routine, steering); const auto range = route.next();) {
       for (isa::Index at = range->first; at < range->end; ++at) tracker.issue(at);
@@ -64,8 +63,8 @@ bool same_path(const Trace& trace, size_t one, size_t other) {
   return true;
 }
 
-std::vector<Finding> track_waves(const Trace& trace, const isa::Program& program,
-                                 const sim::Machine& machine, isa::Scope scope) {
+std::vector<Finding> track_waves(const Trace& trace, const wavesim::Program& program,
+                                 const sim::Machine& machine, Scope scope) {
   sim::Tracker tracker(program, machine, scope);
   for (size_t wave = 0; wave < trace.waves.size(); ++wave) {
     if (wave > 0 && same_path(trace, wave - 1, wave)) continue;
@@ -77,18 +76,17 @@ std::vector<Finding> track_waves(const Trace& trace, const isa::Program& program
   return tracker.findings();
 }
 
-std::vector<Finding> track_reading(const Trace& trace, const sim::Machine& machine,
-                                   isa::Scope scope) {
+std::vector<Finding> track_reading(const Trace& trace, const sim::Machine& machine, Scope scope) {
   std::vector<Finding> unpadded = track_waves(trace, trace.program, machine, scope);
   if (trace.blind_nops.empty()) return unpadded;
 
   // What the longest s_nop would cure is only a warning.
-  isa::Program padded = trace.program;
+  wavesim::Program padded = trace.program;
   for (const isa::Index at : trace.blind_nops)
     padded.code[at].wait_states = padded.target.longest_nop();
   std::vector<Finding> findings = track_waves(trace, padded, machine, scope);
   merge(findings, std::move(unpadded), [](Finding& finding) {
-    finding.severity = isa::Severity::warning;
+    finding.severity = Severity::warning;
     add_detail(finding,
                "the log leaves out the count of the s_nop in between, which may be enough");
   });
@@ -96,7 +94,7 @@ std::vector<Finding> track_reading(const Trace& trace, const sim::Machine& machi
 }
 
 void mark_ambiguous(Finding& finding) {
-  if (finding.severity == isa::Severity::error) finding.severity = isa::Severity::warning;
+  if (finding.severity == Severity::error) finding.severity = Severity::warning;
   add_detail(finding,
              "this may not happen: the log does not show whether an MFMA uses AGPRs, or whether a "
              "flat atomic returns a value");
@@ -105,7 +103,7 @@ void mark_ambiguous(Finding& finding) {
 }  // namespace
 
 Verdict hazards_of(const timing::Loops& loops, const timing::Steering& steering,
-                   const sim::Machine& machine, isa::Scope scope) {
+                   const sim::Machine& machine, Scope scope) {
   sim::Exploration exploration = sim::explore(loops.program(), machine, {.scope = scope});
   if (steering.iterations > 1) {
     merge(exploration.findings, track_iterations(loops, steering, machine, scope),
@@ -118,7 +116,7 @@ Verdict hazards_of(const timing::Loops& loops, const timing::Steering& steering,
   return verdict;
 }
 
-Verdict hazards_of(const Trace& trace, const sim::Machine& machine, isa::Scope scope) {
+Verdict hazards_of(const Trace& trace, const sim::Machine& machine, Scope scope) {
   std::vector<Finding> findings = track_reading(trace, machine, scope);
   if (trace.other_reading) {
     std::vector<Finding> others = track_reading(*trace.other_reading, machine, scope);

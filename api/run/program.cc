@@ -6,20 +6,18 @@
 #include <set>
 #include <utility>
 
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::api {
 namespace {
 
-using isa::cat;
 using isa::Class;
 using isa::Index;
-using isa::InputError;
-using timing::kMostSteps;
+using timing::kMaxSteps;
 
-[[noreturn]] void refuse(const isa::Program& program) {
+[[noreturn]] void refuse(const wavesim::Program& program) {
   throw InputError(program.files.front(), 0,
-                   cat("the run is longer than the limit of ", kMostSteps,
+                   cat("the run is longer than the limit of ", kMaxSteps,
                        " instructions over all waves; lower --trips, --iterations or --waves"));
 }
 
@@ -31,17 +29,17 @@ std::optional<int64_t> parse_count(std::string_view text) {
 }
 
 // Every place with this label, or else on this line or at this address.
-std::vector<Index> find_places(const isa::Program& program, std::string_view option,
+std::vector<Index> find_places(const wavesim::Program& program, std::string_view option,
                                std::string_view name) {
   std::vector<Index> places;
-  for (const isa::Label& label : program.labels) {
+  for (const Label& label : program.labels) {
     if (label.name == name) places.push_back(label.at);
   }
   const std::optional<int64_t> line = parse_count(name);
   for (Index at = 0; at < program.size() && places.empty(); ++at) {
-    const isa::Place& place = program.places[at];
+    const Place& place = program.places[at];
     if (line ? place.line == *line && place.file == 0
-             : name.starts_with("0x") && isa::hexadecimal(place.address) == name) {
+             : name.starts_with("0x") && hexadecimal(place.address) == name) {
       places.push_back(at);
     }
   }
@@ -53,7 +51,8 @@ std::vector<Index> find_places(const isa::Program& program, std::string_view opt
   return places;
 }
 
-void read_take(const std::string& name, const isa::Program& program, timing::Steering& steering) {
+void read_take(const std::string& name, const wavesim::Program& program,
+               timing::Steering& steering) {
   const std::vector<Index> places = find_places(program, "take", name);
   const auto goes_there = [&](const isa::Instruction& instruction) {
     return instruction.is(Class::conditional) &&
@@ -70,7 +69,7 @@ void read_trips(const std::string& text, const timing::Loops& loops, timing::Ste
   const std::optional<int64_t> trips =
       equals != std::string::npos ? parse_count(text.substr(equals + 1)) : std::nullopt;
   if (!trips) throw InputError(cat("--trips takes LABEL=N with N above 0, not `", text, '`'));
-  if (*trips > kMostSteps) refuse(loops.program());
+  if (*trips > kMaxSteps) refuse(loops.program());
 
   const std::string name = text.substr(0, equals);
   std::set<timing::LoopId> named;
@@ -88,18 +87,18 @@ void read_trips(const std::string& text, const timing::Loops& loops, timing::Ste
 
 // Takes each branch that is the only way to a loop whose trips are given.
 void steer_to_loops(const timing::Loops& loops, timing::Steering& steering) {
-  const std::vector<isa::Block>& blocks = loops.flow().blocks();
-  std::vector<isa::BlockId> last_first(blocks.size());
-  for (isa::BlockId block = 0; block < blocks.size(); ++block) {
+  const std::vector<Block>& blocks = loops.flow().blocks();
+  std::vector<BlockId> last_first(blocks.size());
+  for (BlockId block = 0; block < blocks.size(); ++block) {
     last_first[blocks.size() - 1 - loops.rank(block)] = block;
   }
   std::vector<bool> leads_there(blocks.size());
   for (const auto& [loop, trips] : steering.trips) leads_there[loops.all()[loop].header] = true;
-  for (const isa::BlockId block : last_first) {
-    const auto leads = [&](isa::BlockId next) {
+  for (const BlockId block : last_first) {
+    const auto leads = [&](BlockId next) {
       return loops.rank(next) > loops.rank(block) && leads_there[next];
     };
-    const std::span<const isa::BlockId> ways = loops.successors(block);
+    const std::span<const BlockId> ways = loops.successors(block);
     if (std::ranges::none_of(ways, leads)) continue;
     leads_there[block] = true;
     // The route leaves a loop by itself, when its trips are done.
@@ -125,14 +124,14 @@ std::set<std::string> obeyed_options(const std::vector<std::string>& takes,
   timing::Steering steering = steering_by(takes, trips, loops);
   // The second trip meets all that later ones would.
   for (auto& [loop, count] : steering.trips) count = std::min<int64_t>(count, 2);
-  const isa::Program& program = loops.program();
+  const wavesim::Program& program = loops.program();
   std::set<Index> branched_to;
   std::set<Index> entered;
   int64_t steps = 0;
-  for (const isa::Routine* routine : timing::entry_routines(program)) {
+  for (const Routine* routine : timing::entry_routines(program)) {
     Index target = isa::kNoIndex;
     for (timing::Route route(loops, *routine, steering); const auto range = route.next();) {
-      if ((steps += range->end - range->first) > kMostSteps) refuse(program);
+      if ((steps += range->end - range->first) > kMaxSteps) refuse(program);
       if (range->first == target) branched_to.insert(target);
       entered.insert(range->first);
       const isa::Instruction& last = program.code[range->end - 1];
@@ -181,13 +180,13 @@ class PathWalker {
         iterations_(std::exchange(steering_.iterations, 1)),
         noted_by_(loops.program().size()) {}
 
-  KernelPath walk(const isa::Routine& routine) {
+  KernelPath walk(const Routine& routine) {
     KernelPath path{&routine};
     ++walks_;
     timing::Stretch last;
     for (timing::Route route(loops_, routine, steering_); const auto range = route.next();) {
       path.steps += range->end - range->first;
-      if (path.steps > (kMostSteps - steps_) / iterations_) refuse(loops_.program());
+      if (path.steps > (kMaxSteps - steps_) / iterations_) refuse(loops_.program());
       note(std::exchange(last, *range), range->first, path);
     }
     note(last, last.end, path);
@@ -199,14 +198,14 @@ class PathWalker {
  private:
   void note(const timing::Stretch& range, Index next, KernelPath& path) {
     if (range.end == 0 || std::exchange(noted_by_[range.first], walks_) == walks_) return;
-    const isa::BlockId block = loops_.flow().block_of(range.first);
+    const BlockId block = loops_.flow().block_of(range.first);
     const timing::LoopId loop = loops_.loop_of(block);
     if (loop != timing::kNoLoop && loops_.all()[loop].header == block) {
       const auto steered = steering_.trips.find(loop);
       path.loops.push_back({range.first, steered != steering_.trips.end() ? steered->second : 1});
     }
-    const std::span<const isa::BlockId> ways = loops_.successors(block);
-    const auto stays = [&](isa::BlockId way) { return loops_.contains(loop, way); };
+    const std::span<const BlockId> ways = loops_.successors(block);
+    const auto stays = [&](BlockId way) { return loops_.contains(loop, way); };
     const bool controls_loop =
         loop != timing::kNoLoop && (ways.size() < 2 || !std::ranges::all_of(ways, stays));
     if (loops_.program().code[range.end - 1].is(Class::conditional) && !controls_loop) {
@@ -233,7 +232,7 @@ timing::Steering steering_of(const std::vector<std::string>& takes,
 std::vector<KernelPath> paths_of(const timing::Loops& loops, const timing::Steering& steering) {
   PathWalker walker(loops, steering);
   std::vector<KernelPath> paths;
-  for (const isa::Routine* routine : timing::entry_routines(loops.program())) {
+  for (const Routine* routine : timing::entry_routines(loops.program())) {
     paths.push_back(walker.walk(*routine));
   }
   return paths;
@@ -256,19 +255,19 @@ Workload workload_of(const timing::Loops& loops, const timing::Steering& steerin
                         launch);
     }
   }
-  if (workload.steps > kMostSteps) refuse(loops.program());
+  if (workload.steps > kMaxSteps) refuse(loops.program());
   workload.open = [&, waves](timing::WaveId wave) {
     return std::make_unique<timing::Route>(loops, *paths[wave / waves].routine, steering);
   };
   return workload;
 }
 
-std::string name_of_place(const isa::Program& program, Index at) {
-  const auto labels = std::ranges::equal_range(program.labels, at, {}, &isa::Label::at);
+std::string name_of_place(const wavesim::Program& program, Index at) {
+  const auto labels = std::ranges::equal_range(program.labels, at, {}, &Label::at);
   if (!labels.empty()) return labels.back().name;
   if (at >= program.size()) return "the end";
   return program.places[at].line != 0 ? cat(program.places[at].line)
-                                      : isa::hexadecimal(program.places[at].address);
+                                      : hexadecimal(program.places[at].address);
 }
 
 }  // namespace wavesim::api

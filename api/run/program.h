@@ -26,7 +26,7 @@ struct KernelPath {
     bool taken = false;
   };
 
-  const isa::Routine* routine = nullptr;
+  const Routine* routine = nullptr;
   int64_t steps = 0;
   std::vector<Loop> loops;
   std::vector<Branch> branches;
@@ -46,6 +46,6 @@ Workload workload_of(const timing::Loops& loops, const timing::Steering& steerin
                      const std::vector<KernelPath>& paths, const Occupancy& occupancy);
 
 // The label at an instruction or else its line, as --take and --trips accept it.
-std::string name_of_place(const isa::Program& program, isa::Index at);
+std::string name_of_place(const wavesim::Program& program, isa::Index at);
 
 }  // namespace wavesim::api

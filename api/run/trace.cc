@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <memory>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::api {
 namespace {
 
-using traces::replay::Step;
-using traces::replay::StepReader;
+using traces::Step;
+using traces::StepReader;
 
 class TracedPath : public timing::Path {
  public:
@@ -40,9 +40,9 @@ Workload workload_of(const Trace& trace, bool recorded_waits) {
   if (trace.whole_dispatch) workload.extent = timing::Extent::whole_dispatch;
   timing::Cycle origin = 0;
   for (size_t i = 0; i < trace.waves.size(); ++i) {
-    const traces::replay::TracedWave& wave = trace.waves[i];
+    const traces::TracedWave& wave = trace.waves[i];
     if (i == 0 || wave.compute_unit != trace.waves[i - 1].compute_unit) {
-      workload.batches.push_back({isa::cat("compute unit ", workload.batches.size())});
+      workload.batches.push_back({cat("compute unit ", workload.batches.size())});
       origin = wave.start;
     }
     workload.add_wave(wave.name, {.simd = wave.simd,

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "api/run/workload.h"
-#include "traces/replay/trace.h"
+#include "traces/trace.h"
 
 namespace wavesim::api {
 
-using traces::replay::Trace;
+using traces::Trace;
 
 // Takes only paths, placement and start times from the trace, unless `recorded_waits`.
 Workload workload_of(const Trace& trace, bool recorded_waits = false);

@@ -7,7 +7,7 @@
 #include "exec/alu/dpp.h"
 #include "exec/alu/step.h"
 #include "exec/formats.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 namespace {
@@ -41,7 +41,7 @@ struct Shape {
   bool is_stochastic = false;
 
   static std::optional<Shape> of(std::string_view mnemonic, isa::Family family) {
-    const std::vector<std::string_view> words = isa::split(mnemonic, '_');
+    const std::vector<std::string_view> words = split(mnemonic, '_');
     const auto to = format_named(words[words.size() - 2], family);
     const auto from = format_named(words.back(), family);
     if (!to || !from) return std::nullopt;

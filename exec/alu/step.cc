@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 namespace {
@@ -363,7 +363,7 @@ class Binder {
     step.result.range = step.sources[1].range;
     named.flag = {};
     if (name_.saves_exec) {
-      named.calculation = {*find_operation(isa::cat("mov_b", width_of(operation_->result))), {}};
+      named.calculation = {*find_operation(cat("mov_b", width_of(operation_->result))), {}};
       named.sources[0] = step.sources[1];
     }
     return {named, step};

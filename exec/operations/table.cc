@@ -1,6 +1,6 @@
 #include "exec/operations/table.h"
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::string_view kTypeNames[] = {"",    "",    "u16", "i16",  "f16", "
 
 Operation& OperationTable::insert(std::string_view names, const Operation& operation) {
   Operation& stored = operations_.emplace_back(operation);
-  for (const std::string_view pattern : isa::split(names, ' ')) {
+  for (const std::string_view pattern : split(names, ' ')) {
     std::string name(pattern);
     if (const size_t star = name.find('*'); star != std::string::npos) {
       name.replace(star, 1, kTypeNames[static_cast<size_t>(operation.sources[0])]);

@@ -7,7 +7,7 @@ namespace wavesim::hazards {
 namespace {
 
 using enum Stance;
-using enum isa::HazardKind;
+using enum HazardKind;
 
 constexpr Sources kBoth = kLlvm | kManual;
 constexpr std::string_view kCdna3On = "gfx942..gfx950";

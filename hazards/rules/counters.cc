@@ -8,7 +8,7 @@ namespace wavesim::hazards {
 namespace {
 
 using enum Stance;
-using enum isa::HazardKind;
+using enum HazardKind;
 using isa::Counter;
 
 constexpr std::string_view kBeforeGfx12 = "gfx6..gfx11";

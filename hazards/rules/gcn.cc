@@ -8,7 +8,7 @@ namespace wavesim::hazards {
 namespace {
 
 using enum Stance;
-using enum isa::HazardKind;
+using enum HazardKind;
 
 constexpr std::string_view kGcn = "gfx6..gfx9";
 constexpr Selection kValuWritesScalar = {"valu", "writes scalar"};

@@ -7,7 +7,7 @@ namespace wavesim::hazards {
 namespace {
 
 using enum Stance;
-using enum isa::HazardKind;
+using enum HazardKind;
 
 // clang-format off
 void add_overwritten_sources(Catalogue& rules) {

@@ -10,7 +10,7 @@ namespace wavesim::hazards {
 namespace {
 
 using enum Stance;
-using enum isa::HazardKind;
+using enum HazardKind;
 using isa::Counter;
 
 constexpr std::string_view kDrain = "va_vdst<=0 | vmem | ds | exp";

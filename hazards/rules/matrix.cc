@@ -8,7 +8,7 @@ namespace wavesim::hazards {
 namespace {
 
 using enum Stance;
-using enum isa::HazardKind;
+using enum HazardKind;
 using enum Relation;
 
 constexpr Sources kBoth = kLlvm | kManual;

@@ -9,9 +9,9 @@ namespace {
 
 Json counts_json(const api::SeverityCounts& counts) {
   Json json;
-  json["errors"] = counts[isa::Severity::error];
-  json["warnings"] = counts[isa::Severity::warning];
-  json["notes"] = counts[isa::Severity::note];
+  json["errors"] = counts[Severity::error];
+  json["warnings"] = counts[Severity::warning];
+  json["notes"] = counts[Severity::note];
   return json;
 }
 

@@ -7,15 +7,13 @@
 #include <nlohmann/json.hpp>
 
 #include "hazards/table.h"
-#include "isa/text.h"
 #include "report/check.h"
 #include "report/check/json_list.h"
 #include "report/finding_text.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
-
-using isa::cat;
 
 std::string uri_of(std::string_view path) {
   constexpr std::string_view kDigits = "0123456789ABCDEF";
@@ -65,7 +63,7 @@ Json site_location(const api::Location& site, const std::string& container) {
   Json json = has_own_line(site, container)
                   ? file_location(site.file, site.line, site.column, width)
                   : file_location(container);
-  if (site.address != isa::kNoAddress) {
+  if (site.address != kNoAddress) {
     json["physicalLocation"]["address"]["absoluteAddress"] = site.address;
   }
   if (!site.kernel.empty()) {
@@ -114,7 +112,7 @@ Json code_flow(const api::Diagnostic& diagnostic, const std::string& container) 
 // GitHub shows no address, so the message has to say where in a binary the finding is.
 std::string place_text(const api::Location& site) {
   return cat(" (`", site.text, "` at ",
-             site.line != 0 ? cat("line ", site.line) : isa::hexadecimal(site.address),
+             site.line != 0 ? cat("line ", site.line) : hexadecimal(site.address),
              site.kernel.empty() ? "" : " in " + site.kernel, " of ", site.file, ')');
 }
 
@@ -123,12 +121,11 @@ std::string fingerprint_of(const api::Diagnostic& diagnostic) {
   const std::string key =
       cat(diagnostic.finding.rule, '\n', diagnostic.target, '\n', diagnostic.consumer.kernel, '\n',
           diagnostic.producer ? diagnostic.producer->text : "", '\n', diagnostic.consumer.text);
-  return isa::hexadecimal(crc32_z(0, reinterpret_cast<const Bytef*>(key.data()), key.size()))
-      .substr(2);
+  return hexadecimal(crc32_z(0, reinterpret_cast<const Bytef*>(key.data()), key.size())).substr(2);
 }
 
 std::string result_text(const api::Diagnostic& diagnostic, const std::string& container) {
-  const isa::Finding& finding = diagnostic.finding;
+  const Finding& finding = diagnostic.finding;
   std::string text = finding.message;
   if (diagnostic.consumer.inline_asm) text += ", in inline assembly";
   if (!has_own_line(diagnostic.consumer, container)) text += place_text(diagnostic.consumer);
@@ -168,7 +165,7 @@ class SarifReport : public CheckReport {
   void finish(const api::CheckResult& result) override {
     const api::CheckSummary& summary = result.summary;
     JsonList rules;
-    for (const isa::Finding& first : first_of_rule_) rules.add(rule_json(first, result.table));
+    for (const Finding& first : first_of_rule_) rules.add(rule_json(first, result.table));
     out_ << R"({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",)"
          << "\n \"runs\": [{\n"
          << R"( "tool": {"driver": {"name": "wavesim", "version": ")" << api::kVersion
@@ -197,14 +194,14 @@ class SarifReport : public CheckReport {
     results_.add(json);
   }
 
-  size_t index_of(const isa::Finding& finding) {
+  size_t index_of(const Finding& finding) {
     const auto [entry, is_new] = rule_indices_.try_emplace(finding.rule, rule_indices_.size());
     if (is_new) first_of_rule_.push_back(finding);
     return entry->second;
   }
 
   // The simulator's findings have no row in a table, and are described by the first of their kind.
-  static Json rule_json(const isa::Finding& finding, const hazards::Table& table) {
+  static Json rule_json(const Finding& finding, const hazards::Table& table) {
     constexpr size_t kMaxDescription = 1000;  // GitHub takes 1,024 characters.
     const auto row = std::ranges::find(table.rules, finding.rule, &hazards::Rule::id);
     const bool has_row = row != table.rules.end() && !row->summary.empty();
@@ -212,12 +209,12 @@ class SarifReport : public CheckReport {
         has_row ? row->summary : cat("A finding such as: ", finding.message);
     const std::string more = !has_row               ? finding.detail
                              : row->sources.empty() ? ""
-                                                    : "Sources: " + isa::join(row->sources, "; ");
+                                                    : "Sources: " + join(row->sources, "; ");
     const std::string full = cat(summary, summary.ends_with('.') ? " " : ". ", more);
     Json json;
     json["id"] = finding.rule;
     json["shortDescription"] = message_json(summary.substr(0, kMaxDescription));
-    json["fullDescription"] = message_json(isa::trim(full).substr(0, kMaxDescription));
+    json["fullDescription"] = message_json(trim(full).substr(0, kMaxDescription));
     json["help"] = message_json(
         has_row ? cat("`wavesim rules ", finding.rule, "` gives sources and an example.")
                 : "Each result says what happens, why, and what cures it.");
@@ -227,7 +224,7 @@ class SarifReport : public CheckReport {
   std::ostream& out_;
   std::map<std::string, size_t> rule_indices_;
   std::map<std::pair<std::string, std::string>, int> occurrences_;  // By file and fingerprint.
-  std::vector<isa::Finding> first_of_rule_;
+  std::vector<Finding> first_of_rule_;
   JsonList results_;
   JsonList notifications_;
 };

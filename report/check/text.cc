@@ -1,4 +1,4 @@
-#include "isa/text.h"
+#include "support/text.h"
 
 #include <algorithm>
 
@@ -7,10 +7,6 @@
 
 namespace wavesim::report {
 namespace {
-
-using isa::cat;
-using isa::counted;
-using isa::Severity;
 
 // With the wrong target, nearly every line is a gap.
 constexpr size_t kMaxGapsShown = 20;
@@ -53,7 +49,7 @@ std::string counts_text(const api::SeverityCounts& counts) {
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
     if (counts[severity] != 0) parts.push_back(counted(counts[severity], name_of(severity)));
   }
-  return isa::join(parts, ", ");
+  return join(parts, ", ");
 }
 
 void print_rules(std::ostream& out, const api::CheckSummary& summary) {
@@ -85,7 +81,7 @@ std::string coverage_text(const api::CheckSummary& summary) {
     shares.push_back(share(summary.kernels, "kernel"));
   }
   if (summary.functions.total != 0) shares.push_back(share(summary.functions, "function"));
-  std::string text = isa::join(shares, " and ") + " read whole";
+  std::string text = join(shares, " and ") + " read whole";
   if (summary.programs > 1) text += cat(", in ", summary.programs, " programs");
   if (summary.skipped != 0) text += cat("; ", counted(summary.skipped, "other input"), " skipped");
   return text;
@@ -102,7 +98,7 @@ std::string skips_text(const api::CheckSummary& summary) {
   };
   std::vector<std::string> parts;
   for (const auto& [skip, count] : summary.skips) parts.push_back(cat(count, words(skip)));
-  return cat("Skipped: ", isa::join(parts, ", "), ". --format json names each.");
+  return cat("Skipped: ", join(parts, ", "), ". --format json names each.");
 }
 
 }  // namespace
@@ -126,8 +122,7 @@ void print_summary(std::ostream& out, const api::CheckSummary& summary) {
   std::vector<std::string> lacks;
   if (summary.failed != 0) lacks.push_back(counted(summary.failed, "input"));
   if (summary.gaps != 0) lacks.push_back(counted(summary.gaps, "place"));
-  out << "The check is incomplete: " << isa::join(lacks, " and ")
-      << " could not be read or followed.\n";
+  out << "The check is incomplete: " << join(lacks, " and ") << " could not be read or followed.\n";
 }
 
 }  // namespace wavesim::report

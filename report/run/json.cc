@@ -2,10 +2,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "isa/text.h"
 #include "report/finding_json.h"
 #include "report/html.h"
 #include "report/run/parts.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
@@ -18,10 +18,10 @@ Json stalls_json(const timing::Stalls& stalls, bool with_zeros) {
   return json;
 }
 
-Json place_json(const isa::Program& program, isa::Index at) {
+Json place_json(const Program& program, isa::Index at) {
   Json json;
   json["line"] = program.places[at].line;
-  if (program.places[at].address != isa::kNoAddress) json["address"] = program.places[at].address;
+  if (program.places[at].address != kNoAddress) json["address"] = program.places[at].address;
   json["text"] = program.places[at].text;
   return json;
 }
@@ -50,7 +50,7 @@ Json waves_json(const RunResult& run) {
   return waves;
 }
 
-Json path_json(const isa::Program& program, const KernelPath& path) {
+Json path_json(const Program& program, const KernelPath& path) {
   Json json;
   json["kernel"] = path.routine->name;
   json["description"] = describe(program, path);
@@ -70,7 +70,7 @@ Json path_json(const isa::Program& program, const KernelPath& path) {
 }
 
 Json line_json(const RunResult& run, const Listing::Line& line, isa::Index at) {
-  const isa::Program& program = *run.program;
+  const Program& program = *run.program;
   Json json = place_json(program, at);
   json["index"] = at;
   json["hits"] = line.hits;
@@ -81,10 +81,10 @@ Json line_json(const RunResult& run, const Listing::Line& line, isa::Index at) {
     json["waits_for"] = place_json(program, line.awaited);
     json["waits_for"]["index"] = line.awaited;
   }
-  const auto labels = std::ranges::equal_range(program.labels, at, {}, &isa::Label::at);
+  const auto labels = std::ranges::equal_range(program.labels, at, {}, &Label::at);
   if (!labels.empty()) json["label"] = labels.back().name;
   if (const uint32_t source = program.places[at].source; source != isa::kNoIndex) {
-    json["source"] = isa::cat(program.sources[source].file, ':', program.sources[source].line);
+    json["source"] = cat(program.sources[source].file, ':', program.sources[source].line);
   }
   return json;
 }
@@ -137,9 +137,9 @@ std::string history_text(const History& history) {
   for (const History::Wave& wave : history.waves) {
     text += text.size() > 1 ? ",\n[" : "[";
     for (const History::Entry& entry : wave.entries) {
-      text += isa::cat(&entry != wave.entries.data() ? "," : "", entry.at, ',', entry.stalled, ',',
-                       entry.issuing, ',', static_cast<int>(entry.cause), ',',
-                       static_cast<int>(entry.unit));
+      text +=
+          cat(&entry != wave.entries.data() ? "," : "", entry.at, ',', entry.stalled, ',',
+              entry.issuing, ',', static_cast<int>(entry.cause), ',', static_cast<int>(entry.unit));
     }
     text += ']';
   }
@@ -160,8 +160,8 @@ std::string html_page(const RunResult& run) {
   for (size_t i = 0; i < run.diagnostics.size(); ++i) {
     report["findings"][i]["index"] = run.diagnostics[i].finding.consumer;
   }
-  return fill_page(kRunPage, isa::cat(R"({"report":)", compact_text(report), R"(,"history":)",
-                                      history_text(*run.history), '}'));
+  return fill_page(kRunPage, cat(R"({"report":)", compact_text(report), R"(,"history":)",
+                                 history_text(*run.history), '}'));
 }
 
 }  // namespace wavesim::report

@@ -1,12 +1,10 @@
 #include <algorithm>
 
-#include "isa/text.h"
 #include "report/run/parts.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
-
-using isa::cat;
 
 constexpr size_t kNumberWidth = 11;
 constexpr size_t kTextWidth = 52;
@@ -17,11 +15,11 @@ std::string describe(const timing::Stalls& stalls) {
   for (timing::Stalls rest = stalls; rest.total() != 0; rest.of(rest.largest()) = 0) {
     parts.push_back(cat(name_of(rest.largest()), ' ', grouped(rest.of(rest.largest()))));
   }
-  return isa::join(parts, ", ");
+  return join(parts, ", ");
 }
 
 void print_line(std::ostream& out, isa::Index at, const RunResult& run) {
-  const isa::Program& program = *run.program;
+  const Program& program = *run.program;
   const Listing::Line& line = run.listing->lines[at];
   const auto cell = [&](int64_t number) {
     return align_right(line.hits != 0 ? grouped(number) : "-", kNumberWidth);
@@ -64,25 +62,24 @@ void print_loops(std::ostream& out, const RunResult& run) {
 }  // namespace
 
 void print_listing(std::ostream& out, const RunResult& run) {
-  const isa::Program& program = *run.program;
+  const Program& program = *run.program;
   out << align_right("line", 7) << align_right("hits", kNumberWidth)
       << align_right("cycles", kNumberWidth)
       << (run.recording ? align_right("recorded", kNumberWidth) : "") << "  "
       << align_left("instruction", kTextWidth) << "stalls\n";
   const std::string margin(7 + kNumberWidth * (run.recording ? 3 : 2), ' ');
-  const isa::SourceLine* last_source = nullptr;
-  for (const isa::Routine& routine : program.routines) {
+  const SourceLine* last_source = nullptr;
+  for (const Routine& routine : program.routines) {
     const auto lines =
         std::span(run.listing->lines).subspan(routine.first, routine.end - routine.first);
     if (std::ranges::all_of(lines, [](const Listing::Line& line) { return line.hits == 0; }))
       continue;
     for (isa::Index at = routine.first; at < routine.end; ++at) {
-      for (const isa::Label& label :
-           std::ranges::equal_range(program.labels, at, {}, &isa::Label::at)) {
+      for (const Label& label : std::ranges::equal_range(program.labels, at, {}, &Label::at)) {
         out << margin << printable(label.name) << ":\n";
       }
       if (program.places[at].source != isa::kNoIndex) {
-        const isa::SourceLine& source = program.sources[program.places[at].source];
+        const SourceLine& source = program.sources[program.places[at].source];
         if (last_source == nullptr || source.line != last_source->line ||
             source.file != last_source->file) {
           out << margin << "  ; " << printable(source.file) << ':' << source.line << '\n';

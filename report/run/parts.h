@@ -28,7 +28,7 @@ std::string bottleneck(const RunResult& run);
 std::vector<std::string> notes_of(const RunResult& run);
 
 // "loop trips .LBB0_2=8; branches not taken to .LBB0_4"
-std::string describe(const isa::Program& program, const KernelPath& path);
+std::string describe(const Program& program, const KernelPath& path);
 
 void print_listing(std::ostream& out, const RunResult& run);
 

@@ -1,13 +1,11 @@
 #include <nlohmann/json.hpp>
 
 #include "api/json.h"
-#include "isa/text.h"
 #include "report/run/parts.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
-
-using isa::cat;
 
 std::string json_string(std::string_view text) { return api::compact_text(api::Json(text)); }
 

@@ -1,4 +1,4 @@
-#include "isa/text.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,6 @@
 namespace wavesim::report {
 namespace {
 
-using isa::cat;
 using timing::Cycle;
 using timing::Stall;
 using Wave = RunSummary::Wave;
@@ -38,16 +37,16 @@ constexpr std::array<std::string_view, timing::kStallCount> kStallPhrases = {
     "queueing for vector memory"};
 
 std::string shortened_list(std::vector<std::string> names) {
-  if (names.size() <= kListedNames) return isa::join(names, ", ");
+  if (names.size() <= kListedNames) return join(names, ", ");
   const size_t more = names.size() - kListedNames;
   names.resize(kListedNames);
-  return cat(isa::join(names, ", "), " and ", more, " more");
+  return cat(join(names, ", "), " and ", more, " more");
 }
 
 std::string worst_place(Stall cause, const RunResult& run) {
   const RunSummary::Hotspot& worst = run.summary.hotspots[static_cast<size_t>(cause)];
   if (worst.stalled == 0) return "";
-  const isa::Program& program = *run.program;
+  const Program& program = *run.program;
   return cat(", most at line ", line_of(program, worst.at),
              worst.awaited != isa::kNoIndex ? " for line " + line_of(program, worst.awaited) : "");
 }
@@ -122,7 +121,7 @@ void print_comparison(std::ostream& out, const RunResult& run) {
 }
 
 std::string closing_line(const RunResult& run) {
-  const int64_t errors = run.count(isa::Severity::error);
+  const int64_t errors = run.count(Severity::error);
   const int64_t warnings = std::ssize(run.diagnostics) - errors;
   const std::string found = run.diagnostics.empty() ? "No hazard happened"
                                                     : cat(grouped(errors, "error"), " and ",
@@ -132,7 +131,7 @@ std::string closing_line(const RunResult& run) {
 
 }  // namespace
 
-std::string describe(const isa::Program& program, const KernelPath& path) {
+std::string describe(const Program& program, const KernelPath& path) {
   std::vector<std::string> loops;
   std::vector<std::string> taken;
   std::vector<std::string> passed;
@@ -152,7 +151,7 @@ std::string describe(const isa::Program& program, const KernelPath& path) {
   if (!loops.empty()) clauses.push_back("loop trips " + shortened_list(loops));
   if (!taken.empty()) clauses.push_back("branches taken to " + shortened_list(taken));
   if (!passed.empty()) clauses.push_back("branches not taken to " + shortened_list(passed));
-  return clauses.empty() ? "straight through" : isa::join(clauses, "; ");
+  return clauses.empty() ? "straight through" : join(clauses, "; ");
 }
 
 std::string headline(const RunResult& run) {

@@ -10,7 +10,7 @@ namespace {
 constexpr size_t kMaxHazards = 20;
 
 // Whether the wave goes from the producer to the consumer by the hazard's own branches.
-bool shows(const isa::Finding& hazard, const RunResult& run) {
+bool shows(const Finding& hazard, const RunResult& run) {
   const std::vector<timing::Issue>& issues = run.timeline->issues;
   const isa::Index first = hazard.producer != isa::kNoIndex ? hazard.producer : hazard.consumer;
   bool open = false;
@@ -39,9 +39,9 @@ bool shows(const isa::Finding& hazard, const RunResult& run) {
 }  // namespace
 
 void print_timeline(std::ostream& out, const RunResult& run) {
-  const isa::Program& program = *run.program;
-  std::vector<isa::Finding> here;
-  std::vector<isa::Finding> elsewhere;
+  const Program& program = *run.program;
+  std::vector<Finding> here;
+  std::vector<Finding> elsewhere;
   for (const api::Diagnostic& hazard : run.diagnostics) {
     (shows(hazard.finding, run) ? here : elsewhere).push_back(hazard.finding);
   }
@@ -53,7 +53,7 @@ void print_timeline(std::ostream& out, const RunResult& run) {
     out << "     ... and " << grouped(more, "more instruction")
         << ", which --skip and --rows can show\n";
   }
-  for (const isa::Finding& hazard :
+  for (const Finding& hazard :
        std::span(elsewhere).first(std::min(elsewhere.size(), kMaxHazards))) {
     out << "\nThe hazard at line " << line_of(program, hazard.consumer)
         << ", timed from its producer\n"

@@ -2,15 +2,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "isa/text.h"
 #include "report/finding_json.h"
 #include "report/finding_text.h"
 #include "report/verify.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
 
-using isa::cat;
 using verify::Sighting;
 
 struct Tally {
@@ -31,28 +30,28 @@ std::string_view witness_of(const Sighting& sighting) {
   return !sighting.simulator ? "table" : !sighting.table ? "simulator" : "both";
 }
 
-std::string place_of(const isa::Program& program, isa::Index at) {
+std::string place_of(const Program& program, isa::Index at) {
   return cat(program.file_of(at), ':', line_of(program, at));
 }
 
-std::string demand_of(const isa::Program& program, const isa::Finding& finding) {
+std::string demand_of(const Program& program, const Finding& finding) {
   if (finding.counter) {
     return cat(isa::name_of(*finding.counter, program.target.family()), '(', finding.required, ')');
   }
   return finding.required > finding.actual
-             ? isa::counted(finding.required - finding.actual, "more wait state")
+             ? counted(finding.required - finding.actual, "more wait state")
              : "a remedy";
 }
 
-std::string summary_of(const isa::Program& program, const std::optional<isa::Finding>& finding,
+std::string summary_of(const Program& program, const std::optional<Finding>& finding,
                        isa::Index at) {
   if (!finding) return "nothing";
-  return cat(finding->rule, " (", isa::name_of(finding->severity), ", needs ",
+  return cat(finding->rule, " (", wavesim::name_of(finding->severity), ", needs ",
              demand_of(program, *finding),
              finding->consumer == at ? "" : cat(" at ", place_of(program, finding->consumer)), ')');
 }
 
-std::string text_of(std::string_view stage, const isa::Program& program,
+std::string text_of(std::string_view stage, const Program& program,
                     const std::vector<Sighting>& sightings) {
   if (sightings.empty()) return cat(stage, ": neither engine finds a hazard\n");
   const Tally tally = tally_of(sightings);
@@ -67,21 +66,21 @@ std::string text_of(std::string_view stage, const isa::Program& program,
   return text;
 }
 
-std::string text_of(const isa::Program& program, const std::vector<verify::Padding>& padding) {
+std::string text_of(const Program& program, const std::vector<verify::Padding>& padding) {
   std::string text = padding.empty() ? "" : "padding:\n";
   for (const verify::Padding& one : padding) {
     text +=
-        cat("  ", place_of(program, one.at), ": the table puts `", isa::join(one.lines, "`, `"),
+        cat("  ", place_of(program, one.at), ": the table puts `", join(one.lines, "`, `"),
             "`; the simulator needs ", one.need ? demand_of(program, *one.need) : "nothing", '\n');
   }
   return text;
 }
 
-Json json_of(const isa::Program& program, const std::optional<isa::Finding>& finding) {
+Json json_of(const Program& program, const std::optional<Finding>& finding) {
   return finding ? report::json_of(api::describe(program, *finding)) : Json();
 }
 
-Json json_of(const isa::Program& program, const std::vector<Sighting>& sightings) {
+Json json_of(const Program& program, const std::vector<Sighting>& sightings) {
   const Tally tally = tally_of(sightings);
   Json json = {{"both", tally.both},
                {"table_only", tally.table_only},
@@ -107,7 +106,7 @@ void print_text(std::ostream& out, const api::ProgramVerification& result, bool 
   print_gaps(out, result.before, colour);
 
   if (!unsafe.empty()) {
-    out << "unsafe: the simulator finds " << isa::counted(unsafe.size(), "error")
+    out << "unsafe: the simulator finds " << counted(unsafe.size(), "error")
         << " that the table leaves\n";
   } else {
     out << (result.before.complete() ? "no unsafe disagreement\n"
@@ -116,7 +115,7 @@ void print_text(std::ostream& out, const api::ProgramVerification& result, bool 
 }
 
 void print_json(std::ostream& out, const api::ProgramVerification& result) {
-  const isa::Program& program = *result.program;
+  const Program& program = *result.program;
   const verify::CrossCheck& found = result.cross_check;
   Json json = report_json(result.before);
   for (size_t i = 0; i < found.before.size(); ++i) {

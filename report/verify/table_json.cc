@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "isa/selector.h"
-#include "isa/text.h"
 #include "report/finding_json.h"
 #include "report/html.h"
 #include "report/verify.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
@@ -123,17 +123,16 @@ class Texts {
 
 std::string sources_of(const std::vector<hazards::Rule>& rules, const std::string& id) {
   const auto rule = std::ranges::find(rules, id, &hazards::Rule::id);
-  return rule == rules.end() ? ""
-                             : isa::cat(rule->summary, " (", isa::join(rule->sources, "; "), ')');
+  return rule == rules.end() ? "" : cat(rule->summary, " (", join(rule->sources, "; "), ')');
 }
 
 std::string sources_of(const api::TableVerification& result, const Cell& cell) {
   std::string text;
   for (const std::string& rule : cell.table.rules) {
-    text += isa::cat("Table, ", rule, ": ", sources_of(result.rules, rule), '\n');
+    text += cat("Table, ", rule, ": ", sources_of(result.rules, rule), '\n');
   }
   for (const std::string& rule : cell.simulator.rules) {
-    text += isa::cat("Simulator, ", sim::sources_of(result.machine, rule), '\n');
+    text += cat("Simulator, ", sim::sources_of(result.machine, rule), '\n');
   }
   return text;
 }
@@ -153,7 +152,7 @@ Json page_row_of(const api::TableVerification& result, const Cell& cell, Texts& 
           static_cast<int>(cell.verdict()),
           is_plain_distance ? json_width(cell.simulator.without_findings) : 0,
           texts(title_of(cell)),
-          texts(isa::cat(demands_of(cell), cell.calibrated ? "; calibrated" : "; predicted")),
+          texts(cat(demands_of(cell), cell.calibrated ? "; calibrated" : "; predicted")),
           texts(sources_of(result, cell)),
           texts(api::is_disputed(cell) ? result.reproducer(cell).timeline : ""),
           lines,

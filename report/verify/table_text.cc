@@ -4,14 +4,13 @@
 #include <tuple>
 
 #include "isa/selector.h"
-#include "isa/text.h"
 #include "report/format.h"
 #include "report/verify.h"
+#include "support/text.h"
 
 namespace wavesim::report {
 namespace {
 
-using isa::cat;
 using verify::Cell;
 using verify::Fate;
 using verify::Verdict;
@@ -21,7 +20,7 @@ std::string width_of(int width) { return width == verify::kNever ? "another reme
 std::string indented(std::string_view text) { return prefix_lines("  ", text); }
 
 std::string rules_of(const verify::Answer& answer) {
-  return answer.rules.empty() ? "nothing" : isa::join(answer.rules, ", ");
+  return answer.rules.empty() ? "nothing" : join(answer.rules, ", ");
 }
 
 // Cells that part for one reason are shown once, the unsafe ones first.
@@ -43,7 +42,7 @@ std::string disagreements_of(const api::TableVerification& result) {
                                              : std::string(name_of(cell.verdict())),
             ": ", title_of(cell), "\n  ", demands_of(cell), "; ",
             cell.calibrated ? "calibrated" : "predicted", "\n  table: ", rules_of(cell.table),
-            "; simulator: ", rules_of(cell.simulator), "; ", isa::counted(cells.size(), "cell"),
+            "; simulator: ", rules_of(cell.simulator), "; ", counted(cells.size(), "cell"),
             " of this kind\n", indented(reproducer.program), indented(reproducer.timeline), '\n');
   }
   return text;
@@ -62,7 +61,7 @@ std::string text_of(const api::TableVerification& result, const verify::RandomSe
 
 std::string excuse_of(const verify::Mutant& mutant) {
   switch (mutant.fate) {
-    case Fate::hidden: return cat("hidden by ", isa::join(mutant.hidden_by, ", "));
+    case Fate::hidden: return cat("hidden by ", join(mutant.hidden_by, ", "));
     case Fate::at_zero: return "it asks for no wait as it is; moved the other way, it is noticed";
     case Fate::inapplicable: return cat("not applicable: ", mutant.reason);
     default: return "unexplained: it does nothing, or no probe reaches it";

@@ -1,11 +1,14 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("sim"))
+
 cc_library(
     name = "launch",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     linkopts = ["-pthread"],
-    visibility = ["//visibility:public"],
     deps = [
+        "//analysis",
         "//exec",
-        "//isa",
     ],
 )

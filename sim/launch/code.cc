@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "isa/fields.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
@@ -48,7 +48,7 @@ std::optional<Kind> control_kind(const isa::Instruction& instruction) {
 
 }  // namespace
 
-Code::Code(const isa::Program& program, const isa::Executable& executable)
+Code::Code(const Program& program, const Executable& executable)
     : program_(program),
       executable_(executable),
       by_address_(program.size()),
@@ -114,9 +114,9 @@ std::optional<Index> Code::index_at(uint64_t address) const {
 }
 
 std::string Code::location_of(Index index) const {
-  const isa::Place& place = program_.places[index];
-  if (place.line != 0) return isa::cat(program_.file_of(index), ':', place.line);
-  return isa::cat(program_.file_of(index), ':', isa::hexadecimal(place.address));
+  const Place& place = program_.places[index];
+  if (place.line != 0) return cat(program_.file_of(index), ':', place.line);
+  return cat(program_.file_of(index), ':', hexadecimal(place.address));
 }
 
 }  // namespace wavesim::sim

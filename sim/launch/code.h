@@ -14,8 +14,8 @@
 #include "exec/alu.h"
 #include "exec/matrix_instruction.h"
 #include "exec/memory_instruction.h"
-#include "isa/executable.h"
-#include "isa/program.h"
+#include "program/executable.h"
+#include "program/program.h"
 
 namespace wavesim::sim {
 
@@ -55,10 +55,10 @@ class Code {
     bool has_semantics;
   };
 
-  Code(const isa::Program& program, const isa::Executable& executable);
+  Code(const Program& program, const Executable& executable);
 
-  const isa::Program& program() const { return program_; }
-  const isa::Executable& executable() const { return executable_; }
+  const Program& program() const { return program_; }
+  const Executable& executable() const { return executable_; }
 
   const Entry& at(isa::Index index) const {
     const Entry* entry = entries_[index].load(std::memory_order_acquire);
@@ -79,8 +79,8 @@ class Code {
   const Entry& resolve(isa::Index index) const;
   Operation operation_at(isa::Index index) const;
 
-  const isa::Program& program_;
-  const isa::Executable& executable_;
+  const Program& program_;
+  const Executable& executable_;
   std::unordered_map<isa::Index, std::optional<uint32_t>> literals_;
   std::vector<isa::Index> by_address_;
 

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
@@ -118,11 +118,11 @@ class Scheduler {
     const uint64_t total = dispatch_.workgroup_count();
     ++ended_;
     if (ended_ == kSampleSize && worked_ / ended_ > options_.max_total_instructions / total) {
-      throw ExecutionError(ExecutionError::Kind::too_long, dispatch_.entry(),
-                           isa::cat(code_.location_of(dispatch_.entry()), ": error: ", total,
-                                    " workgroups of about ", worked_ / ended_,
-                                    " instructions each are past the limit of ",
-                                    options_.max_total_instructions, " for a launch"));
+      throw ExecutionError(
+          ExecutionError::Kind::too_long, dispatch_.entry(),
+          cat(code_.location_of(dispatch_.entry()), ": error: ", total, " workgroups of about ",
+              worked_ / ended_, " instructions each are past the limit of ",
+              options_.max_total_instructions, " for a launch"));
     }
     if (options_.progress) options_.progress(ended_, total);
     spare = std::move(workgroup);

@@ -9,7 +9,7 @@ namespace wavesim::sim {
 using isa::Class;
 using isa::Index;
 
-LoopNest::LoopNest(const isa::Program& program, const isa::Routine& routine)
+LoopNest::LoopNest(const Program& program, const Routine& routine)
     : first_(routine.first), nodes_(routine.end - routine.first) {
   link(program);
   // Outer loops come first, and inner ones overwrite their marks.
@@ -17,7 +17,7 @@ LoopNest::LoopNest(const isa::Program& program, const isa::Routine& routine)
   std::for_each(postorder.rbegin(), postorder.rend(), [this](uint32_t node) { mark_loop(node); });
 }
 
-void LoopNest::link(const isa::Program& program) {
+void LoopNest::link(const Program& program) {
   const auto add = [&](uint32_t from, int slot, Index to) {
     if (to - first_ >= nodes_.size()) return;
     nodes_[from].successors[slot] = to - first_;
@@ -33,7 +33,7 @@ void LoopNest::link(const isa::Program& program) {
     if (instruction.is(Class::call)) continue;
     if (instruction.is(Class::branch)) add(node, 1, instruction.target);
     if (!instruction.is(Class::jump)) continue;
-    const auto jumps = std::ranges::equal_range(program.jumps, at, {}, &isa::Jump::from);
+    const auto jumps = std::ranges::equal_range(program.jumps, at, {}, &Jump::from);
     if (jumps.size() == 1) add(node, 1, jumps.front().to);
   }
 }

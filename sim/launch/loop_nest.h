@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "isa/program.h"
+#include "program/program.h"
 
 namespace wavesim::sim {
 
 class LoopNest {
  public:
-  LoopNest(const isa::Program& program, const isa::Routine& routine);
+  LoopNest(const Program& program, const Routine& routine);
 
   // Whether the edge remains in the innermost loop around `from`. True if there is none.
   bool stays_in_loop(isa::Index from, isa::Index to) const;
@@ -32,7 +32,7 @@ class LoopNest {
     int depth = 0;
   };
 
-  void link(const isa::Program& program);
+  void link(const Program& program);
   std::vector<uint32_t> order();
   void mark_loop(uint32_t header);
   bool is_back_edge(uint32_t from, uint32_t to) const {

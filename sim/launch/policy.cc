@@ -18,7 +18,7 @@ constexpr isa::RegisterRange kExec{isa::reg::kExec, 2};
 
 }  // namespace
 
-DefaultPolicy::DefaultPolicy(const isa::Program& program, uint32_t trips)
+DefaultPolicy::DefaultPolicy(const Program& program, uint32_t trips)
     : program_(program), trips_(std::max(trips, 1U)) {}
 
 DefaultPolicy::~DefaultPolicy() = default;
@@ -27,7 +27,7 @@ DefaultPolicy::Preference DefaultPolicy::preference_at(Index branch) {
   const std::scoped_lock lock(mutex_);
   const auto [entry, is_new] = preferences_.try_emplace(branch);
   if (!is_new) return entry->second;
-  const isa::Routine& routine = program_.routine_of(branch);
+  const Routine& routine = program_.routine_of(branch);
   std::unique_ptr<LoopNest>& nest = nests_[routine.first];
   if (nest == nullptr) nest = std::make_unique<LoopNest>(program_, routine);
 

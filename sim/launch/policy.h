@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "exec/value.h"
-#include "isa/program.h"
+#include "program/program.h"
 
 namespace wavesim::sim {
 
@@ -41,7 +41,7 @@ class DefaultPolicy : public Policy {
   static constexpr uint32_t kDefaultTrips = 4;
 
   // Refers to the program, which must outlive it.
-  explicit DefaultPolicy(const isa::Program& program, uint32_t trips = kDefaultTrips);
+  explicit DefaultPolicy(const Program& program, uint32_t trips = kDefaultTrips);
   ~DefaultPolicy() override;
 
   bool is_taken(const Question& branch, std::optional<bool> precedent) override;
@@ -55,7 +55,7 @@ class DefaultPolicy : public Policy {
 
   Preference preference_at(isa::Index branch);
 
-  const isa::Program& program_;
+  const Program& program_;
   uint32_t trips_;
   std::mutex mutex_;
   std::map<isa::Index, std::unique_ptr<LoopNest>> nests_;  // By the routine's first instruction.

@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
@@ -111,8 +111,8 @@ void Workgroup::access_memory(const exec::MemoryInstruction& instruction, int nu
   } catch (const exec::MemoryFault& fault) {
     throw error(ExecutionError::Kind::memory_fault, number,
                 fault.lane == exec::MemoryFault::kScalar
-                    ? isa::cat(' ', fault.what())
-                    : isa::cat(", lane ", fault.lane, ", ", fault.what()));
+                    ? cat(' ', fault.what())
+                    : cat(", lane ", fault.lane, ", ", fault.what()));
   }
   for (const exec::Access& access : accesses_.view()) {
     if (access.known == 0) continue;
@@ -176,9 +176,8 @@ void Workgroup::jump(const ControlInstruction& instruction, int number) {
   } else if (const std::optional<Index> target = code_.index_at(address.bits)) {
     state.pc = *target;
   } else {
-    throw error(
-        ExecutionError::Kind::bad_jump, number,
-        isa::cat(" jumps to ", isa::hexadecimal(address.bits), ", where no instruction starts"));
+    throw error(ExecutionError::Kind::bad_jump, number,
+                cat(" jumps to ", hexadecimal(address.bits), ", where no instruction starts"));
   }
 }
 
@@ -261,15 +260,13 @@ void Workgroup::run(uint64_t max_instructions) {
   }
 }
 
-std::string Workgroup::name() const {
-  return isa::cat("workgroup ", id_[0], ',', id_[1], ',', id_[2]);
-}
+std::string Workgroup::name() const { return cat("workgroup ", id_[0], ',', id_[1], ',', id_[2]); }
 
 ExecutionError Workgroup::error(ExecutionError::Kind kind, int number,
                                 const std::string& what) const {
   const Index at = waves_[number].last;
-  ExecutionError result(
-      kind, at, isa::cat(code_.location_of(at), ": error: wave ", number, " of ", name(), what));
+  ExecutionError result(kind, at,
+                        cat(code_.location_of(at), ": error: wave ", number, " of ", name(), what));
   result.follows_choice = !summary_.choices.empty();
   return result;
 }
@@ -281,22 +278,22 @@ ExecutionError Workgroup::stuck(ExecutionError::Kind kind, const std::string& re
     const char* verb = state.pc == kNoIndex ? " ended at "
                        : can_step(number)   ? " is at "
                                             : " waits at ";
-    places += isa::cat("\n  wave ", number, verb, code_.location_of(state.last), ": ",
-                       code_.program().places[state.last].text);
+    places += cat("\n  wave ", number, verb, code_.location_of(state.last), ": ",
+                  code_.program().places[state.last].text);
   }
   const auto live =
       std::ranges::find_if(waves_, [](const WaveState& state) { return state.pc != kNoIndex; });
   const Index at = (live != waves_.end() ? *live : waves_[0]).last;
   ExecutionError result(kind, at,
-                        isa::cat(code_.location_of(at), ": error: ", name(), ' ', reason, places));
+                        cat(code_.location_of(at), ": error: ", name(), ' ', reason, places));
   result.follows_choice = !summary_.choices.empty();
   return result;
 }
 
 ExecutionError Workgroup::too_long(uint64_t max_instructions) const {
   return stuck(ExecutionError::Kind::too_long,
-               isa::cat("has not ended after ", max_instructions,
-                        " instructions, which is the limit; it may be in an endless loop"));
+               cat("has not ended after ", max_instructions,
+                   " instructions, which is the limit; it may be in an endless loop"));
 }
 
 }  // namespace wavesim::sim

@@ -1,20 +1,14 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("sim"))
+
 cc_library(
     name = "timing",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     textual_hdrs = glob(["*.inc"]),
-    visibility = [
-        "//:__pkg__",
-        "//api:__subpackages__",
-        "//opt:__subpackages__",
-        "//report:__subpackages__",
-        "//sim:__pkg__",
-        "//tests:__subpackages__",
-        "//tools:__subpackages__",
-        "//verify:__pkg__",
-    ],
     deps = [
-        "//isa",
+        "//analysis",
         "//tools/deps:json",
     ],
 )

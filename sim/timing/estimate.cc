@@ -3,9 +3,9 @@
 #include <memory>
 #include <utility>
 
-#include "isa/error.h"
 #include "sim/timing/clock.h"
 #include "sim/timing/route.h"
+#include "support/error.h"
 
 namespace wavesim::sim::timing {
 namespace {
@@ -19,7 +19,7 @@ struct Stopwatch : Listener {
     cycles += issue.cycles();
     in_flight = issue.result - issue.done;
     // Calls that call twice, many levels deep, make a short program's path very long.
-    if (++steps > kMostSteps) throw isa::InputError("the program's path is too long to estimate");
+    if (++steps > kMaxSteps) throw InputError("the program's path is too long to estimate");
   }
 };
 
@@ -35,12 +35,12 @@ int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Targe
   return stopwatch.cycles + (code.back().is(isa::Class::end) ? stopwatch.in_flight : 0);
 }
 
-int64_t estimate_cycles(const isa::Program& program, const Figures& figures) {
+int64_t estimate_cycles(const Program& program, const Figures& figures) {
   const Plan plan(program, figures);
   const Loops loops(program);
   const Steering steering;
   Stopwatch stopwatch;
-  for (const isa::Routine* routine : entry_routines(program)) {
+  for (const Routine* routine : entry_routines(program)) {
     simulate_alone(plan, std::make_unique<Route>(loops, *routine, steering), stopwatch);
   }
   return stopwatch.cycles;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "isa/program.h"
+#include "program/program.h"
 #include "sim/timing/figures.h"
 
 namespace wavesim::sim::timing {
@@ -15,6 +15,6 @@ int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Targe
                         const Figures& figures);
 
 // Summed over the default path of each selected kernel, as `run` counts them.
-int64_t estimate_cycles(const isa::Program& program, const Figures& figures);
+int64_t estimate_cycles(const Program& program, const Figures& figures);
 
 }  // namespace wavesim::sim::timing

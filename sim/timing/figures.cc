@@ -4,13 +4,11 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
-#include "isa/error.h"
+#include "support/error.h"
 
 namespace wavesim::sim::timing {
 namespace {
 
-using isa::cat;
-using isa::InputError;
 using Json = nlohmann::ordered_json;
 
 struct Description {

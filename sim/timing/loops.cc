@@ -8,7 +8,6 @@
 namespace wavesim::sim::timing {
 namespace {
 
-using isa::BlockId;
 using isa::Class;
 
 // The header of the outermost loop found so far around `block`, or the block itself.
@@ -19,7 +18,7 @@ BlockId outermost(std::vector<BlockId>& merged_into, BlockId block) {
 
 }  // namespace
 
-Loops::Loops(const isa::Program& program)
+Loops::Loops(const Program& program)
     : program_(program),
       flow_(program),
       ids_(flow_.blocks().size()),
@@ -41,7 +40,7 @@ bool Loops::contains(LoopId loop, BlockId block) const {
 }
 
 Ending Loops::find_ending(BlockId block) const {
-  const isa::Block& extent = flow_.blocks()[block];
+  const Block& extent = flow_.blocks()[block];
   const isa::Instruction& last = program_.code[extent.last()];
   if (last.is(Class::call)) return Ending::call;
   if (last.is(Class::jump)) {
@@ -120,7 +119,7 @@ void Loops::find_loops(const std::vector<BlockId>& by_rank) {
 
 void Loops::number_loops() {
   for (const BlockId block : ids_) {
-    const isa::Block& extent = flow_.blocks()[block];
+    const Block& extent = flow_.blocks()[block];
     if (loop_of_[block] != kNoLoop)
       loops_[loop_of_[block]].instructions += extent.end - extent.first;
   }

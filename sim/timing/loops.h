@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "isa/control_flow.h"
-#include "isa/program.h"
+#include "program/control_flow.h"
+#include "program/program.h"
 
 namespace wavesim::sim::timing {
 
@@ -15,7 +15,7 @@ using LoopId = uint32_t;
 inline constexpr LoopId kNoLoop = std::numeric_limits<LoopId>::max();
 
 struct Loop {
-  isa::BlockId header = 0;
+  BlockId header = 0;
   LoopId parent = kNoLoop;  // Comes later in the list than its children.
   uint32_t instructions = 0;
   bool can_leave = false;
@@ -37,34 +37,34 @@ enum class Ending : uint8_t {
 // Refers to the program, which must outlive it.
 class Loops {
  public:
-  explicit Loops(const isa::Program& program);
+  explicit Loops(const Program& program);
 
-  const isa::Program& program() const { return program_; }
-  const isa::ControlFlow& flow() const { return flow_; }
+  const Program& program() const { return program_; }
+  const ControlFlow& flow() const { return flow_; }
   const std::vector<Loop>& all() const { return loops_; }
 
   // The innermost one.
-  LoopId loop_of(isa::BlockId block) const { return loop_of_[block]; }
-  bool contains(LoopId loop, isa::BlockId block) const;
+  LoopId loop_of(BlockId block) const { return loop_of_[block]; }
+  bool contains(LoopId loop, BlockId block) const;
 
-  Ending ending(isa::BlockId block) const { return endings_[block]; }
+  Ending ending(BlockId block) const { return endings_[block]; }
 
   // Where control goes within the routine: past a call, and nowhere from a return.
-  std::span<const isa::BlockId> successors(isa::BlockId block) const;
+  std::span<const BlockId> successors(BlockId block) const;
 
   // Rises along every edge that does not close a loop.
-  uint32_t rank(isa::BlockId block) const { return ranks_[block]; }
+  uint32_t rank(BlockId block) const { return ranks_[block]; }
 
  private:
-  Ending find_ending(isa::BlockId block) const;
-  std::vector<isa::BlockId> rank_blocks();
-  void find_loops(const std::vector<isa::BlockId>& by_rank);
+  Ending find_ending(BlockId block) const;
+  std::vector<BlockId> rank_blocks();
+  void find_loops(const std::vector<BlockId>& by_rank);
   void number_loops();
-  void find_exits(const std::vector<isa::BlockId>& by_rank);
+  void find_exits(const std::vector<BlockId>& by_rank);
 
-  const isa::Program& program_;
-  isa::ControlFlow flow_;
-  std::vector<isa::BlockId> ids_;  // ids_[i] is i, for spans of one block.
+  const Program& program_;
+  ControlFlow flow_;
+  std::vector<BlockId> ids_;  // ids_[i] is i, for spans of one block.
   std::vector<Ending> endings_;
   std::vector<uint32_t> ranks_;
   std::vector<LoopId> loop_of_;

@@ -42,6 +42,6 @@ class FixedPath : public Path {
 };
 
 // The longest run that is simulated, in instructions over all waves.
-inline constexpr int64_t kMostSteps = 100'000'000;
+inline constexpr int64_t kMaxSteps = 100'000'000;
 
 }  // namespace wavesim::sim::timing

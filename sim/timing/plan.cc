@@ -204,15 +204,15 @@ Plan::Plan(std::span<const Instruction> instructions, const isa::Target& target,
   mark_access_patterns(code, operations);
 }
 
-Plan::Plan(const isa::Program& program, const Figures& chip)
+Plan::Plan(const Program& program, const Figures& chip)
     : code(program.code), figures(chip), family(program.target.family()) {
   describe_instructions();
-  for (const isa::Routine& routine : program.routines) {
+  for (const Routine& routine : program.routines) {
     const size_t size = routine.end - routine.first;
     mark_access_patterns(code.subspan(routine.first, size),
                          std::span(operations).subspan(routine.first, size));
   }
-  const auto has_address = [](const isa::Place& place) { return place.address != isa::kNoAddress; };
+  const auto has_address = [](const Place& place) { return place.address != kNoAddress; };
   if (!std::ranges::all_of(program.places, has_address)) return;
   for (size_t i = 0; i < operations.size(); ++i) operations[i].address = program.places[i].address;
 }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "isa/program.h"
+#include "program/program.h"
 #include "sim/timing/events.h"
 #include "sim/timing/figures.h"
 
@@ -57,7 +57,7 @@ static_assert(sizeof(Operation) == 20);
 
 // Refers to the code and the figures, which must outlive it.
 struct Plan {
-  Plan(const isa::Program& program, const Figures& chip);
+  Plan(const Program& program, const Figures& chip);
   Plan(std::span<const isa::Instruction> instructions, const isa::Target& target,
        const Figures& chip);
 

@@ -4,21 +4,20 @@
 
 namespace wavesim::sim::timing {
 
-using isa::BlockId;
 using isa::Class;
 
-std::vector<const isa::Routine*> entry_routines(const isa::Program& program) {
-  std::set<const isa::Routine*> called;
-  for (const isa::Jump& jump : program.jumps) {
+std::vector<const Routine*> entry_routines(const Program& program) {
+  std::set<const Routine*> called;
+  for (const Jump& jump : program.jumps) {
     if (jump.to >= program.size() || !program.code[jump.from].is(Class::call)) continue;
-    const isa::Routine& caller = program.routine_of(jump.from);
-    const isa::Routine& callee = program.routine_of(jump.to);
-    if (caller.selected && &callee != &caller && callee.entry == isa::Entry::function) {
+    const Routine& caller = program.routine_of(jump.from);
+    const Routine& callee = program.routine_of(jump.to);
+    if (caller.selected && &callee != &caller && callee.entry == Entry::function) {
       called.insert(&callee);
     }
   }
-  std::vector<const isa::Routine*> entries;
-  for (const isa::Routine& routine : program.routines) {
+  std::vector<const Routine*> entries;
+  for (const Routine& routine : program.routines) {
     if (routine.selected && routine.first < routine.end && !called.contains(&routine)) {
       entries.push_back(&routine);
     }
@@ -26,7 +25,7 @@ std::vector<const isa::Routine*> entry_routines(const isa::Program& program) {
   return entries;
 }
 
-Route::Route(const Loops& loops, const isa::Routine& routine, const Steering& steering)
+Route::Route(const Loops& loops, const Routine& routine, const Steering& steering)
     : loops_(loops),
       routine_(routine),
       steering_(steering),
@@ -41,7 +40,7 @@ std::optional<Stretch> Route::next() {
       block_ = loops_.flow().block_of(routine_.first);
       enter(*block_);
     }
-    const isa::Block& block = loops_.flow().blocks()[*block_];
+    const Block& block = loops_.flow().blocks()[*block_];
     block_ = successor(*block_);
     if (block_ && !enter(*block_)) block_.reset();
 
@@ -54,7 +53,7 @@ std::optional<Stretch> Route::next() {
 }
 
 std::optional<BlockId> Route::successor(BlockId block) {
-  const isa::ControlFlow& flow = loops_.flow();
+  const ControlFlow& flow = loops_.flow();
   const isa::Instruction& last = loops_.program().code[flow.blocks()[block].last()];
   const Ending ending = loops_.ending(block);
   if (ending == Ending::call && !last.is(Class::leaves) && !flow.successors(block).empty() &&
@@ -93,7 +92,7 @@ int Route::appeal(const Visit& visit, BlockId block) const {
   if (visit.trip < visit.trips) return 2;
 
   const Loop& loop = loops_.all()[visit.loop];
-  const isa::Block& header = loops_.flow().blocks()[loop.header];
+  const Block& header = loops_.flow().blocks()[loop.header];
   const bool tests_first = loop.last_exit == loops_.rank(loop.header) &&
                            2 * (header.end - header.first) <= loop.instructions;
   const bool goes_on =

@@ -19,12 +19,12 @@ struct Steering {
 };
 
 // The selected routines that no other calls.
-std::vector<const isa::Routine*> entry_routines(const isa::Program& program);
+std::vector<const Routine*> entry_routines(const Program& program);
 
 // Refers to its arguments, which must outlive it. It always ends: an endless loop ends the path.
 class Route : public Path {
  public:
-  Route(const Loops& loops, const isa::Routine& routine, const Steering& steering);
+  Route(const Loops& loops, const Routine& routine, const Steering& steering);
 
   std::optional<Stretch> next() override;
 
@@ -36,23 +36,23 @@ class Route : public Path {
   };
 
   struct Call {
-    isa::BlockId from;
+    BlockId from;
     size_t outer_visits;
   };
 
-  std::optional<isa::BlockId> successor(isa::BlockId block);
-  isa::BlockId choose(isa::BlockId block, isa::BlockId fall_through, isa::BlockId target) const;
-  int appeal(const Visit& visit, isa::BlockId block) const;
-  bool enter(isa::BlockId block);
+  std::optional<BlockId> successor(BlockId block);
+  BlockId choose(BlockId block, BlockId fall_through, BlockId target) const;
+  int appeal(const Visit& visit, BlockId block) const;
+  bool enter(BlockId block);
   bool in_loop() const {
     return visits_.size() > (calls_.empty() ? 0 : calls_.back().outer_visits);
   }
 
   const Loops& loops_;
-  const isa::Routine& routine_;
+  const Routine& routine_;
   const Steering& steering_;
   int64_t iterations_left_;
-  std::optional<isa::BlockId> block_;
+  std::optional<BlockId> block_;
   std::vector<Visit> visits_;
   std::vector<Call> calls_;
 };

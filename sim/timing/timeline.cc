@@ -5,13 +5,11 @@
 #include <memory>
 #include <vector>
 
-#include "isa/text.h"
 #include "sim/timing/clock.h"
+#include "support/text.h"
 
 namespace wavesim::sim::timing {
 namespace {
-
-using isa::cat;
 
 constexpr size_t kChartWidth = 48;
 constexpr Cycle kLongestPhase = 12;  // In columns; a longer one is cut short.
@@ -27,7 +25,7 @@ std::string left(std::string text, size_t width) {
   return text;
 }
 
-std::string place_of(const isa::Program& program, isa::Index at) {
+std::string place_of(const Program& program, isa::Index at) {
   const uint32_t line = program.places[at].line;
   return line != 0 ? cat(line) : cat('#', at);
 }
@@ -62,10 +60,10 @@ class Chart {
   size_t column_ = 0;
 };
 
-std::multimap<isa::Index, std::string> hazard_notes(const isa::Program& program,
-                                                    std::span<const isa::Finding> hazards) {
+std::multimap<isa::Index, std::string> hazard_notes(const Program& program,
+                                                    std::span<const Finding> hazards) {
   std::multimap<isa::Index, std::string> notes;
-  for (const isa::Finding& hazard : hazards) {
+  for (const Finding& hazard : hazards) {
     const std::string what =
         cat(name_of(hazard.kind), " hazard",
             hazard.registers.empty() ? "" : " on " + name_of(hazard.registers));
@@ -81,27 +79,26 @@ std::multimap<isa::Index, std::string> hazard_notes(const isa::Program& program,
   return notes;
 }
 
-std::string cause_of(const isa::Program& program, const Issue& issue) {
+std::string cause_of(const Program& program, const Issue& issue) {
   std::vector<std::string> parts;
   for (size_t i = 0; i < kStallCount; ++i) {
     if (issue.stalls[i] != 0) parts.push_back(cat(kStallNames[i], ' ', issue.stalls[i]));
   }
   if (issue.awaited != isa::kNoIndex)
     parts.push_back("for line " + place_of(program, issue.awaited));
-  return parts.empty() ? "" : cat("  [", isa::join(parts, ", "), ']');
+  return parts.empty() ? "" : cat("  [", join(parts, ", "), ']');
 }
 
 // Where the jump at `from` goes on its way to `goal`: as late as possible, but not past it.
-isa::Index destination(const isa::Program& program, isa::Index from, isa::Index goal) {
+isa::Index destination(const Program& program, isa::Index from, isa::Index goal) {
   isa::Index best = program.code[from].target;
-  for (const isa::Jump& jump :
-       std::ranges::equal_range(program.jumps, from, {}, &isa::Jump::from)) {
+  for (const Jump& jump : std::ranges::equal_range(program.jumps, from, {}, &Jump::from)) {
     if (jump.to <= goal && (best > goal || jump.to > best)) best = jump.to;
   }
   return std::min(best, goal);
 }
 
-std::vector<Stretch> way_of(const isa::Program& program, const isa::Finding& hazard) {
+std::vector<Stretch> way_of(const Program& program, const Finding& hazard) {
   std::vector<Stretch> way;
   isa::Index first = hazard.producer != isa::kNoIndex ? hazard.producer : hazard.consumer;
   for (size_t i = 0; i < hazard.path.size(); ++i) {
@@ -124,8 +121,8 @@ struct Recorder : Listener {
   }
 };
 
-std::vector<Issue> issues_on_way(const isa::Program& program, const Figures& figures,
-                                 const isa::Finding& hazard) {
+std::vector<Issue> issues_on_way(const Program& program, const Figures& figures,
+                                 const Finding& hazard) {
   Recorder recorder;
   simulate_alone(Plan(program, figures), std::make_unique<FixedPath>(way_of(program, hazard)),
                  recorder);
@@ -137,14 +134,14 @@ std::vector<Issue> issues_on_way(const isa::Program& program, const Figures& fig
 const std::string_view kTimelineLegend =
     "= stalled   I issues   i still issuing   - executing   W result written   ~ cut short";
 
-std::string draw_timeline(const isa::Program& program, const Figures& figures,
-                          std::span<const Issue> issues, std::span<const isa::Finding> hazards) {
+std::string draw_timeline(const Program& program, const Figures& figures,
+                          std::span<const Issue> issues, std::span<const Finding> hazards) {
   const auto notes = hazard_notes(program, hazards);
   Chart chart(figures[Figure::issue_period]);
-  std::string out = cat(
-      "   issue   write   line  ",
-      left(cat("one column: ", isa::counted(figures[Figure::issue_period], "cycle")), kChartWidth),
-      "  instruction\n");
+  std::string out =
+      cat("   issue   write   line  ",
+          left(cat("one column: ", counted(figures[Figure::issue_period], "cycle")), kChartWidth),
+          "  instruction\n");
   for (size_t i = 0; i < issues.size(); ++i) {
     const Issue& issue = issues[i];
     if (i > 0 && issue.arrival != issues[i - 1].done) out += "     ...\n";
@@ -160,13 +157,11 @@ std::string draw_timeline(const isa::Program& program, const Figures& figures,
   return out;
 }
 
-std::string draw_hazard(const isa::Program& program, const Figures& figures,
-                        const isa::Finding& hazard) {
+std::string draw_hazard(const Program& program, const Figures& figures, const Finding& hazard) {
   return draw_timeline(program, figures, issues_on_way(program, figures, hazard), {&hazard, 1});
 }
 
-std::string draw_way(const isa::Program& program, const Figures& figures,
-                     const isa::Finding& hazard) {
+std::string draw_way(const Program& program, const Figures& figures, const Finding& hazard) {
   return draw_timeline(program, figures, issues_on_way(program, figures, hazard), {});
 }
 

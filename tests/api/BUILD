@@ -8,7 +8,7 @@ cc_test(
     ],
     deps = [
         "//api",
-        "//isa",
+        "//asm",
         "//tools/deps:gtest",
     ],
 )

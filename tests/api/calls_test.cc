@@ -11,7 +11,7 @@
 #include "api/rules.h"
 #include "api/run.h"
 #include "api/verify.h"
-#include "isa/read_file.h"
+#include "support/read_file.h"
 
 namespace wavesim::api {
 namespace {
@@ -70,7 +70,7 @@ TEST(Check, WhatWasNotReadIsNeverClean) {
   EXPECT_EQ(result.summary.status(), Status::bad_input);
   EXPECT_THROW(check({{"safe", kSafe}}, {.input = {.target = "gfx900", .kernels = {"other"}}}),
                NothingChecked);
-  EXPECT_THROW(check({{"safe", kSafe}}, {.input = kVega, .shard = {0, 0}}), isa::InputError);
+  EXPECT_THROW(check({{"safe", kSafe}}, {.input = kVega, .shard = {0, 0}}), InputError);
 }
 
 TEST(Fix, WritesOnlyWhereAsked) {
@@ -79,12 +79,11 @@ TEST(Fix, WritesOnlyWhereAsked) {
   EXPECT_EQ(result.text, kSafe);
   EXPECT_EQ(result.added, 1);
   EXPECT_THROW(fix({path}, {.input = kVega, .rewrite = {.output = path, .diff = true}}),
-               isa::InputError);
-  EXPECT_THROW(fix({path, kHazard}, {.input = kVega, .rewrite = {.in_place = true}}),
-               isa::InputError);
-  EXPECT_EQ(isa::read_file(path), kHazard);
+               InputError);
+  EXPECT_THROW(fix({path, kHazard}, {.input = kVega, .rewrite = {.in_place = true}}), InputError);
+  EXPECT_EQ(read_file(path), kHazard);
   fix({path}, {.input = kVega, .rewrite = {.in_place = true}});
-  EXPECT_EQ(isa::read_file(path), kSafe);
+  EXPECT_EQ(read_file(path), kSafe);
 }
 
 TEST(Optimize, ReturnsTheTextAndEachRewrite) {
@@ -108,14 +107,13 @@ TEST(Run, ReplaysTheTraceThatItSaved) {
   EXPECT_EQ(replay.listing.value().lines.at(1).hits, 4);
   EXPECT_EQ(replay.timeline.value().issues.at(0).at, 1U);
   EXPECT_EQ(replay.timeline.value().omitted, 1);
-  EXPECT_THROW(run(trace, {.iterations = 2}), isa::InputError);
+  EXPECT_THROW(run(trace, {.iterations = 2}), InputError);
 }
 
 TEST(Run, RefusesNumbersOutOfRange) {
-  EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .iterations = 0}), isa::InputError);
-  EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .waves = 1000}), isa::InputError);
-  EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .machine = {.lds_latency = -1}}),
-               isa::InputError);
+  EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .iterations = 0}), InputError);
+  EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .waves = 1000}), InputError);
+  EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .machine = {.lds_latency = -1}}), InputError);
 }
 
 TEST(Verify, FindsWhatATableLeavesOut) {

@@ -17,8 +17,8 @@ cc_test(
     deps = [
         ":invoke",
         "//api:common",
+        "//asm",
         "//cli",
-        "//isa",
         "//report:common",
         "//tests/support",
         "//tools/deps:gtest",

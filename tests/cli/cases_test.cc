@@ -5,9 +5,9 @@
 #include <set>
 #include <span>
 
-#include "cli/command.h"
 #include "api/json.h"
-#include "isa/text.h"
+#include "cli/command.h"
+#include "support/text.h"
 #include "tests/cli/support.h"
 #include "tests/support/shared.h"
 
@@ -15,7 +15,6 @@ namespace wavesim::test {
 namespace {
 
 using api::Json;
-using isa::cat;
 
 struct Pair {
   std::string path;  // Less ".bad.s" or ".ok.s".
@@ -27,8 +26,8 @@ std::vector<Pair> all_pairs() {
   const std::string folder = "tests/cases/reports/";
   const std::string index = read_file(folder + "index.tsv");
   std::vector<Pair> pairs;
-  for (const std::string_view row : isa::split(index, '\n')) {
-    const std::vector<std::string_view> cells = isa::split(row, '\t');
+  for (const std::string_view row : split(index, '\n')) {
+    const std::vector<std::string_view> cells = split(row, '\t');
     if (cells[0] == "case") continue;
     pairs.push_back({cat(folder, cells[0]), std::string(cells[1]), cells[2] == "needless"});
   }
@@ -118,10 +117,10 @@ void expect_finding(const std::string& path, std::string_view severity, std::str
 
 TEST(Rules, BothEnginesGiveTheSeverityThatIsDueAndPassTheCure) {
   const std::string index = read_file("tests/cases/rules/index.tsv");
-  const std::vector<std::string_view> rows = isa::split(index, '\n');
+  const std::vector<std::string_view> rows = split(index, '\n');
   ASSERT_GT(rows.size(), 40U);
   for (const std::string_view row : std::span(rows).subspan(1)) {
-    const std::vector<std::string_view> cells = isa::split(row, '\t');
+    const std::vector<std::string_view> cells = split(row, '\t');
     const std::string path = cat("tests/cases/rules/", cells[0]);
     expect_finding(path + ".bad.s", cells[1], cells[2]);
     for (const char* command : {"check", "run"}) {

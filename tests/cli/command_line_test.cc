@@ -3,10 +3,10 @@
 
 #include <csignal>
 
-#include "api/write_file.h"
 #include "cli/command.h"
-#include "isa/error.h"
 #include "report/html.h"
+#include "support/error.h"
+#include "support/write_file.h"
 #include "tests/cli/support.h"
 #include "tests/support/shared.h"
 
@@ -27,10 +27,10 @@ TEST(CommandLine, DescribesEveryCommandAndOptionEverywhere) {
     const Outcome help = invoke({std::string(command.name), "--help"});
     EXPECT_EQ(help.status, 0);
     EXPECT_EQ(help.out, invoke({"help", std::string(command.name)}).out);
-    EXPECT_TRUE(has(overview, isa::cat("\n  ", command.name, ' ')));
+    EXPECT_TRUE(has(overview, cat("\n  ", command.name, ' ')));
     for (const cli::Option& option : command.options) {
       for (const std::string& text : {help.out, bash, zsh, man}) {
-        EXPECT_TRUE(has(text, isa::cat("--", option.name)));
+        EXPECT_TRUE(has(text, cat("--", option.name)));
       }
     }
   }
@@ -85,7 +85,7 @@ TEST(WriteFile, KeepsPermissionsAndLinks) {
   const std::string link = scratch_path("link.s");
   ASSERT_EQ(chmod(file.c_str(), 0640), 0);
   ASSERT_EQ(symlink(file.c_str(), link.c_str()), 0);
-  api::write_file(link, "new");
+  write_file(link, "new");
   struct stat status{};
   ASSERT_EQ(stat(file.c_str(), &status), 0);
   EXPECT_EQ(status.st_mode & 0777U, 0640U);
@@ -100,7 +100,7 @@ TEST(WriteFile, LeavesNoTraceWhenSpaceRunsOut) {
   const rlimit tight = {1U << 20U, before.rlim_max};
   std::signal(SIGXFSZ, SIG_IGN);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
-  EXPECT_THROW(api::write_file(file, std::string(2U << 20U, 'x')), isa::InputError);
+  EXPECT_THROW(write_file(file, std::string(2U << 20U, 'x')), InputError);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &before), 0);
   EXPECT_EQ(read_file(file), "old");
   ASSERT_EQ(unlink(file.c_str()), 0);

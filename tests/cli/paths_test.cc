@@ -1,11 +1,9 @@
 // Which paths count, for both engines.
-#include "isa/text.h"
+#include "support/text.h"
 #include "tests/cli/support.h"
 
 namespace wavesim::test {
 namespace {
-
-using isa::cat;
 
 Outcome invoke_on(const std::string& code, std::vector<std::string> words) {
   words.insert(words.end(), {scratch_file("paths.s", code), "--target=gfx900:xnack-"});

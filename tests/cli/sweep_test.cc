@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
-#include "isa/text.h"
+#include "support/text.h"
 #include "tests/cli/support.h"
 
 namespace wavesim::test {
 namespace {
-
-using isa::cat;
 
 std::string kernel(const std::string& name, const std::string& body) {
   return cat(".globl ", name, "\n.type ", name, ",@function\n", name, ":\n", body,
@@ -38,7 +36,7 @@ std::string make_tree(const std::string& name) {
 
 std::vector<std::string> error_lines(const std::string& text) {
   std::vector<std::string> lines;
-  for (const std::string_view line : isa::split(text, '\n')) {
+  for (const std::string_view line : split(text, '\n')) {
     if (has(line, ": error: ")) lines.emplace_back(line);
   }
   return lines;

@@ -5,8 +5,8 @@ cc_test(
         "*.h",
     ]),
     deps = [
+        "//asm:builder",
         "//exec",
-        "//isa",
         "//tools/deps:gtest",
     ],
 )

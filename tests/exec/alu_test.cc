@@ -20,11 +20,11 @@ void expect_all(std::initializer_list<Case> cases) {
     Snippet snippet(chip);
     snippet.run(code);
     std::vector<std::string> found;
-    for (const std::string_view pair : isa::split(expected, ' ')) {
+    for (const std::string_view pair : split(expected, ' ')) {
       const std::string_view name = pair.substr(0, pair.find('='));
-      found.push_back(isa::cat(name, '=', snippet.show(name)));
+      found.push_back(cat(name, '=', snippet.show(name)));
     }
-    EXPECT_EQ(isa::join(found, " "), expected) << chip << ": " << code;
+    EXPECT_EQ(join(found, " "), expected) << chip << ": " << code;
   }
 }
 
@@ -160,7 +160,7 @@ TEST(Alu, UnknownBitsSpreadNoFurtherThanTheyMust) {
 TEST(Alu, SixBitElementsCrossDwords) {
   Snippet snippet("gfx950");
   for (int i = 0; i < 16; ++i)
-    snippet.run(isa::cat("v_mov_b32 v", 64 + i, ", 1.0; v_mov_b32 v", 80 + i, ", -2.0"));
+    snippet.run(cat("v_mov_b32 v", 64 + i, ", 1.0; v_mov_b32 v", 80 + i, ", -2.0"));
   snippet.run(
       "v_cvt_scalef32_2xpk16_fp6_f32 v[0:5], v[64:79], v[80:95], 1.0;"
       "v_cvt_scalef32_pk32_f32_fp6 v[8:39], v[0:5], 2.0");
@@ -234,17 +234,17 @@ std::string sample_of(const isa::Form& form) {
     const int last = slot.widths == 0 ? 0 : std::countr_zero(slot.widths) - 1;
     const char* bank = slot.kinds.has(vgpr) ? "v" : slot.kinds.has(agpr) ? "a" : "s";
     const bool is_register = *bank != 's' || slot.kinds.has(scalar);
-    operands.push_back(is_register           ? isa::cat(bank, "[0:", last, ']')
+    operands.push_back(is_register           ? cat(bank, "[0:", last, ']')
                        : slot.kinds.has(vcc) ? "vcc"
                                              : "0");
   }
-  const std::string text = ' ' + isa::join(operands, ", ");
+  const std::string text = ' ' + join(operands, ", ");
   switch (form.encoding) {
     case isa::Encoding::dpp:
-    case isa::Encoding::e64_dpp: return isa::cat(form.mnemonic, "_dpp", text, " row_mirror");
-    case isa::Encoding::sdwa: return isa::cat(form.mnemonic, "_sdwa", text);
-    case isa::Encoding::vopd: return isa::cat("v_dual_mov_b32 v1, 0 :: ", form.mnemonic, text);
-    default: return isa::cat(form.mnemonic, text);
+    case isa::Encoding::e64_dpp: return cat(form.mnemonic, "_dpp", text, " row_mirror");
+    case isa::Encoding::sdwa: return cat(form.mnemonic, "_sdwa", text);
+    case isa::Encoding::vopd: return cat("v_dual_mov_b32 v1, 0 :: ", form.mnemonic, text);
+    default: return cat(form.mnemonic, text);
   }
 }
 
@@ -268,7 +268,7 @@ TEST(Alu, HasSemanticsForAllButTheseOpcodes) {
     }
   }
   EXPECT_EQ(
-      isa::join({lacking.begin(), lacking.end()}, " "),
+      join({lacking.begin(), lacking.end()}, " "),
       "s_alloc_vgpr s_barrier_init s_barrier_join s_barrier_leave s_barrier_signal_isfirst "
       "s_cbranch_i_fork s_get_barrier_state s_rfe_b64 s_rfe_restore_b64 s_sendmsg_rtn_b32 "
       "s_sendmsg_rtn_b64 s_subvector_loop_begin s_subvector_loop_end v_illegal v_mqsad_u32_u8 "

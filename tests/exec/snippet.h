@@ -7,7 +7,7 @@
 
 #include "exec/alu.h"
 #include "isa/decoder.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::exec {
 
@@ -26,7 +26,7 @@ class Snippet {
   // Instructions are separated by semicolons.
   std::vector<AluInstruction> prepare(std::string_view code) const {
     std::vector<AluInstruction> prepared;
-    for (const std::string_view text : isa::split(code, ';')) {
+    for (const std::string_view text : split(code, ';')) {
       prepared.emplace_back(decode(text), target, wave.wave_size());
     }
     return prepared;
@@ -39,7 +39,7 @@ class Snippet {
   // "s4", "vcc", "v1" for lane 0, or "v1@17".
   Scalar read(std::string_view name) const {
     const size_t at = name.find('@');
-    const std::string text = isa::cat("x ", name.substr(0, at));
+    const std::string text = cat("x ", name.substr(0, at));
     isa::Syntax syntax;
     syntax.parse(text);
     const isa::RegisterRange range = syntax.arguments()[0].range;

@@ -5,12 +5,11 @@ cc_library(
     hdrs = ["targets.h"],
     data = ["//traces:examples"],
     deps = [
+        "//asm",
         "//hazards",
-        "//isa",
         "//sim",
         "//sim/timing",
         "//traces",
-        "//traces/replay",
     ],
 )
 

@@ -9,23 +9,22 @@
 #include <stdexcept>
 #include <string>
 
+#include "asm/load.h"
+#include "asm/rewrite/rewrite.h"
 #include "hazards/checker.h"
 #include "hazards/inserter.h"
 #include "hazards/table.h"
 #include "sim/explorer.h"
 #include "sim/timing/estimate.h"
-#include "traces/load.h"
-#include "traces/replay/read.h"
-#include "traces/rewrite.h"
+#include "traces/read.h"
 
 namespace wavesim::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
-namespace replay = traces::replay;
 
 // No tool is found there, so only wavesim's own code runs.
-const traces::LoadOptions kWithoutLlvm{.llvm_bin = "/nonexistent"};
+const assembly::LoadOptions kWithoutLlvm{.llvm_bin = "/nonexistent"};
 
 // Takes off the first line, which stands for --target.
 isa::Target take_target(std::string_view& bytes) {
@@ -35,8 +34,8 @@ isa::Target take_target(std::string_view& bytes) {
 }
 
 // Something for a table or a machine to be applied to.
-const isa::Program& sample() {
-  static const traces::Input kInput = traces::load_file("traces/examples/missing_nop.s");
+const Program& sample() {
+  static const assembly::Input kInput = assembly::load_file("traces/examples/missing_nop.s");
   return kInput.program;
 }
 
@@ -54,23 +53,23 @@ struct Engines {
 };
 
 void feed_text(std::string_view bytes) {
-  traces::LoadOptions options = kWithoutLlvm;
+  assembly::LoadOptions options = kWithoutLlvm;
   options.target = take_target(bytes);
-  const traces::Input input = traces::load_text(std::string(bytes), "input", options);
-  const isa::Program& program = input.program;
+  const assembly::Input input = assembly::load_text(std::string(bytes), "input", options);
+  const Program& program = input.program;
 
   static std::map<std::string, Engines> all_engines;
   Engines& engines = all_engines.try_emplace(program.target.name(), program.target).first->second;
   hazards::check(program, engines.rulebook);
   engines.explorer.explore(program);
   sim::timing::estimate_cycles(program, engines.machine.figures);
-  isa::Draft draft(program);
-  hazards::pad(draft, engines.rulebook);
-  traces::rewrite(input, draft);
+  EditList edit_list(program);
+  hazards::pad(edit_list, engines.rulebook);
+  assembly::rewrite(input, edit_list);
 }
 
 void feed_binary(std::string_view bytes) {
-  const traces::InputFile file(std::string(bytes), "input", kWithoutLlvm);
+  const assembly::InputFile file(std::string(bytes), "input", kWithoutLlvm);
   for (size_t part = 0; part < file.parts().size(); ++part) file.kernels(part);
 }
 
@@ -90,29 +89,29 @@ class ScratchFolder {
   }
 
  private:
-  fs::path path_ = fs::temp_directory_path() / isa::cat("wavesim-fuzz-", getpid());
+  fs::path path_ = fs::temp_directory_path() / cat("wavesim-fuzz-", getpid());
 };
 
 // One file; or, around a form feed, the code and the waves of a profiler's folder.
-std::optional<replay::Trace> read_trace(std::string_view bytes) {
-  const replay::TraceOptions options{.target = take_target(bytes)};
+std::optional<traces::Trace> read_trace(std::string_view bytes) {
+  const traces::TraceOptions options{.target = take_target(bytes)};
   const ScratchFolder folder;
   const size_t middle = bytes.find('\f');
   if (middle == std::string_view::npos) {
-    replay::Source source(folder.write("trace", bytes));
-    return replay::read_trace_file(source, options);
+    traces::Source source(folder.write("trace", bytes));
+    return traces::read_trace_file(source, options);
   }
   const bool is_json = bytes.starts_with('{');
   folder.write(is_json ? "se0_sm0_sl0_wv0.json" : "se0.tsv", bytes.substr(middle + 1));
-  return replay::read_trace_folder(
+  return traces::read_trace_folder(
       folder.write(is_json ? "code.json" : "code.tsv", bytes.substr(0, middle)), options);
 }
 
 void feed_trace(std::string_view bytes) {
-  const std::optional<replay::Trace> trace = read_trace(bytes);
-  if (!trace) throw isa::InputError("no trace");
+  const std::optional<traces::Trace> trace = read_trace(bytes);
+  if (!trace) throw InputError("no trace");
   for (size_t wave = 0; wave < trace->waves.size(); ++wave) {
-    replay::StepReader steps(*trace, wave);
+    traces::StepReader steps(*trace, wave);
     while (const auto step = steps.next()) {
       if (step->at >= trace->program.size()) throw std::logic_error("a step outside the program");
     }
@@ -122,8 +121,8 @@ void feed_trace(std::string_view bytes) {
 void feed_rules(std::string_view bytes) {
   const hazards::Rulebook rulebook(hazards::table_from_json(bytes, "input"), sample().target);
   hazards::check(sample(), rulebook);
-  isa::Draft draft(sample());
-  hazards::pad(draft, rulebook);
+  EditList edit_list(sample());
+  hazards::pad(edit_list, rulebook);
 }
 
 void feed_machine(std::string_view bytes) {
@@ -142,7 +141,7 @@ bool feed(std::string_view target, std::string_view bytes) {
   try {
     kTargets.at(target)(bytes);
     return true;
-  } catch (const isa::InputError&) {
+  } catch (const InputError&) {
     return false;
   }
 }

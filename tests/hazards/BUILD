@@ -9,8 +9,8 @@ cc_test(
         "//tests/cases:reports",
     ],
     deps = [
+        "//asm:builder",
         "//hazards",
-        "//isa",
         "//tests/support",
         "//tools/deps:gtest",
         "//tools/deps:json",

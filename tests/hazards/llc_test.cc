@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "asm/program_builder.h"
 #include "hazards/checker.h"
 #include "hazards/inserter.h"
 #include "hazards/table.h"
-#include "isa/program_builder.h"
-#include "isa/text.h"
+#include "support/text.h"
 #include "tests/support/shared.h"
 
 namespace wavesim::hazards {
@@ -18,27 +18,27 @@ namespace {
 
 using isa::Class;
 
-constexpr isa::Scope kSpacing = {.counters = false};
-constexpr isa::Scope kCounters = {.spacing = false};
+constexpr Scope kSpacing = {.counters = false};
+constexpr Scope kCounters = {.spacing = false};
 
 struct Case {
   std::string name;
-  isa::Program before;
-  isa::Program after;
+  Program before;
+  Program after;
 };
 
 std::vector<Case> read_cases(const std::string& path) {
   std::vector<Case> cases;
   const std::string text = test::read_file(path);
-  for (const std::string_view line : isa::split(text, '\n')) {
+  for (const std::string_view line : split(text, '\n')) {
     const auto json = nlohmann::json::parse(line);
     const std::string chip = json["target"];
     isa::Target target = isa::parse_target(chip + ":" + json["features"][0].get<std::string>());
     target.wave_size = json["features"][1] == "wave64" ? 64 : 32;
-    const isa::Entry entry = json.contains("cc") ? isa::Entry::kernel : isa::Entry::function;
+    const Entry entry = json.contains("cc") ? Entry::kernel : Entry::function;
     const auto program = [&](const char* key) {
-      return isa::assemble(isa::join(json[key].get<std::vector<std::string>>(), "\n"), target,
-                           entry);
+      return assembly::assemble(join(json[key].get<std::vector<std::string>>(), "\n"), target,
+                                entry);
     };
     cases.push_back({json["name"], program("before"), program("after")});
   }
@@ -53,7 +53,7 @@ const Rulebook& rulebook(const std::string& table, const isa::Target& target) {
 }
 
 // The wait states of all nops, and which other kinds of remedy there are how often.
-std::string padding_of(const isa::Program& program) {
+std::string padding_of(const Program& program) {
   int wait_states = 0;
   std::map<std::string_view, int> others;
   for (const isa::Instruction& instruction : program.code) {
@@ -68,14 +68,14 @@ std::string padding_of(const isa::Program& program) {
       }
     }
   }
-  std::string text = isa::cat(wait_states);
-  for (const auto& [name, count] : others) text += isa::cat(' ', name, '*', count);
+  std::string text = cat(wait_states);
+  for (const auto& [name, count] : others) text += cat(' ', name, '*', count);
   return text;
 }
 
-std::string text_of(const isa::Program& program) {
+std::string text_of(const Program& program) {
   std::string text;
-  for (const isa::Place& place : program.places) text += isa::cat(place.text, " | ");
+  for (const Place& place : program.places) text += cat(place.text, " | ");
   return text;
 }
 
@@ -87,16 +87,16 @@ void expect_agreement(const std::vector<std::string>& paths, double least_share)
   std::map<std::string, std::pair<int, int>> agreeing_and_all;
   for (const std::string& path : paths) {
     for (const Case& each : read_cases(path)) {
-      isa::Draft draft(each.before);
-      const bool is_cured = pad(draft, rulebook("llvm", each.before.target), kSpacing).empty();
-      const bool agrees = is_cured && padding_of(draft.program()) == padding_of(each.after);
+      EditList edit_list(each.before);
+      const bool is_cured = pad(edit_list, rulebook("llvm", each.before.target), kSpacing).empty();
+      const bool agrees = is_cured && padding_of(edit_list.program()) == padding_of(each.after);
       auto& [agreeing, all] = agreeing_and_all[group_of(each.before.target)];
       agreeing += agrees ? 1 : 0;
       ++all;
       if (agrees) continue;
       std::cout << "differs: " << each.name << ' ' << each.before.target.name() << " wave"
                 << each.before.target.wave_size << "\n  llc:     " << text_of(each.after)
-                << "\n  wavesim: " << text_of(draft.program()) << '\n';
+                << "\n  wavesim: " << text_of(edit_list.program()) << '\n';
     }
   }
   ASSERT_EQ(agreeing_and_all.size(), 3);
@@ -118,7 +118,7 @@ TEST(Llc, PadsLlvmsOwnTestsAlike) {
 TEST(Llc, PadsTooLittleInExactlyTheKnownCorners) {
   std::set<std::string> too_little;
   for (const Case& each : read_cases("tests/cases/corners.jsonl")) {
-    for (const isa::Finding& finding :
+    for (const Finding& finding :
          check(each.after, rulebook("default", each.after.target), kSpacing)) {
       too_little.insert(each.name.substr(each.name.find('/') + 1) + ": " + finding.rule);
     }
@@ -138,12 +138,12 @@ TEST(Llc, PadsTooLittleInExactlyTheKnownCorners) {
             }));
 }
 
-std::set<std::string> errors_left_by_llc(const std::string& path, isa::Scope scope) {
+std::set<std::string> errors_left_by_llc(const std::string& path, Scope scope) {
   std::set<std::string> rules;
   for (const Case& each : read_cases(path)) {
-    for (const isa::Finding& finding :
+    for (const Finding& finding :
          check(each.after, rulebook("default", each.after.target), scope)) {
-      if (finding.severity == isa::Severity::error) rules.insert(finding.rule);
+      if (finding.severity == Severity::error) rules.insert(finding.rule);
     }
   }
   return rules;

@@ -2,19 +2,17 @@
 
 #include <gtest/gtest.h>
 
+#include "asm/program_builder.h"
 #include "hazards/checker.h"
 #include "hazards/example.h"
 #include "hazards/inserter.h"
 #include "hazards/needless.h"
-#include "isa/error.h"
-#include "isa/program_builder.h"
-#include "isa/text.h"
+#include "support/error.h"
+#include "support/text.h"
 #include "tests/support/shared.h"
 
 namespace wavesim::hazards {
 namespace {
-
-using isa::cat;
 
 struct Case {
   std::string title;
@@ -24,7 +22,7 @@ struct Case {
 };
 
 void add_line(std::string_view line, Case& to) {
-  const std::vector<std::string_view> parts = isa::split(line, ';');
+  const std::vector<std::string_view> parts = split(line, ';');
   const std::string_view mark = parts.size() > 1 ? parts[1] : "";
   const std::string_view other_form = mark.substr(mark.find(' ') + 1);
   if (mark != "added") to.input += cat(mark.starts_with("was ") ? other_form : parts[0], '\n');
@@ -35,7 +33,7 @@ void add_line(std::string_view line, Case& to) {
 std::vector<Case> read_cases(const std::string& name) {
   std::vector<Case> cases;
   const std::string text = test::read_file("tests/hazards/cases/" + name);
-  for (const std::string_view line : isa::split(text, '\n')) {
+  for (const std::string_view line : split(text, '\n')) {
     if (line.starts_with("; case ")) {
       cases.push_back({std::string(line), isa::parse_target(line.substr(7, line.find(": ") - 7))});
     } else if (!line.starts_with(';')) {
@@ -45,28 +43,28 @@ std::vector<Case> read_cases(const std::string& name) {
   return cases;
 }
 
-std::string text_of(const isa::Program& program) {
+std::string text_of(const Program& program) {
   std::string text;
-  for (const isa::Place& place : program.places) text += cat(place.text, '\n');
+  for (const Place& place : program.places) text += cat(place.text, '\n');
   return text;
 }
 
-std::vector<isa::Finding> check_text(const std::string& text, const char* chip,
-                                     const char* table = "default") {
+std::vector<Finding> check_text(const std::string& text, const char* chip,
+                                const char* table = "default") {
   const isa::Target target = isa::parse_target(chip);
-  return check(isa::assemble(text, target), Rulebook(load_table(table), target));
+  return check(assembly::assemble(text, target), Rulebook(load_table(table), target));
 }
 
 TEST(Inserter, GivesTheExpectedTextAndThenChangesNothing) {
   const std::vector<Case> cases = read_cases("fix.s");
   ASSERT_GT(cases.size(), 20);
   for (const Case& each : cases) {
-    const isa::Program program = isa::assemble(each.input, each.target);
+    const Program program = assembly::assemble(each.input, each.target);
     const Rulebook rules(load_table("default"), each.target);
-    isa::Draft draft(program);
-    EXPECT_TRUE(pad(draft, rules).empty()) << each.title;
-    EXPECT_EQ(text_of(draft.program()), each.expected) << each.title;
-    isa::Draft again(draft.program());
+    EditList edit_list(program);
+    EXPECT_TRUE(pad(edit_list, rules).empty()) << each.title;
+    EXPECT_EQ(text_of(edit_list.program()), each.expected) << each.title;
+    EditList again(edit_list.program());
     pad(again, rules);
     EXPECT_TRUE(again.edits().empty()) << each.title;
   }
@@ -76,12 +74,12 @@ TEST(Trimmer, GivesTheExpectedTextWhichIsStillClean) {
   const std::vector<Case> cases = read_cases("trim.s");
   ASSERT_GT(cases.size(), 10);
   for (const Case& each : cases) {
-    const isa::Program program = isa::assemble(each.input, each.target);
+    const Program program = assembly::assemble(each.input, each.target);
     const Rulebook rules(load_table("default"), each.target);
-    isa::Draft draft(program);
-    trim(draft, rules);
-    EXPECT_EQ(text_of(draft.program()), each.expected) << each.title;
-    EXPECT_TRUE(check(draft.program(), rules).empty()) << each.title;
+    EditList edit_list(program);
+    trim(edit_list, rules);
+    EXPECT_EQ(text_of(edit_list.program()), each.expected) << each.title;
+    EXPECT_TRUE(check(edit_list.program(), rules).empty()) << each.title;
   }
 }
 
@@ -92,7 +90,7 @@ TEST(Catalogue, EveryExampleBreaksItsRule) {
         check(example.program, Rulebook(*builtin_table(example.table), example.program.target));
     // A mixed counter shows as the result that the wait did not prove.
     const std::string_view id = hazard.id == "mixed-counter" ? "lds-result" : hazard.id;
-    EXPECT_GT(std::ranges::count(findings, id, &isa::Finding::rule), 0) << hazard.id;
+    EXPECT_GT(std::ranges::count(findings, id, &Finding::rule), 0) << hazard.id;
   }
 }
 
@@ -149,18 +147,18 @@ TEST(Checker, HoldsAGenericTargetToItsStrictestMember) {
   EXPECT_EQ(findings[0].required, 8);
 
   const Table excerpt = excerpt_for(load_table("default"), isa::parse_target("gfx942"));
-  EXPECT_THROW(Rulebook(excerpt, isa::parse_target("gfx9-4-generic")), isa::InputError);
+  EXPECT_THROW(Rulebook(excerpt, isa::parse_target("gfx9-4-generic")), InputError);
 }
 
 TEST(Checker, RefusesAcosTableOnCdna) {
-  EXPECT_THROW(check_text("s_endpgm", "gfx90a", "aco"), isa::InputError);
+  EXPECT_THROW(check_text("s_endpgm", "gfx90a", "aco"), InputError);
   EXPECT_NO_THROW(check_text("s_endpgm", "gfx906", "aco"));
 }
 
 TEST(Checker, FindsWhatAHardClauseMayNotHold) {
   const auto is_legal = [](const char* chip, std::string_view second) {
     const std::string text = cat("s_clause 1\nglobal_load_dword v0, v9, s[0:1]\n", second);
-    return std::ranges::count(check_text(text, chip), "hard-clause", &isa::Finding::rule) == 0;
+    return std::ranges::count(check_text(text, chip), "hard-clause", &Finding::rule) == 0;
   };
   const char* image = "image_load v1, v8, s[0:7] dmask:1 dim:SQ_RSRC_IMG_1D";
   const char* store = "global_store_dword v9, v1, s[0:1]";
@@ -225,7 +223,7 @@ TEST(TableFile, NamesTheRowOfAWrongField) {
     try {
       table_from_json(std::string(good).replace(good.find(from), from.size(), to), "t.json");
       ADD_FAILURE() << "accepted " << to;
-    } catch (const isa::InputError& error) {
+    } catch (const InputError& error) {
       EXPECT_NE(std::string(error.what()).find(message), std::string::npos) << error.what();
     }
   }

@@ -2,8 +2,7 @@ cc_test(
     name = "isa",
     srcs = glob(["*.cc"]),
     deps = [
-        "//isa",
-        "//traces",
+        "//asm",
         "//tools/deps:gtest",
     ],
 )

@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "isa/control_flow.h"
-#include "isa/edit.h"
-#include "isa/program_builder.h"
+#include "asm/program_builder.h"
 #include "isa/selector.h"
-#include "isa/text.h"
+#include "program/control_flow.h"
+#include "program/edit_list.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {
@@ -142,13 +142,13 @@ TEST(Expression, FollowsTheAssemblersPrecedence) {
 }
 
 TEST(ControlFlow, FollowsLabelsAndNumericBranches) {
-  const Program program = assemble(R"(
+  const Program program = assembly::assemble(R"(
       s_cbranch_scc1 done
       v_mov_b32 v0, 0x12345
       s_cbranch_scc0 65533
     done:
       s_branch nowhere)",
-                                   parse_target("gfx900"));
+                                             parse_target("gfx900"));
   EXPECT_EQ(program.code[0].target, 3);
   EXPECT_EQ(program.code[2].target, 1);
   ASSERT_EQ(program.gaps.size(), 1);
@@ -159,14 +159,15 @@ TEST(ControlFlow, FollowsLabelsAndNumericBranches) {
   EXPECT_TRUE(flow.blocks()[2].exits);
 }
 
-TEST(Draft, SumsRoundsOfEditsAndKeepsBranchTargets) {
+TEST(EditList, SumsRoundsOfEditsAndKeepsBranchTargets) {
   using enum Edit::Kind;
-  const Program program = assemble("s_nop 0\ntop:\nv_nop\ns_branch top", parse_target("gfx900"));
-  Draft draft(program);
-  draft.apply({{insert_before, 1, "s_nop 1"}, {insert_after, 0, "s_nop 2"}});
-  EXPECT_EQ(draft.program().code[4].target, 2);
-  draft.apply({{replace, 2, "s_nop 3"}, {remove, 0, ""}});
-  EXPECT_EQ(draft.edits(),
+  const Program program =
+      assembly::assemble("s_nop 0\ntop:\nv_nop\ns_branch top", parse_target("gfx900"));
+  EditList edit_list(program);
+  edit_list.apply({{insert_before, 1, "s_nop 1"}, {insert_after, 0, "s_nop 2"}});
+  EXPECT_EQ(edit_list.program().code[4].target, 2);
+  edit_list.apply({{replace, 2, "s_nop 3"}, {remove, 0, ""}});
+  EXPECT_EQ(edit_list.edits(),
             (std::vector<Edit>{
                 {remove, 0, ""}, {insert_after, 0, "s_nop 2"}, {insert_before, 1, "s_nop 3"}}));
 }

@@ -5,10 +5,10 @@
 #include <random>
 #include <set>
 
+#include "asm/tool.h"
 #include "isa/decoder.h"
 #include "isa/mnemonic.h"
-#include "isa/text.h"
-#include "traces/tool.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {
@@ -23,7 +23,7 @@ class OpcodeTable : public testing::TestWithParam<const char*> {
     }
   }
 
-  traces::ToolRun llvm_mc(const std::string& input, const char* mode) const {
+  assembly::ToolRun llvm_mc(const std::string& input, const char* mode) const {
     return tools_.run("llvm-mc", {"-triple=amdgcn", cat("-mcpu=", GetParam()), mode}, input);
   }
 
@@ -31,8 +31,8 @@ class OpcodeTable : public testing::TestWithParam<const char*> {
 
  private:
   std::string file_ = "probes";
-  traces::LoadOptions options_;
-  traces::Tools tools_{file_, options_};
+  assembly::LoadOptions options_;
+  assembly::Tools tools_{file_, options_};
 };
 
 std::string sample_operand(const Slot& slot, int position) {

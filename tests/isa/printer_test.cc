@@ -7,11 +7,11 @@
 #include <random>
 #include <utility>
 
+#include "asm/tool.h"
 #include "isa/decoder.h"
 #include "isa/fields.h"
 #include "isa/slots.h"
-#include "isa/text.h"
-#include "traces/tool.h"
+#include "support/text.h"
 
 namespace wavesim::isa {
 namespace {
@@ -152,8 +152,8 @@ class RoundTrip : public testing::TestWithParam<const char*> {
 
  private:
   std::string file_ = "probes";
-  traces::LoadOptions options_;
-  traces::Tools tools_{file_, options_};
+  assembly::LoadOptions options_;
+  assembly::Tools tools_{file_, options_};
 };
 
 // Those at the edges of what is inline for some type.
@@ -228,7 +228,7 @@ TEST_P(RoundTrip, KeepsEveryFormAndConstant) {
 
 // Random words bring the modifiers. Sparse bits leave more reserved fields at zero.
 TEST_P(RoundTrip, KeepsWhatTheDisassemblerPrints) {
-  if (!traces::can_disassemble(target)) GTEST_SKIP() << "LLVM has no disassembler for this chip";
+  if (!assembly::can_disassemble(target)) GTEST_SKIP() << "LLVM has no disassembler for this chip";
   std::mt19937 random(2);
   const auto sparse = [&] {
     const uint64_t bits = random();

@@ -3,11 +3,10 @@ cc_library(
     testonly = True,
     hdrs = ["harness.h"],
     deps = [
+        "//asm",
         "//sim/launch",
         "//tests/support",
         "//tools/deps:gtest",
-        "//traces",
-        "//traces/link",
     ],
 )
 

@@ -20,7 +20,7 @@ unsigned setting(const char* name, unsigned otherwise) {
 
 bool shell(const std::string& command) {
   // NOLINTNEXTLINE(bugprone-command-processor): the commands are the test's own.
-  return std::system(isa::cat("cd '", testing::TempDir(), "' && ", command).c_str()) == 0;
+  return std::system(cat("cd '", testing::TempDir(), "' && ", command).c_str()) == 0;
 }
 
 std::string product(const std::string& name) { return read_file(testing::TempDir() + "/" + name); }
@@ -73,15 +73,15 @@ TEST_P(RandomKernels, MatchTheHost) {
   const auto& [target, flags] = GetParam();
   const unsigned count = setting("WAVESIM_SEEDS", 1);
   const unsigned seed = setting("WAVESIM_SEED", 0) + count * std::stoul(target + 3, nullptr, 16);
-  const std::string name = isa::cat(target, '_', seed);
-  std::ofstream(isa::cat(testing::TempDir(), '/', name, ".c")) << random_kernels(seed, count);
+  const std::string name = cat(target, '_', seed);
+  std::ofstream(cat(testing::TempDir(), '/', name, ".c")) << random_kernels(seed, count);
   const std::string clang = "clang-22 -w -ffp-contract=off -fno-strict-aliasing ";
   const std::string gpu =
-      isa::cat(clang, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=", target, ' ', flags, ' ');
-  ASSERT_TRUE(shell(isa::cat(
-      clang, name, ".c -lm -o host && ./host > expected && ", gpu,
-      "-x cl -cl-std=CL2.0 -cl-no-stdinc -cl-fp32-correctly-rounded-divide-sqrt -S ", name,
-      ".c && ", gpu, "-c ", name, ".s && ld.lld-22 -shared ", name, ".o -o ", name, ".co")));
+      cat(clang, "-target amdgcn-amd-amdhsa -nogpulib -mcpu=", target, ' ', flags, ' ');
+  ASSERT_TRUE(shell(
+      cat(clang, name, ".c -lm -o host && ./host > expected && ", gpu,
+          "-x cl -cl-std=CL2.0 -cl-no-stdinc -cl-fp32-correctly-rounded-divide-sqrt -S ", name,
+          ".c && ", gpu, "-c ", name, ".s && ld.lld-22 -shared ", name, ".o -o ", name, ".co")));
   for (const char* form : {".s", ".o", ".co"}) compare(name + form, product("expected"));
 }
 

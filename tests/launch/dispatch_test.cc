@@ -34,7 +34,7 @@ TEST(Argument, Values) {
   EXPECT_TRUE(parse_argument("?").is_unknown());
   for (const char* text : {"5", "i32:", "i32:2147483648", "u32:-1", "f32:1e99", "hex:abc",
                            "hex:", "zeros:17G", "zeros:-1", "file:/", "file:missing", "int:1"}) {
-    EXPECT_MENTIONS(error_of([&] { parse_argument(text); }), isa::cat("argument '", text, "': "));
+    EXPECT_MENTIONS(error_of([&] { parse_argument(text); }), cat("argument '", text, "': "));
   }
 }
 
@@ -87,7 +87,7 @@ TEST(Dispatch, FillsInHiddenArguments) {
 TEST(Link, ReadsSymbolsThatAreSetLater) {
   const Loaded loaded(kernel_text("gfx942", "", ".amdhsa_private_segment_fixed_size k.stack") +
                       ".set k.stack, 16+max(f.stack, 4)\n.set f.stack, 32\n");
-  const isa::KernelDescriptor& descriptor = *loaded.executable.kernels.at(0).descriptor;
+  const KernelDescriptor& descriptor = *loaded.executable.kernels.at(0).descriptor;
   EXPECT_EQ(descriptor.private_segment_size, 48);
   EXPECT_EQ(descriptor.user_sgpr_count, 2);
   EXPECT_EQ(descriptor.float_mode, 0xc0);
@@ -111,7 +111,7 @@ Kernels:
       - {Size: 8, Align: 8, ValueKind: GlobalBuffer}
 .end_amd_amdgpu_hsa_metadata
 )");
-  const isa::Kernel& kernel = loaded.executable.kernels.at(0);
+  const Kernel& kernel = loaded.executable.kernels.at(0);
   EXPECT_EQ(kernel.descriptor.value().group_segment_size, 512);
   EXPECT_EQ(kernel.descriptor.value().user_sgpr_count, 2);
   EXPECT_EQ(kernel.metadata.value().arguments.at(1).offset, 8);

@@ -8,18 +8,18 @@
 #include <utility>
 #include <vector>
 
-#include "isa/text.h"
+#include "asm/link/link.h"
+#include "asm/load.h"
 #include "sim/launch/grid.h"
-#include "traces/link/link.h"
-#include "traces/load.h"
+#include "support/text.h"
 
 namespace wavesim::test {
 
 class Loaded {
  public:
   explicit Loaded(std::string bytes)
-      : input(traces::load_text(std::move(bytes), "test.s")),
-        executable(traces::link(input)),
+      : input(assembly::load_text(std::move(bytes), "test.s")),
+        executable(assembly::link(input)),
         code(input.program, executable) {}
 
   exec::Dispatch dispatch(exec::LaunchOptions options, size_t kernel = 0) const {
@@ -32,8 +32,8 @@ class Loaded {
     return sim::run_grid(code, launch, grid);
   }
 
-  traces::Input input;
-  isa::Executable executable;
+  assembly::Input input;
+  Executable executable;
   sim::Code code;
 };
 
@@ -46,13 +46,13 @@ exec::Argument borrowed(std::vector<Element>& elements) {
 inline std::string kernel_text(std::string_view target, std::string_view body,
                                std::string_view fields = "") {
   const bool has_agprs = target == "gfx90a" || target == "gfx942" || target == "gfx950";
-  return isa::cat(
-      ".amdgcn_target \"amdgcn-amd-amdhsa--", target, "\"\n.text\nk:\n",
-      "s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt 0\n", body,
-      "\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n",
-      ".amdhsa_next_free_vgpr 64\n.amdhsa_next_free_sgpr 32\n",
-      has_agprs ? ".amdhsa_accum_offset 64\n" : "",
-      target.size() == 7 ? ".amdhsa_wavefront_size32 1\n" : "", fields, "\n.end_amdhsa_kernel\n");
+  return cat(".amdgcn_target \"amdgcn-amd-amdhsa--", target, "\"\n.text\nk:\n",
+             "s_load_dwordx2 s[4:5], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0\ns_waitcnt 0\n", body,
+             "\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n",
+             ".amdhsa_next_free_vgpr 64\n.amdhsa_next_free_sgpr 32\n",
+             has_agprs ? ".amdhsa_accum_offset 64\n" : "",
+             target.size() == 7 ? ".amdhsa_wavefront_size32 1\n" : "", fields,
+             "\n.end_amdhsa_kernel\n");
 }
 
 // What `work` throws; empty if nothing.

@@ -25,8 +25,8 @@ void expect_v2(std::string_view target, const std::string& body,
 }
 
 std::string descriptor(uint32_t records, uint32_t flags, uint32_t stride = 0) {
-  return isa::cat("s_mov_b32 s8, s4\ns_or_b32 s9, s5, ", stride << 16U, "\ns_mov_b32 s10, ",
-                  records, "\ns_mov_b32 s11, ", flags, '\n');
+  return cat("s_mov_b32 s8, s4\ns_or_b32 s9, s5, ", stride << 16U, "\ns_mov_b32 s10, ", records,
+             "\ns_mov_b32 s11, ", flags, '\n');
 }
 
 TEST(Buffer, RangeIsCheckedForEachDword) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "isa/text.h"
+#include "support/text.h"
 #include "tests/support/shared.h"
 
 namespace wavesim::test {
@@ -87,8 +87,8 @@ class Generator {
       return expand(rules[random_() % (depth > 0 ? rules.size() : kLeaves)], depth - 1);
     };
     switch (symbol) {
-      case '#': return isa::cat(random_() % 4);
-      case 'N': return isa::cat(random_() >> (depth & 1) * 26, 'u');
+      case '#': return cat(random_() % 4);
+      case 'N': return cat(random_() >> (depth & 1) * 26, 'u');
       case 'U': return one_of(kWords);
       case 'L': return one_of(kLongs);
       case 'F': return one_of(kFloats);
@@ -109,13 +109,13 @@ std::string random_kernels(unsigned first_seed, unsigned count) {
   for (unsigned seed = first_seed; seed < first_seed + count; ++seed) {
     Generator generator(seed);
     for (const int phase : {0, 1}) {
-      source += isa::cat("PHASE(seed", seed, '_', phase, ") {\nto[s->id] = s->u[0];\n",
-                         generator.expand("$B$B$B$B$B$B$B$B}\n", 4));
+      source += cat("PHASE(seed", seed, '_', phase, ") {\nto[s->id] = s->u[0];\n",
+                    generator.expand("$B$B$B$B$B$B$B$B}\n", 4));
     }
-    source += isa::cat("KERNEL(seed", seed, ")\n");
-    calls += isa::cat("seed", seed, "(); ");
+    source += cat("KERNEL(seed", seed, ")\n");
+    calls += cat("seed", seed, "(); ");
   }
-  return isa::cat(source, "#ifndef __AMDGCN__\nint main(void) { ", calls, "}\n#endif\n");
+  return cat(source, "#ifndef __AMDGCN__\nint main(void) { ", calls, "}\n#endif\n");
 }
 
 }  // namespace wavesim::test

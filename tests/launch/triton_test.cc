@@ -16,7 +16,7 @@ struct Gemm {
 
 class TritonGemm : public testing::TestWithParam<Gemm> {
  protected:
-  const Loaded gemm{read_file(isa::cat("tests/launch/triton/gemm_", GetParam().target, ".amdgcn"))};
+  const Loaded gemm{read_file(cat("tests/launch/triton/gemm_", GetParam().target, ".amdgcn"))};
 };
 
 // c = a * transpose(b), in tiles of 128 by 128. The rows of c have 4,096 elements.

@@ -8,8 +8,8 @@ cc_test(
     ]),
     data = ["rewrites.txt"],
     deps = [
+        "//asm:builder",
         "//hazards",
-        "//isa",
         "//opt",
         "//sim",
         "//tests/cli:invoke",

@@ -6,8 +6,8 @@
 
 #include "hazards/inserter.h"
 #include "hazards/table.h"
-#include "isa/text.h"
 #include "sim/machine.h"
+#include "support/text.h"
 #include "tests/opt/random_program.h"
 #include "tests/support/shared.h"
 
@@ -37,30 +37,30 @@ bool succeeds(const std::string& command) { return std::system(command.c_str()) 
 
 }  // namespace
 
-isa::Program padded(const isa::Program& program) {
-  isa::Draft draft(program);
-  hazards::pad(draft, hazards::Rulebook(table(), program.target));
-  return draft.program();
+Program padded(const Program& program) {
+  EditList edit_list(program);
+  hazards::pad(edit_list, hazards::Rulebook(table(), program.target));
+  return edit_list.program();
 }
 
-Optimized optimized(const isa::Program& program, const opt::Options& options) {
-  isa::Draft draft(program);
-  opt::Report report = opt::optimize(draft, table(), machine_of(program.target), options);
-  return {draft.program(), std::move(report)};
+Optimized optimized(const Program& program, const opt::Options& options) {
+  EditList edit_list(program);
+  opt::Report report = opt::optimize(edit_list, table(), machine_of(program.target), options);
+  return {edit_list.program(), std::move(report)};
 }
 
-std::string text_of(const isa::Program& program) {
+std::string text_of(const Program& program) {
   std::string text;
   auto label = program.labels.begin();
   for (isa::Index at = 0; at <= program.size(); ++at) {
     for (; label != program.labels.end() && label->at == at; ++label) text += label->name + ":\n";
-    if (at < program.size()) text += isa::cat(program.places[at].text, '\n');
+    if (at < program.size()) text += cat(program.places[at].text, '\n');
   }
   return text;
 }
 
-std::string difference(const isa::Program& before, const isa::Program& after,
-                       const opt::Options& options, uint32_t seed) {
+std::string difference(const Program& before, const Program& after, const opt::Options& options,
+                       uint32_t seed) {
   // Where the optimizer is told no mode, it has to be right in all sixteen.
   const opt::FloatMode any_mode = {static_cast<opt::Denormals>(seed / 4 % 4), (seed & 16U) != 0,
                                    (seed & 32U) != 0};
@@ -78,11 +78,11 @@ std::optional<std::string> assembler_errors(const std::string& text, const isa::
   static const bool kIsInstalled = succeeds("llvm-mc-22 --version >/dev/null 2>&1");
   if (!kIsInstalled) return std::nullopt;
   const char* folder = std::getenv("TEST_TMPDIR");
-  const std::string path = isa::cat(folder != nullptr ? folder : "/tmp", "/optimized.s");
+  const std::string path = cat(folder != nullptr ? folder : "/tmp", "/optimized.s");
   std::ofstream(path) << text;
-  const bool assembles = succeeds(
-      isa::cat("llvm-mc-22 -triple=amdgcn -filetype=null -mcpu=", target.chip->name,
-               " -mattr=+wavefrontsize", target.wave_size, " '", path, "' 2>'", path, ".log'"));
+  const bool assembles =
+      succeeds(cat("llvm-mc-22 -triple=amdgcn -filetype=null -mcpu=", target.chip->name,
+                   " -mattr=+wavefrontsize", target.wave_size, " '", path, "' 2>'", path, ".log'"));
   return assembles ? "" : "llvm-mc failed: " + read_file(path + ".log");
 }
 

@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "isa/syntax.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::test {
 namespace {
@@ -47,7 +47,7 @@ uint32_t hash(uint64_t address) {
 
 class Interpreter {
  public:
-  Interpreter(const isa::Program& program, WaveState& state, const Arithmetic& arithmetic)
+  Interpreter(const Program& program, WaveState& state, const Arithmetic& arithmetic)
       : program_(program),
         state_(state),
         arithmetic_(arithmetic),
@@ -322,7 +322,7 @@ class Interpreter {
     }
   }
 
-  const isa::Program& program_;
+  const Program& program_;
   WaveState& state_;
   const Arithmetic& arithmetic_;
   int lanes_;
@@ -334,7 +334,7 @@ class Interpreter {
 
 }  // namespace
 
-WaveState interpret(const isa::Program& program, WaveState state, const Arithmetic& arithmetic) {
+WaveState interpret(const Program& program, WaveState state, const Arithmetic& arithmetic) {
   Interpreter(program, state, arithmetic).run();
   return state;
 }
@@ -349,7 +349,7 @@ std::string difference(const WaveState& before, const WaveState& after) {
   }
   for (uint16_t number = 0; number < reg::kAgpr0 && !before.ended; ++number) {
     if (before.registers[number] != after.registers[number]) {
-      return isa::cat(isa::name_of({number, 1}), " differs");
+      return cat(isa::name_of({number, 1}), " differs");
     }
   }
   return "";

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/program.h"
+#include "program/program.h"
 #include "tests/opt/arithmetic.h"
 
 namespace wavesim::test {
@@ -31,7 +31,7 @@ struct WaveState {
 };
 
 // A load lands as late as the waits allow. Throws on an instruction that it does not know.
-WaveState interpret(const isa::Program& program, WaveState state, const Arithmetic& arithmetic);
+WaveState interpret(const Program& program, WaveState state, const Arithmetic& arithmetic);
 
 // What a later program or another wave could tell apart; empty if nothing.
 std::string difference(const WaveState& before, const WaveState& after);

@@ -1,16 +1,16 @@
 // What the reader has pinned stays as it is written, whatever rewrites the code around it.
 #include <gtest/gtest.h>
 
+#include "asm/program_builder.h"
 #include "hazards/needless.h"
 #include "hazards/table.h"
-#include "isa/program_builder.h"
 #include "tests/opt/harness.h"
 
 namespace wavesim::test {
 namespace {
 
-isa::Program with_pinned(const std::string& text, std::initializer_list<isa::Index> pinned) {
-  isa::Program program = isa::assemble(text, isa::parse_target("gfx900"));
+Program with_pinned(const std::string& text, std::initializer_list<isa::Index> pinned) {
+  Program program = assembly::assemble(text, isa::parse_target("gfx900"));
   for (const isa::Index at : pinned) program.places[at].pinned = true;
   return program;
 }
@@ -25,14 +25,14 @@ TEST(Pinned, GetsNewPaddingBesideIt) {
 }
 
 TEST(Pinned, IsNotTrimmed) {
-  const isa::Program program = with_pinned("s_nop 1\ns_nop 2\ns_waitcnt 0\ns_endpgm\n", {1, 2});
-  isa::Draft draft(program);
-  hazards::trim(draft, hazards::Rulebook(hazards::load_table("default"), program.target));
-  EXPECT_EQ(text_of(draft.program()), "s_nop 2\ns_waitcnt 0\ns_endpgm\n");
+  const Program program = with_pinned("s_nop 1\ns_nop 2\ns_waitcnt 0\ns_endpgm\n", {1, 2});
+  EditList edit_list(program);
+  hazards::trim(edit_list, hazards::Rulebook(hazards::load_table("default"), program.target));
+  EXPECT_EQ(text_of(edit_list.program()), "s_nop 2\ns_waitcnt 0\ns_endpgm\n");
 }
 
 TEST(Pinned, StopsOnlyTheRewritesThatWouldTouchIt) {
-  const isa::Program program = with_pinned("v_mov_b32 v0, 0\nv_mov_b32 v1, 0\ns_endpgm\n", {1});
+  const Program program = with_pinned("v_mov_b32 v0, 0\nv_mov_b32 v1, 0\ns_endpgm\n", {1});
   EXPECT_EQ(text_of(optimized(program, {}).program), "v_mov_b32 v1, 0\ns_endpgm\n");
 }
 
@@ -45,7 +45,7 @@ TEST(Pinned, WaitMayHaveAnotherLimitSoNoMergeChangesItsCount) {
 
 TEST(PreloadEntry, KnowsNoValueFromTheCodeAboveIt) {
   const std::string text = "s_mov_b32 s2, 1\nv_add_u32 v1, s2, v0\nds_write_b32 v0, v1\ns_endpgm\n";
-  isa::Program program = with_pinned(text, {});
+  Program program = with_pinned(text, {});
   EXPECT_NE(text_of(optimized(program, {}).program), text);
   program.routines[0].preload_entry = 1;
   EXPECT_EQ(text_of(optimized(program, {}).program), text);

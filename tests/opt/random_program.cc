@@ -3,12 +3,11 @@
 #include <random>
 #include <vector>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::test {
 namespace {
 
-using isa::cat;
 using isa::Family;
 using Words = std::vector<std::string>;
 

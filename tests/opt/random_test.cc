@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <map>
 
-#include "isa/program_builder.h"
-#include "isa/text.h"
+#include "asm/program_builder.h"
+#include "support/text.h"
 #include "tests/opt/harness.h"
 #include "tests/opt/random_program.h"
 
@@ -39,7 +39,7 @@ opt::Options options_for(uint32_t seed) {
 // Labels are numbered afresh in each program.
 std::string with_own_labels(std::string text, uint32_t seed) {
   for (size_t at = text.find(".L"); at != std::string::npos; at = text.find(".L", at + 1)) {
-    text.insert(at + 2, isa::cat(seed, '_'));
+    text.insert(at + 2, cat(seed, '_'));
   }
   return text;
 }
@@ -50,7 +50,7 @@ struct Campaign {
   std::vector<std::string> failures;
 
   void run(const isa::Target& target, uint32_t seed) {
-    const isa::Program before = padded(isa::assemble(random_program(seed, target), target));
+    const Program before = padded(assembly::assemble(random_program(seed, target), target));
     const opt::Options options = options_for(seed);
     const Optimized after = optimized(before, options);
     for (const opt::Rewrite& rewrite : after.report.rewrites) ++rewrites[rewrite.rule];
@@ -58,8 +58,8 @@ struct Campaign {
     std::string fault = difference(before, after.program, options, seed / 4 + seed * 4);
     if (after.report.after.cycles > after.report.before.cycles) fault += " it is slower";
     if (fault.empty()) return;
-    failures.push_back(isa::cat(target.name(), " seed ", seed, ": ", fault, "\n", text_of(before),
-                                "\nbecame\n", text_of(after.program)));
+    failures.push_back(cat(target.name(), " seed ", seed, ": ", fault, "\n", text_of(before),
+                           "\nbecame\n", text_of(after.program)));
   }
 };
 
@@ -116,7 +116,8 @@ TEST(Interpreter, SeesWrongRewrites) {
   for (const auto& [before, after] : wrong) {
     bool is_seen = false;
     for (uint32_t seed = 0; seed < 64 && !is_seen; ++seed) {
-      is_seen = !difference(isa::assemble(before, target), isa::assemble(after, target), {}, seed)
+      is_seen = !difference(assembly::assemble(before, target), assembly::assemble(after, target),
+                            {}, seed)
                      .empty();
     }
     EXPECT_TRUE(is_seen) << before;

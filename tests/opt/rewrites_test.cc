@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "isa/program_builder.h"
-#include "isa/text.h"
+#include "asm/program_builder.h"
+#include "support/text.h"
 #include "tests/opt/harness.h"
 #include "tests/support/shared.h"
 
@@ -41,10 +41,10 @@ std::vector<Case> cases_of(std::string_view heading) {
   for (const char c : heading.substr(2))
     c == '|' ? (void)fields.emplace_back() : fields.back().push_back(c);
   fields.resize(5);
-  for (std::string& field : fields) field = isa::trim(field);
+  for (std::string& field : fields) field = trim(field);
   std::vector<Case> cases;
-  for (const std::string_view target : isa::split(fields[1], ' ')) {
-    cases.push_back({isa::cat(heading, " on ", target), fields[0], isa::parse_target(target),
+  for (const std::string_view target : split(fields[1], ' ')) {
+    cases.push_back({cat(heading, " on ", target), fields[0], isa::parse_target(target),
                      options_of(fields[2]), fields[3], fields[4] == "opaque"});
   }
   return cases;
@@ -54,12 +54,12 @@ std::vector<Case> read_cases() {
   const std::string text = read_file("tests/opt/rewrites.txt");
   std::vector<Case> cases;
   size_t first = 0;
-  for (const std::string_view line : isa::split(text, '\n')) {
+  for (const std::string_view line : split(text, '\n')) {
     if (line.starts_with("==")) {
       first = cases.size();
       for (Case& added : cases_of(line)) cases.push_back(std::move(added));
     } else if (line[0] != '#') {
-      const std::string code = isa::cat(line.substr(line[1] == ' ' ? 2 : 0), '\n');
+      const std::string code = cat(line.substr(line[1] == ' ' ? 2 : 0), '\n');
       for (size_t i = first; i < cases.size(); ++i) {
         if (line[0] != '+') cases[i].before += code;
         if (line[0] != '-') cases[i].after += code;
@@ -82,9 +82,9 @@ void expect_reported(const Case& wanted, const opt::Report& report) {
 TEST(Rewrites, GiveTheExpectedTextAndTheSameResults) {
   for (const Case& wanted : kCases) {
     SCOPED_TRACE(wanted.heading + "\n" + wanted.before);
-    const isa::Program before = isa::assemble(wanted.before, wanted.target);
+    const Program before = assembly::assemble(wanted.before, wanted.target);
     const Optimized after = optimized(before, wanted.options);
-    const isa::Program expected = isa::assemble(wanted.after, wanted.target);
+    const Program expected = assembly::assemble(wanted.after, wanted.target);
     EXPECT_EQ(text_of(after.program), text_of(expected));
     expect_reported(wanted, after.report);
     for (uint32_t seed = 0; seed < 4 && !wanted.is_opaque; ++seed) {

@@ -40,7 +40,7 @@ class OutputTest(ScratchTest):
         self.refuse("known.json", "check", "d", "--baseline=known.json", "-o")
         for option in ("--html", "--perfetto", "--save-trace"):
             self.refuse("m.json", "run", "one.s", "--target=gfx942", "--machine=m.json", option)
-        shutil.copytree(ROOT / "tests/replay/logs/att_empty", self.folder / "att")
+        shutil.copytree(ROOT / "tests/traces/logs/att_empty", self.folder / "att")
         self.refuse("att/code.json", "run", "att", "--target=gfx942", "--save-trace=t", "--html")
         self.expect(2, "bash", "-c", "wavesim fix - --diff -o d/k.s < d/k.s")
 

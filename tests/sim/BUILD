@@ -9,11 +9,10 @@ cc_test(
         "//tests/cases:rules",
     ],
     deps = [
-        "//isa",
+        "//asm",
         "//sim",
         "//tests/support",
         "//tools/deps:gtest",
         "//tools/deps:json",
-        "//traces",
     ],
 )

@@ -6,16 +6,15 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "isa/program_builder.h"
-#include "isa/text.h"
+#include "asm/load.h"
+#include "asm/program_builder.h"
 #include "sim/explorer.h"
+#include "support/text.h"
 #include "tests/support/shared.h"
-#include "traces/load.h"
 
 namespace wavesim::sim {
 namespace {
 
-using isa::cat;
 using Json = nlohmann::json;
 
 TEST(MachineFile, EveryBuiltInMachineIsValidAndReadsBack) {
@@ -37,7 +36,7 @@ TEST(MachineFile, ItsFiguresDecide) {
                 {"name": "out", "instructions": "salu", "operands": "writes", "last": 9}]})",
       "m.json", target);
   const auto findings =
-      explore(isa::assemble("s_mov_b32 s0, 0\ns_mov_b32 s1, s0", target), machine).findings;
+      explore(assembly::assemble("s_mov_b32 s0, 0\ns_mov_b32 s1, s0", target), machine).findings;
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0].rule, "out/in");
   EXPECT_EQ(findings[0].required, 7);
@@ -78,7 +77,7 @@ TEST(MachineFile, AWrongFieldGetsAMessageThatNamesTheRow) {
     try {
       read_machine(text, "m.json", isa::parse_target("gfx900"));
       ADD_FAILURE() << "took " << text;
-    } catch (const isa::InputError& error) {
+    } catch (const InputError& error) {
       EXPECT_NE(std::string_view(error.what()).find(message), std::string_view::npos)
           << error.what();
     }
@@ -90,14 +89,14 @@ TEST(MachineFile, OneFromTheFirstReleaseLoadsAndDecides) {
   const Machine machine =
       read_machine(test::read_file("tests/sim/first_release_gfx942.json"), "m.json", target);
   // That release padded after every packed instruction.
-  const isa::Program program = isa::assemble("v_pk_add_f16 v0, v1, v2\nv_mov_b32 v3, v0", target);
+  const Program program = assembly::assemble("v_pk_add_f16 v0, v1, v2\nv_mov_b32 v3, v0", target);
   EXPECT_EQ(explore(program, machine).findings.size(), 1U);
   EXPECT_EQ(explore(program, built_in_machine(target)).findings.size(), 0U);
 }
 
 // The severity of each line that has a finding, and the line marked as the hazard.
 struct CaseResult {
-  std::map<int64_t, isa::Severity> flagged;
+  std::map<int64_t, Severity> flagged;
   std::set<int64_t> marked;
 
   explicit CaseResult(const std::string& path) {
@@ -108,9 +107,9 @@ struct CaseResult {
     constexpr std::string_view kTag = "; target: ";
     const size_t name = text.find(kTag) + kTag.size();
     const isa::Target target = isa::parse_target(text.substr(name, text.find('\n', name) - name));
-    const isa::Program program = traces::load_text(text, path, {.target = target}).program;
-    for (const isa::Finding& finding : explore(program, built_in_machine(target)).findings) {
-      isa::Severity& worst = flagged[program.places[finding.consumer].line];
+    const Program program = assembly::load_text(text, path, {.target = target}).program;
+    for (const Finding& finding : explore(program, built_in_machine(target)).findings) {
+      Severity& worst = flagged[program.places[finding.consumer].line];
       worst = std::max(worst, finding.severity);
     }
   }
@@ -122,11 +121,11 @@ struct CaseResult {
 
 TEST(BugReports, TheMarkedLineIsFlaggedAndTheCureIsClean) {
   const std::string index = test::read_file("tests/cases/reports/index.tsv");
-  const std::vector<std::string_view> rows = isa::split(index, '\n');
+  const std::vector<std::string_view> rows = split(index, '\n');
   ASSERT_GT(rows.size(), 30U);
   for (const std::string_view row : std::span(rows).subspan(1)) {
     for (const std::string_view form : {".bad.s", ".ok.s"}) {
-      const std::string path = cat("tests/cases/reports/", isa::split(row, '\t')[0], form);
+      const std::string path = cat("tests/cases/reports/", split(row, '\t')[0], form);
       EXPECT_TRUE(CaseResult(path).flags_the_marked_line()) << path;
     }
   }
@@ -134,10 +133,10 @@ TEST(BugReports, TheMarkedLineIsFlaggedAndTheCureIsClean) {
 
 TEST(RuleCases, TheMarkedLineGetsTheSeverityThatIsDue) {
   const std::string index = test::read_file("tests/cases/rules/index.tsv");
-  const std::vector<std::string_view> rows = isa::split(index, '\n');
+  const std::vector<std::string_view> rows = split(index, '\n');
   ASSERT_GT(rows.size(), 40U);
   for (const std::string_view row : std::span(rows).subspan(1)) {
-    const std::vector<std::string_view> fields = isa::split(row, '\t');
+    const std::vector<std::string_view> fields = split(row, '\t');
     const std::string path = cat("tests/cases/rules/", fields[0]);
     CaseResult bad(path + ".bad.s");
     ASSERT_EQ(bad.marked.size(), 1U) << path;
@@ -147,7 +146,7 @@ TEST(RuleCases, TheMarkedLineGetsTheSeverityThatIsDue) {
   EXPECT_TRUE(CaseResult("tests/cases/rules/packed_high.ok.s").flagged.empty());
   for (const std::string_view name : {"accumulator_already_replaced", "flat_without_lgkmcnt"}) {
     for (const auto& [line, severity] : CaseResult(cat("tests/cases/rules/", name, ".s")).flagged) {
-      EXPECT_NE(severity, isa::Severity::error) << name << ':' << line;
+      EXPECT_NE(severity, Severity::error) << name << ':' << line;
     }
   }
 }
@@ -166,9 +165,9 @@ const std::set<std::string, std::less<>> kUnderPadded = {
 
 class LlcCases {
  public:
-  void read(const std::string& path, isa::Scope scope) {
+  void read(const std::string& path, Scope scope) {
     const std::string text = test::read_file(path);
-    for (const std::string_view line : isa::split(text, '\n')) judge(Json::parse(line), scope);
+    for (const std::string_view line : split(text, '\n')) judge(Json::parse(line), scope);
   }
 
   void expect_agreement(double share) const {
@@ -185,7 +184,7 @@ class LlcCases {
     int agreed = 0;
   };
 
-  void judge(const Json& one, isa::Scope scope) {
+  void judge(const Json& one, Scope scope) {
     const std::string name = one["name"];
     const auto has = [&](const char* feature) {
       return std::ranges::count(one["features"], Json(feature)) != 0;
@@ -197,17 +196,16 @@ class LlcCases {
       explorers_.emplace(target.chip, built_in_machine(target));
 
     const auto findings_in = [&](const char* form) {
-      const isa::Program program =
-          isa::assemble(isa::join(one[form], "\n"), target,
-                        one.contains("cc") ? isa::Entry::kernel : isa::Entry::function);
+      const Program program = assembly::assemble(
+          join(one[form], "\n"), target, one.contains("cc") ? Entry::kernel : Entry::function);
       return explorers_.at(target.chip).explore(program, {.scope = scope}).findings;
     };
     Score& score = groups_[target.is_rdna() ? "RDNA" : target.is_cdna() ? "CDNA" : "GCN"];
     ++score.cases;
     score.agreed += findings_in("before").empty() == (one["before"] == one["after"]) ? 1 : 0;
     if (kUnderPadded.contains(name)) return;
-    for (const isa::Finding& finding : findings_in("after")) {
-      EXPECT_NE(finding.severity, isa::Severity::error)
+    for (const Finding& finding : findings_in("after")) {
+      EXPECT_NE(finding.severity, Severity::error)
           << name << ' ' << target.name() << ' ' << finding.rule;
     }
   }
@@ -216,7 +214,7 @@ class LlcCases {
   std::map<std::string, Score> groups_;
 };
 
-constexpr isa::Scope kSpacing = {.counters = false};
+constexpr Scope kSpacing = {.counters = false};
 
 TEST(Llc, OwnCasesGetItsVerdict) {
   LlcCases cases;

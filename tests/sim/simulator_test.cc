@@ -4,27 +4,23 @@
 #include <string>
 #include <vector>
 
-#include "isa/program_builder.h"
-#include "isa/text.h"
+#include "asm/program_builder.h"
 #include "sim/explorer.h"
 #include "sim/tracker.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
 
-using isa::cat;
-using isa::Severity;
-
 // Statements are separated by `|`. A target that ends in "/64" runs in wave64.
-isa::Program program_of(std::string_view target_name, std::string code,
-                        isa::Entry entry = isa::Entry::kernel) {
+Program program_of(std::string_view target_name, std::string code, Entry entry = Entry::kernel) {
   isa::Target target = isa::parse_target(target_name.substr(0, target_name.find('/')));
   if (target_name.ends_with("/64")) target.wave_size = 64;
   std::ranges::replace(code, '|', '\n');
-  return isa::assemble(std::move(code), target, entry);
+  return assembly::assemble(std::move(code), target, entry);
 }
 
-Exploration run(const isa::Program& program, const ExploreOptions& options = {}) {
+Exploration run(const Program& program, const ExploreOptions& options = {}) {
   return explore(program, built_in_machine(program.target), options);
 }
 
@@ -204,10 +200,10 @@ std::vector<Story> stories() {
 TEST(Simulator, FollowsQueuesAndErrata) {
   for (const Story& story : stories()) {
     std::vector<std::string> found;
-    for (const isa::Finding& finding : run(program_of(story.target, story.code)).findings) {
-      found.push_back(cat(isa::name_of(finding.severity), ' ', finding.rule));
+    for (const Finding& finding : run(program_of(story.target, story.code)).findings) {
+      found.push_back(cat(name_of(finding.severity), ' ', finding.rule));
     }
-    EXPECT_EQ(isa::join(found, ", "), story.findings) << story.target << ": " << story.code;
+    EXPECT_EQ(join(found, ", "), story.findings) << story.target << ": " << story.code;
   }
 }
 
@@ -218,7 +214,7 @@ constexpr std::string_view kDiamond =
 TEST(Explorer, ReportsTheShortestPath) {
   const auto findings = run(program_of("gfx900", std::string(kDiamond))).findings;
   ASSERT_EQ(findings.size(), 1U);
-  EXPECT_EQ(findings[0].kind, isa::HazardKind::raw);
+  EXPECT_EQ(findings[0].kind, HazardKind::raw);
   EXPECT_EQ(isa::name_of(findings[0].registers), "s4");
   EXPECT_EQ(findings[0].actual, 2);
   EXPECT_EQ(findings[0].path, std::vector<isa::Index>{1});
@@ -245,7 +241,7 @@ TEST(Explorer, StaysLinearInBranchesLoopsAndLoads) {
                 ", v[60:61], off|S", i, ":|v_mov_b32 v70, 0|");
   }
   for (int i = kLoops; i-- > 0;) code += cat("s_cbranch_scc1 L", i, '|');
-  const isa::Program program = program_of("gfx900", code + "s_endpgm");
+  const Program program = program_of("gfx900", code + "s_endpgm");
   const Exploration result = run(program);
   EXPECT_TRUE(result.complete());
   EXPECT_TRUE(result.findings.empty());
@@ -259,7 +255,7 @@ TEST(Explorer, SaysWhereItsBudgetRanOut) {
 }
 
 TEST(Explorer, KeepsToTheScopeAndTheSelectedRoutines) {
-  isa::Program program =
+  Program program =
       program_of("gfx900", "ds_read_b32 v0, v8|s_mov_b32 m0, 0|s_sendmsg 1|v_mov_b32 v1, v0");
   EXPECT_EQ(run(program).findings.size(), 2U);
   EXPECT_EQ(run(program, {.scope = {.counters = false}}).findings.at(0).consumer, 2U);
@@ -271,15 +267,14 @@ TEST(Explorer, KeepsToTheScopeAndTheSelectedRoutines) {
 TEST(Explorer, OnlyWarnsOfWhatCrossesAReturn) {
   const auto findings =
       run(program_of("gfx942", cat("s_waitcnt 0|", kMfma8, "|s_setpc_b64 s[30:31]"),
-                     isa::Entry::function))
+                     Entry::function))
           .findings;
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0].severity, Severity::warning);
 }
 
 TEST(Tracker, FollowsEachMemberOfAGenericTarget) {
-  const isa::Program program =
-      program_of("gfx9-4-generic", cat(kMfma8, "|s_nop 10|v_mov_b32 v30, v15"));
+  const Program program = program_of("gfx9-4-generic", cat(kMfma8, "|s_nop 10|v_mov_b32 v30, v15"));
   Tracker tracker(program, built_in_machine(program.target));
   for (const isa::Index at : {0, 1, 2}) tracker.issue(at);
   ASSERT_EQ(tracker.findings().size(), 1U);
@@ -287,7 +282,7 @@ TEST(Tracker, FollowsEachMemberOfAGenericTarget) {
 }
 
 TEST(Tracker, FindsOnlyWhatHappensOnItsPath) {
-  const isa::Program program = program_of("gfx900", std::string(kDiamond));
+  const Program program = program_of("gfx900", std::string(kDiamond));
   Tracker tracker(program, built_in_machine(program.target));
   for (const isa::Index at : {0, 1, 2, 3, 5}) tracker.issue(at);
   tracker.issue(0);

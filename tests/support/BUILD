@@ -4,5 +4,5 @@ cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     visibility = ["//tests:__subpackages__"],
-    deps = ["//isa"],
+    deps = ["//support"],
 )

@@ -3,7 +3,7 @@ cc_test(
     size = "small",
     srcs = ["clock_test.cc"],
     deps = [
-        "//isa",
+        "//asm:builder",
         "//sim/timing",
         "//tools/deps:gtest",
     ],

@@ -4,14 +4,12 @@
 
 #include <random>
 
-#include "isa/program_builder.h"
+#include "asm/program_builder.h"
 #include "sim/timing/estimate.h"
 #include "sim/timing/route.h"
 
 namespace wavesim::sim::timing {
 namespace {
-
-using isa::cat;
 
 struct Recorder : Listener {
   std::map<WaveId, std::vector<Issue>> waves;
@@ -21,7 +19,7 @@ struct Recorder : Listener {
 
 std::map<WaveId, std::vector<Issue>> run(const std::string& target, const std::string& text,
                                          const std::vector<Launch>& launches = {{}}) {
-  const isa::Program program = isa::assemble(text, isa::parse_target(target));
+  const Program program = assembly::assemble(text, isa::parse_target(target));
   const Figures figures = built_in_figures(program.target);
   const Loops loops(program);
   const Steering steering;
@@ -211,8 +209,8 @@ TEST(Estimate, AWaitBeforeTheEndCostsNothing) {
   for (const char* chip : {"gfx900", "gfx942", "gfx1100"}) {
     const isa::Target target = isa::parse_target(chip);
     const auto cycles = [&](const char* rest) {
-      const isa::Program program =
-          isa::assemble(cat("global_load_dword v2, v[0:1], off\n", rest), target);
+      const Program program =
+          assembly::assemble(cat("global_load_dword v2, v[0:1], off\n", rest), target);
       return estimate_cycles(program.code, target, built_in_figures(target));
     };
     EXPECT_EQ(cycles("s_waitcnt vmcnt(0)\ns_endpgm"), cycles("s_endpgm")) << chip;

@@ -5,12 +5,11 @@ cc_test(
     data = ["memory_model.cl"],
     deps = [
         "//api:check",
+        "//asm",
         "//hazards",
-        "//isa",
         "//tests/cli:invoke",
         "//tests/support",
         "//tools/deps:gtest",
-        "//traces",
         "//verify",
     ],
 )

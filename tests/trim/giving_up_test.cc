@@ -1,10 +1,10 @@
 // The trimmer reaches a result wherever it can, and says so where it does not.
 #include <gtest/gtest.h>
 
+#include "asm/program_builder.h"
 #include "hazards/inserter.h"
 #include "hazards/needless.h"
 #include "hazards/table.h"
-#include "isa/program_builder.h"
 #include "tests/cli/invoke.h"
 #include "verify/random_program.h"
 
@@ -22,16 +22,16 @@ TEST(GivingUp, IsNotedForAKernelThatWasNotReadWhole) {
 }
 
 TEST(GivingUp, NamesItsPlaceInTheTrimmedProgram) {
-  isa::Program program =
-      isa::assemble("s_nop 3\ns_endpgm\ns_nop 4\ns_endpgm\n", isa::parse_target("gfx900"));
+  Program program =
+      assembly::assemble("s_nop 3\ns_endpgm\ns_nop 4\ns_endpgm\n", isa::parse_target("gfx900"));
   program.routines = {{.end = 2, .wave_size = 64}, {.first = 2, .end = 4, .wave_size = 64}};
   program.places[2].pinned = program.places[3].pinned = true;
-  isa::Draft draft(program);
-  const std::vector<isa::Finding> notes =
-      hazards::trim(draft, hazards::Rulebook(hazards::load_table("default"), program.target));
-  ASSERT_EQ(draft.program().size(), 3U);
+  EditList edit_list(program);
+  const std::vector<Finding> notes =
+      hazards::trim(edit_list, hazards::Rulebook(hazards::load_table("default"), program.target));
+  ASSERT_EQ(edit_list.program().size(), 3U);
   ASSERT_EQ(notes.size(), 1U);
-  EXPECT_EQ(draft.program().places[notes[0].consumer].text, "s_nop 4");
+  EXPECT_EQ(edit_list.program().places[notes[0].consumer].text, "s_nop 4");
 }
 
 TEST(GivingUp, DoesNotHappenOnRandomPrograms) {
@@ -40,12 +40,12 @@ TEST(GivingUp, DoesNotHappenOnRandomPrograms) {
     const hazards::Rulebook rulebook(hazards::load_table("default"), target);
     const verify::ProgramGenerator generator(target);
     for (int seed = 0; seed < 60; ++seed) {
-      const isa::Program program = isa::assemble(generator.generate(seed, 80), target);
-      isa::Draft draft(program);
-      hazards::pad(draft, rulebook);
-      for (const isa::Finding& note : hazards::trim(draft, rulebook)) {
+      const Program program = assembly::assemble(generator.generate(seed, 80), target);
+      EditList edit_list(program);
+      hazards::pad(edit_list, rulebook);
+      for (const Finding& note : hazards::trim(edit_list, rulebook)) {
         ADD_FAILURE() << chip << " seed " << seed << ": " << note.message << ": "
-                      << draft.program().places[note.consumer].text;
+                      << edit_list.program().places[note.consumer].text;
       }
     }
   }

@@ -7,16 +7,14 @@
 #include <set>
 #include <sstream>
 
-#include "isa/error.h"
-#include "isa/text.h"
+#include "asm/tool.h"
+#include "support/error.h"
+#include "support/text.h"
 #include "tests/cli/invoke.h"
 #include "tests/support/shared.h"
-#include "traces/tool.h"
 
 namespace wavesim::test {
 namespace {
-
-using isa::cat;
 
 bool has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 
@@ -44,7 +42,7 @@ std::vector<std::string> drained_by(const std::vector<std::string>& words) {
     if (word.ends_with("cnt(0)") || has(word, "vm_vsrc(0)")) counters.push_back(word);
   }
   if (words.back() != "0x0") return counters;
-  for (const std::string_view part : isa::split(words[0], '_')) {
+  for (const std::string_view part : split(words[0], '_')) {
     if (part.ends_with("cnt") && part != "waitcnt") counters.emplace_back(part);
   }
   return counters;
@@ -55,7 +53,7 @@ std::set<std::string> full_waits_in(const std::string& assembly) {
   std::set<std::string> waits;
   std::string kernel;
   int traffic = 0;
-  for (const std::string_view line : isa::split(assembly, '\n')) {
+  for (const std::string_view line : split(assembly, '\n')) {
     std::istringstream stream{std::string(line.substr(0, line.find(';')))};
     const std::vector<std::string> words(std::istream_iterator<std::string>(stream), {});
     if (words.empty() || words[0].starts_with('.')) continue;
@@ -94,7 +92,7 @@ TEST(MemoryModelJudge, SeesAWaitGoLoosenOrBeCrossed) {
 class MemoryModel : public testing::TestWithParam<std::string> {};
 
 TEST_P(MemoryModel, KeepsEveryWaitThroughTrimAndOpt) {
-  const std::vector<std::string_view> parts = isa::split(GetParam(), '_');
+  const std::vector<std::string_view> parts = split(GetParam(), '_');
   std::vector<std::string> arguments = {"-x",
                                         "cl",
                                         "-cl-std=CL2.0",
@@ -109,11 +107,11 @@ TEST_P(MemoryModel, KeepsEveryWaitThroughTrimAndOpt) {
                                         cat("-mcpu=", parts[0])};
   if (parts.size() > 1) arguments.push_back(cat("-m", parts[1]));
   const std::string source = "tests/trim/memory_model.cl";
-  const traces::LoadOptions options;
-  traces::ToolRun clang;
+  const assembly::LoadOptions options;
+  assembly::ToolRun clang;
   try {
-    clang = traces::Tools(source, options).run("clang", arguments, read_file(source));
-  } catch (const isa::InputError& error) {
+    clang = assembly::Tools(source, options).run("clang", arguments, read_file(source));
+  } catch (const InputError& error) {
     GTEST_SKIP() << error.what();
   }
   ASSERT_TRUE(clang.succeeded) << clang.errors;

@@ -1,15 +1,14 @@
-#include "api/check/cycles_saved.h"
-
 #include <gtest/gtest.h>
 
+#include "api/check/cycles_saved.h"
+#include "asm/program_builder.h"
 #include "hazards/table.h"
-#include "isa/program_builder.h"
 
 namespace wavesim::test {
 namespace {
 
 TEST(Savings, LeaveOutWhatTheEndOfTheWaveWaitsFor) {
-  const isa::Program program = isa::assemble(
+  const Program program = assembly::assemble(
       "global_load_dword v2, v[0:1], off\ns_waitcnt vmcnt(0)\nv_mov_b32 v3, 0\ns_endpgm\n",
       isa::parse_target("gfx942"));
   const std::vector<hazards::Needless> needless = hazards::find_needless(

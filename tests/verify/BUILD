@@ -3,14 +3,13 @@ cc_test(
     size = "medium",
     srcs = glob(["*_test.cc"]),
     deps = [
+        "//asm",
         "//hazards",
-        "//isa",
         "//sim",
         "//tests/cli:invoke",
         "//tests/support",
         "//tools/deps:gtest",
         "//tools/deps:json",
-        "//traces",
         "//verify",
     ],
 )

@@ -6,16 +6,15 @@
 #include <set>
 
 #include "hazards/table.h"
-#include "isa/text.h"
+#include "support/process.h"
+#include "support/text.h"
 #include "tests/cli/invoke.h"
 #include "tests/support/shared.h"
-#include "traces/process.h"
 #include "verify/mutation.h"
 
 namespace wavesim::verify {
 namespace {
 
-using isa::cat;
 using test::invoke;
 using Json = nlohmann::json;
 
@@ -90,8 +89,7 @@ TEST(VerifyTable, ShowsAShortRowInCellsProbesAndRandomPrograms) {
   EXPECT_EQ(report["cells"]["unsafe"], unsafe);
 
   const Json& example = report["random"]["counterexamples"].at(0);
-  EXPECT_LE(isa::split(example["program"].get<std::string>(), '\n').size(), 7U)
-      << example["program"];
+  EXPECT_LE(split(example["program"].get<std::string>(), '\n').size(), 7U) << example["program"];
   EXPECT_EQ(invoke({"run", cat(folder, "/random-", example["seed"].get<int>(), ".s"), "--target",
                     "gfx600"})
                 .status,
@@ -125,8 +123,7 @@ TEST(Mutants, ASurvivorIsToldWhy) {
                 {.counters = false});
   std::vector<std::string> fates;
   for (const Mutant& mutant : mutate_table(matrix, table.rules)) {
-    fates.push_back(
-        cat(name_of(mutant.fate), ':', isa::join(mutant.hidden_by, ","), mutant.reason));
+    fates.push_back(cat(name_of(mutant.fate), ':', join(mutant.hidden_by, ","), mutant.reason));
   }
   const std::vector<std::string> expected = {
       "hidden:strict (row 2)",
@@ -149,7 +146,7 @@ TEST(VerifyTable, TakesBackTheMachineThatItPrints) {
 
 std::string on_the_path(std::string_view tool) {
   const char* path = std::getenv("PATH");
-  for (const std::string_view folder : isa::split(path != nullptr ? path : "", ':')) {
+  for (const std::string_view folder : split(path != nullptr ? path : "", ':')) {
     if (std::ifstream(cat(folder, '/', tool))) return cat(folder, '/', tool);
   }
   return "";
@@ -163,7 +160,7 @@ TEST(VerifyTable, ThePageOpensAProbeInABrowser) {
                                .out;
   const std::string click = R"(<script>document.getElementById("data").remove();
       document.querySelector("button.unsafe").click();</script>)";
-  const traces::Exit exit = traces::run_process(
+  const Exit exit = run_process(
       {chromium, "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
        "--user-data-dir=" + test::scratch_path("profile"), "--dump-dom",
        "file://" + test::scratch_file("page.html", page + click)},

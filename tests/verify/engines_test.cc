@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
+#include "asm/program_builder.h"
+#include "asm/tool.h"
 #include "hazards/inserter.h"
 #include "hazards/needless.h"
 #include "hazards/table.h"
-#include "isa/program_builder.h"
-#include "traces/tool.h"
 #include "verify/matrix.h"
 #include "verify/random_program.h"
 #include "verify/random_search.h"
@@ -30,8 +30,7 @@ class Engines : public testing::TestWithParam<const char*> {
 };
 
 bool has_error(const sim::Exploration& exploration) {
-  return std::ranges::count(exploration.findings, isa::Severity::error, &isa::Finding::severity) !=
-         0;
+  return std::ranges::count(exploration.findings, Severity::error, &Finding::severity) != 0;
 }
 
 TEST_P(Engines, NoCellIsUnsafe) {
@@ -46,26 +45,26 @@ TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {
   constexpr int kPrograms = 150;
   const ProgramGenerator generator(target);
   sim::Explorer explorer(machine);
-  const auto rules_found_in = [&](const isa::Program& program) {
+  const auto rules_found_in = [&](const Program& program) {
     std::string rules;
-    for (const isa::Finding& one : explorer.explore(program).findings) rules += one.rule + ' ';
+    for (const Finding& one : explorer.explore(program).findings) rules += one.rule + ' ';
     return rules;
   };
   int hazardous = 0;
   for (int seed = 0; seed < kPrograms; ++seed) {
-    const isa::Program program =
-        isa::assemble(generator.generate(seed), target, ProgramGenerator::entry_of(seed));
+    const Program program =
+        assembly::assemble(generator.generate(seed), target, ProgramGenerator::entry_of(seed));
     hazardous += has_error(explorer.explore(program)) ? 1 : 0;
 
-    isa::Draft draft(program);
-    hazards::pad(draft, rulebook);
-    const std::string padded = listing_of(draft.program());
-    ASSERT_EQ(rules_found_in(draft.program()), "") << "seed " << seed << '\n' << padded;
-    hazards::pad(draft, rulebook);
-    ASSERT_EQ(listing_of(draft.program()), padded) << "seed " << seed;
-    hazards::trim(draft, rulebook);
-    ASSERT_EQ(rules_found_in(draft.program()), "") << "seed " << seed << '\n'
-                                                   << listing_of(draft.program());
+    EditList edit_list(program);
+    hazards::pad(edit_list, rulebook);
+    const std::string padded = listing_of(edit_list.program());
+    ASSERT_EQ(rules_found_in(edit_list.program()), "") << "seed " << seed << '\n' << padded;
+    hazards::pad(edit_list, rulebook);
+    ASSERT_EQ(listing_of(edit_list.program()), padded) << "seed " << seed;
+    hazards::trim(edit_list, rulebook);
+    ASSERT_EQ(rules_found_in(edit_list.program()), "") << "seed " << seed << '\n'
+                                                       << listing_of(edit_list.program());
   }
   EXPECT_GT(hazardous, kPrograms / 2);
 }
@@ -78,11 +77,12 @@ TEST_P(Engines, LlvmAssemblesThePrototypesAndARandomProgram) {
     text += '\n';
   }
   const std::string name = "prototypes";
-  const traces::LoadOptions options;
-  traces::ToolRun run;
+  const assembly::LoadOptions options;
+  assembly::ToolRun run;
   try {
-    run = traces::Tools(name, options).run("llvm-mc", traces::assembler_arguments(target), text);
-  } catch (const isa::InputError& error) {
+    run =
+        assembly::Tools(name, options).run("llvm-mc", assembly::assembler_arguments(target), text);
+  } catch (const InputError& error) {
     GTEST_SKIP() << error.what();
   }
   EXPECT_TRUE(run.succeeded) << run.errors;

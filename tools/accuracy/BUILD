@@ -3,8 +3,8 @@ cc_binary(
     srcs = ["fit.cc"],
     deps = [
         "//api:run",
-        "//isa",
-        "//traces/replay",
+        "//asm",
+        "//traces",
     ],
 )
 

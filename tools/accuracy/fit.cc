@@ -17,8 +17,8 @@
 #include <vector>
 
 #include "api/run/trace.h"
-#include "isa/error.h"
-#include "traces/replay/read.h"
+#include "support/error.h"
+#include "traces/read.h"
 
 namespace wavesim {
 namespace {
@@ -178,18 +178,17 @@ Setting fit(const Samples& samples, const Sample* held_out) {
 
 std::unique_ptr<Sample> load(const std::string& word) {
   const size_t equals = word.find('=');
-  if (equals == std::string::npos) throw isa::InputError("expected TARGET=FOLDER, not " + word);
+  if (equals == std::string::npos) throw InputError("expected TARGET=FOLDER, not " + word);
   const std::string folder = word.substr(equals + 1);
-  auto trace = traces::replay::read_trace_folder(
-      folder, {.target = isa::parse_target(word.substr(0, equals))});
-  if (!trace || !trace->timed)
-    throw isa::InputError(folder, 0, "this is no folder with recorded times");
+  auto trace =
+      traces::read_trace_folder(folder, {.target = isa::parse_target(word.substr(0, equals))});
+  if (!trace || !trace->timed) throw InputError(folder, 0, "this is no folder with recorded times");
   return std::make_unique<Sample>(folder, std::move(*trace));
 }
 
 void run(std::vector<std::string> words) {
   const bool all_only = std::erase(words, "--all-only") != 0;
-  if (words.empty()) throw isa::InputError("usage: fit [--all-only] TARGET=FOLDER...");
+  if (words.empty()) throw InputError("usage: fit [--all-only] TARGET=FOLDER...");
   Samples samples;
   for (const std::string& word : words) samples.push_back(load(word));
 

@@ -7,14 +7,13 @@
 #include <tuple>
 
 #include "isa/target.h"
-#include "isa/text.h"
+#include "support/text.h"
 #include "tools/opcodes/llvm_assembler.h"
 #include "tools/opcodes/shapes.h"
 
 namespace wavesim::tools {
 namespace {
 
-using isa::cat;
 using isa::ChipSet;
 
 constexpr auto kEncodingNames = std::to_array<std::string_view>(
@@ -68,10 +67,10 @@ std::string spell(const std::vector<SlotShape>& slots) {
     std::vector<std::string> widths;
     widths.reserve(slot.widths.size());
     for (const int width : slot.widths) widths.push_back(cat(width));
-    words.push_back(cat(slot.role, ':', std::string(slot.kinds.begin(), slot.kinds.end()),
-                        isa::join(widths, ",")));
+    words.push_back(
+        cat(slot.role, ':', std::string(slot.kinds.begin(), slot.kinds.end()), join(widths, ",")));
   }
-  return isa::join(words, " ");
+  return join(words, " ");
 }
 
 // What one chip accepts. Shapes that differ only in the kinds and widths of operands are merged.
@@ -136,7 +135,7 @@ class TableWriter {
  public:
   void add(const ChipSurvey& survey, ChipSet chip) {
     for (const auto& [key, shape] : survey.shapes) {
-      const std::string implicit = isa::join({shape.implicit.begin(), shape.implicit.end()}, " ");
+      const std::string implicit = join({shape.implicit.begin(), shape.implicit.end()}, " ");
       forms_[{shape.mnemonic, shape.encoding, shape.size, spell(shape.slots), implicit}] |= chip;
     }
     for (const auto& alias : survey.aliases) aliases_[alias] |= chip;

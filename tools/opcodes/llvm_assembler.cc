@@ -20,7 +20,7 @@
 #include <map>
 #include <memory>
 
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::tools {
 namespace {
@@ -103,8 +103,7 @@ class Backend {
     registers_.reset(target_->createMCRegInfo(triple_));
     syntax_.reset(target_->createMCAsmInfo(*registers_, triple_, options_));
     opcodes_.reset(target_->createMCInstrInfo());
-    chip_.reset(
-        target_->createMCSubtargetInfo(triple_, chip, isa::cat("+wavefrontsize", wave_size)));
+    chip_.reset(target_->createMCSubtargetInfo(triple_, chip, cat("+wavefrontsize", wave_size)));
     printer_.reset(target_->createMCInstPrinter(triple_, 0, *syntax_, *opcodes_, *registers_));
   }
 
@@ -122,7 +121,7 @@ class Backend {
   std::vector<Outcome> assemble(const std::vector<std::string>& lines) {
     std::vector<Outcome> outcomes(lines.size());
     llvm::SourceMgr sources;
-    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(isa::join(lines, "\n")), {});
+    sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(join(lines, "\n")), {});
     llvm::MCContext context(triple_, syntax_.get(), registers_.get(), chip_.get(), &sources);
     context.setDiagnosticHandler([&](const llvm::SMDiagnostic& problem, auto&&...) {
       outcomes.at(problem.getLineNo() - 1).error = problem.getMessage();
@@ -153,7 +152,7 @@ class Backend {
     std::string text;
     llvm::raw_string_ostream out(text);
     printer_->printInst(&inst, 0, "", *chip_, out);
-    return std::string(isa::trim(text));
+    return std::string(trim(text));
   }
 
   // Reads names such as VGPR4_VGPR5 and VGPR4_LO16. Empty for all but numbered registers.
@@ -225,7 +224,7 @@ class Backend {
   std::set<std::string> names_of(llvm::ArrayRef<llvm::MCPhysReg> numbers) {
     std::set<std::string> names;
     for (const llvm::MCPhysReg number : numbers) {
-      const std::string name = isa::lowercase(registers_->getName(number));
+      const std::string name = lowercase(registers_->getName(number));
       if (name != "mode") names.insert(name == "flat_scr" ? "flat_scratch" : name);
     }
     return names;

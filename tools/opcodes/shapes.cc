@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "isa/syntax.h"
-#include "isa/text.h"
+#include "support/text.h"
 
 namespace wavesim::tools {
 namespace {
@@ -12,8 +12,8 @@ using isa::Argument;
 using isa::Encoding;
 
 bool is_named(const Shape& shape, std::string_view patterns) {
-  return std::ranges::any_of(isa::split(patterns, ' '), [&](std::string_view pattern) {
-    return isa::glob_matches(pattern, shape.mnemonic);
+  return std::ranges::any_of(split(patterns, ' '), [&](std::string_view pattern) {
+    return glob_matches(pattern, shape.mnemonic);
   });
 }
 
@@ -84,7 +84,7 @@ void name_alu_sources(Shape& shape) {
       continue;
     }
     if (source == 2 && accumulates) ++source;
-    slot->role = isa::cat("src", std::min(source++, 3));
+    slot->role = cat("src", std::min(source++, 3));
   }
 }
 

@@ -1,0 +1,287 @@
+#include "analysis/address_values.h"
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "isa/syntax.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace wavesim::analysis {
+namespace {
+
+using isa::Class;
+using isa::Index;
+using isa::Instruction;
+using isa::kNoIndex;
+using isa::Operand;
+using isa::RegisterRange;
+using isa::Role;
+
+using Kind = KnownValue::Kind;
+
+// Past these, a register counts as unknown. They end loops that keep adding to an address.
+constexpr size_t kMaxValues = 2048;
+constexpr size_t kMaxSums = 64;
+
+PossibleValues only(KnownValue value) { return {.known = {value}}; }
+PossibleValues anything() { return {.unknown = true}; }
+
+PossibleValues either(PossibleValues first, const PossibleValues& second) {
+  first.known.insert(first.known.end(), second.known.begin(), second.known.end());
+  first.inherited |= second.inherited;
+  first.unknown |= second.unknown;
+  return first;
+}
+
+int32_t wrapping_sum(int32_t first, int32_t second, int sign) {
+  return static_cast<int32_t>(first + (int64_t{sign} * second));
+}
+
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.' || c == '$';
+}
+
+std::vector<std::string_view> names_in(std::string_view expression) {
+  std::vector<std::string_view> names;
+  for (const auto* next = expression.begin(); next != expression.end();) {
+    const auto* start = std::find_if(next, expression.end(), is_name_character);
+    next = std::find_if_not(start, expression.end(), is_name_character);
+    if (start != next && (*start < '0' || *start > '9')) names.emplace_back(start, next);
+  }
+  return names;
+}
+
+// "f@rel32@lo+4" to "f+4".
+std::string without_relocation(std::string_view expression) {
+  const size_t start = std::min(expression.find('@'), expression.size());
+  const size_t end = std::min(expression.find_first_of("+-) ", start), expression.size());
+  return cat(expression.substr(0, start), expression.substr(end));
+}
+
+std::optional<int64_t> value_of(std::string_view expression, const isa::Symbols& symbols) {
+  try {
+    return isa::evaluate(expression, &symbols);
+  } catch (const InputError&) {
+    return std::nullopt;  // A real number or a special source: no distance in any case.
+  }
+}
+
+}  // namespace
+
+PossibleValues ScalarValues::get(uint16_t number) const {
+  if (number >= kRegisters) return anything();
+  PossibleValues values{.inherited = inherited_[number], .unknown = unknown_[number]};
+  for (const Fact& fact : std::ranges::equal_range(facts_, number, {}, &Fact::number)) {
+    values.known.push_back(fact.value);
+  }
+  return values;
+}
+
+void ScalarValues::set(uint16_t number, const PossibleValues& values) {
+  if (number >= kRegisters) return;
+  forget({number, 1});
+  inherited_[number] = values.inherited;
+  unknown_[number] = values.unknown;
+  if (values.known.empty()) return;
+  for (const KnownValue& value : values.known) facts_.push_back({number, value});
+  std::ranges::sort(facts_);
+  facts_.erase(std::unique(facts_.begin(), facts_.end()), facts_.end());
+}
+
+void ScalarValues::forget(RegisterRange range) {
+  if (range.first >= kRegisters) return;
+  for (int number = range.first; number < std::min<int>(range.end(), kRegisters); ++number) {
+    inherited_.reset(number);
+    unknown_.set(number);
+  }
+  std::erase_if(facts_, [range](const Fact& fact) { return range.overlaps({fact.number, 1}); });
+}
+
+bool ScalarValues::merge(const ScalarValues& other) {
+  const auto before = std::tuple(facts_.size(), inherited_, unknown_);
+  inherited_ |= other.inherited_;
+  unknown_ |= other.unknown_;
+  std::vector<Fact> added;
+  std::ranges::set_difference(other.facts_, facts_, std::back_inserter(added));
+  for (const Fact& fact : added) {
+    if (std::ranges::equal_range(facts_, fact.number, {}, &Fact::number).size() < kMaxValues) {
+      facts_.insert(std::ranges::lower_bound(facts_, fact), fact);
+    } else {
+      unknown_.set(fact.number);
+    }
+  }
+  return before != std::tuple(facts_.size(), inherited_, unknown_);
+}
+
+AddressArithmetic::AddressArithmetic(const Program& program, const CodeLayout& layout)
+    : program_(program), layout_(layout) {
+  static constexpr std::pair<Operation, std::string_view> kMnemonics[] = {
+      {Operation::move, "s_mov_b32 s_mov_b64"},
+      {Operation::conditional_move, "s_cmov_b32 s_cmov_b64"},
+      {Operation::select, "s_cselect_b32 s_cselect_b64"},
+      {Operation::add, "s_add_u32 s_add_i32 s_add_co_u32 s_add_co_i32 s_add_nc_u64"},
+      {Operation::subtract, "s_sub_u32 s_sub_i32 s_sub_co_u32 s_sub_co_i32 s_sub_nc_u64"},
+      // A long branch may test the sign of its distance, and subtract the magnitude of a negative
+      // one. Taking the magnitude for a negation makes both arms agree, whichever is the real one.
+      {Operation::negate, "s_abs_i32"},
+      {Operation::load, "s_load_dwordx2 s_load_b64"},
+  };
+  for (const auto& [operation, mnemonics] : kMnemonics) {
+    for (const std::string_view mnemonic : split(mnemonics, ' ')) {
+      if (const auto opcode = isa::find_opcode(mnemonic)) operations_.emplace(*opcode, operation);
+    }
+  }
+  for (const Label& label : program.labels) labels_.emplace(label.name, label.at);
+}
+
+void AddressArithmetic::execute(Index at, ScalarValues& values) {
+  const Instruction& instruction = program_.code[at];
+  std::optional<PossibleValues> result;
+  if (instruction.is_any({Class::getpc, Class::call})) {
+    result =
+        only({Kind::address, static_cast<int32_t>(layout_.offset_of(at) + instruction.size), at});
+  } else if (instruction.is(Class::readlane)) {
+    result = {.inherited = true};
+  } else if (instruction.is_any({Class::salu, Class::smem})) {
+    const auto operation = operations_.find(instruction.opcode);
+    if (operation != operations_.end()) result = result_of(operation->second, at, values);
+  }
+  for (const Operand& operand : instruction.operands()) {
+    if (!operand.is_write()) continue;
+    values.forget(operand.range());
+    if (result && !operand.implicit) values.set(operand.first, *result);
+  }
+}
+
+PossibleValues AddressArithmetic::result_of(Operation operation, Index at,
+                                            const ScalarValues& values) {
+  const Instruction& instruction = program_.code[at];
+  switch (operation) {
+    case Operation::move: return source(at, 0, values);
+    case Operation::conditional_move:
+      return either(source(at, 0, values), values.get(instruction.operand(Role::dst).first));
+    case Operation::select: return either(source(at, 0, values), source(at, 1, values));
+    case Operation::add: return sum(at, 1, values);
+    case Operation::subtract: return sum(at, -1, values);
+    case Operation::negate: {
+      PossibleValues result = source(at, 0, values);
+      for (KnownValue& value : result.known) value.bits = wrapping_sum(0, value.bits, -1);
+      return result;
+    }
+    case Operation::load: {  // From the global offset table, if the address is a symbol's.
+      const PossibleValues base = values.get(instruction.operand(Role::resource).first);
+      const bool is_symbol = base.known.size() == 1 && base.known[0].kind == Kind::outside;
+      return is_symbol ? base : anything();
+    }
+  }
+  return anything();
+}
+
+PossibleValues AddressArithmetic::sum(Index at, int sign, const ScalarValues& values) {
+  const PossibleValues left = source(at, 0, values);
+  const PossibleValues right = source(at, 1, values);
+  // Which value goes with which is not known, and a wrong pairing would invent a path.
+  const size_t pairs = left.known.size() * right.known.size();
+  if ((left.known.size() > 1 && right.known.size() > 1) || pairs > kMaxSums) return anything();
+
+  // A register that some path never sets is taken to be unused on that path.
+  PossibleValues result{.unknown = left.unknown || right.unknown || pairs == 0};
+  const Instruction& instruction = program_.code[at];
+  const bool reads_registers =
+      !instruction.operand(Role::src0).empty() || !instruction.operand(Role::src1).empty();
+  for (const KnownValue& first : left.known) {
+    for (const KnownValue& second : right.known) {
+      if (first.kind == Kind::outside || second.kind == Kind::outside) {
+        result.known.push_back({Kind::outside});
+      } else if (first.kind == Kind::address && second.kind == Kind::number) {
+        result.known.push_back(displace(first, second, sign));
+      } else if (first.kind == Kind::number && second.kind == Kind::address && sign > 0) {
+        result.known.push_back(displace(second, first, sign));
+      } else if (!reads_registers) {
+        result.known.push_back({Kind::number, wrapping_sum(first.bits, second.bits, sign),
+                                std::max(first.origin, second.origin)});
+      } else {
+        result.unknown = true;
+      }
+    }
+  }
+  return result;
+}
+
+KnownValue AddressArithmetic::displace(KnownValue address, KnownValue distance, int sign) {
+  const int32_t to = wrapping_sum(address.bits, distance.bits, sign);
+  if (distance.origin != kNoIndex) {
+    // An object file holds a literal zero where the linker is to put a distance.
+    if (distance.bits == 0 && program_.code[distance.origin].size > 4) return {Kind::outside};
+    pc_offsets_.push_back({distance.origin, address.bits, to});
+  }
+  return {Kind::address, to, address.origin};
+}
+
+PossibleValues AddressArithmetic::source(Index at, int position, const ScalarValues& values) {
+  const RegisterRange range = program_.code[at].operand(position == 0 ? Role::src0 : Role::src1);
+  if (!range.empty()) return values.get(range.first);
+  const std::vector<std::string_view> operands = split(program_.places[at].text, ',');
+  const size_t index = position + size_t{1};
+  return index < operands.size() ? immediate(at, operands[index]) : anything();
+}
+
+// A relocation against a function means its start. The addend only makes up for the bytes since
+// s_getpc_b64, and goes stale when someone adds or deletes a line there.
+std::optional<int32_t> AddressArithmetic::distance_to_function(Index at,
+                                                               std::string_view expression) const {
+  constexpr Index kReach = 8;
+  const auto label = labels_.find(expression.substr(0, expression.find_first_of("+-")));
+  if (label == labels_.end() || label->second == program_.size() ||
+      program_.routine_of(label->second).name != label->first)
+    return std::nullopt;
+  for (Index base = at; base > 0 && at - base < kReach; --base) {
+    if (program_.code[base - 1].is(Class::getpc))
+      return layout_.offset_of(label->second) - layout_.offset_of(base);
+  }
+  return std::nullopt;
+}
+
+PossibleValues AddressArithmetic::immediate(Index at, std::string_view text) {
+  if (text.starts_with("lit(")) text.remove_prefix(3);
+  if (text.find("@gotpcrel") != std::string_view::npos) return only({Kind::outside});
+  const bool is_relocated = text.find('@') != std::string_view::npos;
+  const std::string expression = without_relocation(text);
+
+  if (const auto distance = text.find("@rel32") != std::string_view::npos
+                                ? distance_to_function(at, expression)
+                                : std::nullopt) {
+    return only({Kind::number, *distance});
+  }
+
+  isa::Symbols labels;
+  isa::Symbols moved_labels;
+  for (const std::string_view name : names_in(expression)) {
+    const auto label = labels_.find(name);
+    if (label == labels_.end()) continue;
+    labels.emplace(name, layout_.offset_of(label->second));
+    moved_labels.emplace(name, layout_.offset_of(label->second) + 4);
+  }
+  std::optional<int64_t> value = value_of(expression, labels);
+  if (!value) {
+    if (is_relocated) return only({Kind::outside});
+    const Instruction& instruction = program_.code[at];  // It knows the symbols of .set.
+    const bool is_known = instruction.has_constant && text.end() == program_.places[at].text.end();
+    return is_known ? only({Kind::number, instruction.constant, at}) : anything();
+  }
+  // A label's own address, unlike a difference of two, is counted from the literal that holds it.
+  const bool is_address = value != value_of(expression, moved_labels);
+  if (is_address && text.find("@abs") != std::string_view::npos) {
+    return only({Kind::address, static_cast<int32_t>(*value)});
+  }
+  const auto base = static_cast<int32_t>(is_address ? layout_.offset_of(at) + 4 : 0);
+  return only({Kind::number, wrapping_sum(static_cast<int32_t>(*value), base, -1),
+               labels.empty() ? at : kNoIndex});
+}
+
+}  // namespace wavesim::analysis

@@ -1,0 +1,19 @@
+// The members of zip, tar, cpio and 7z archives and of compressed files, read in memory through
+// libarchive. Errors are InputError, and name no file.
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+namespace wavesim::assembly {
+
+// Both last only as long as the call. A file that is merely compressed has one member with no name.
+using MemberVisitor = std::function<void(std::string_view name, std::string_view bytes)>;
+
+// Visits each regular file, and returns whether `bytes` are an archive with any entry.
+// A member that is stored as it is points into `bytes`.
+bool read_archive(std::string_view bytes, const MemberVisitor& visit);
+
+bool lies_within(std::string_view part, std::string_view whole);
+
+}  // namespace wavesim::assembly

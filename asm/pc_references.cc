@@ -1,0 +1,80 @@
+#include "asm/pc_references.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "analysis/address_values.h"
+#include "asm/branches.h"
+#include "asm/text/lines.h"
+
+namespace wavesim::assembly {
+namespace {
+
+using isa::Class;
+using isa::Index;
+
+// How far below an s_getpc_b64 its distance is added.
+constexpr Index kReach = 8;
+
+// Graphics shaders read the PC for its high half alone.
+bool discards_low_half(const Program& program, Index getpc) {
+  const isa::RegisterRange low = {program.code[getpc].operand(isa::Role::dst).first, 1};
+  for (Index at = getpc + 1; at < program.size(); ++at) {
+    const isa::Instruction& next = program.code[at];
+    if (next.reads(low) || next.is_any({Class::branch, Class::jump, Class::call})) return false;
+    if (next.writes(low) || next.is(Class::end)) return true;
+  }
+  return true;
+}
+
+}  // namespace
+
+PcReferences find_pc_references(const Input& input) {
+  const Program& program = input.program;
+  std::unordered_map<std::string_view, Index> labels;
+  for (const Label& label : program.labels) labels.emplace(label.name, label.at);
+
+  std::set<Index> targets;
+  std::set<Index> symbolic;  // Instructions that name a label or have a relocation.
+  std::vector<Index> readers;
+  for (Index at = 0; at < program.size(); ++at) {
+    const isa::Instruction& instruction = program.code[at];
+    if (instruction.is(Class::getpc)) readers.push_back(at);
+    if (instruction.size <= 4 || !instruction.is_any({Class::salu, Class::smem})) continue;
+    for (const std::string_view name : names_in_operands(program.places[at].text)) {
+      const auto label = labels.find(name.substr(0, name.find('@')));
+      if (label != labels.end()) targets.insert(label->second);
+      if (label != labels.end() || contains(name, "@")) symbolic.insert(at);
+    }
+  }
+  if (readers.empty()) return {.targets = {targets.begin(), targets.end()}};
+
+  const CodeLayout layout = traced_layout(input);
+  PcReferences references;
+  std::set<Index> tracked;
+  for (const analysis::PcOffset& offset : analysis::find_pc_offsets(program, layout)) {
+    tracked.insert(layout.first_from(offset.from) - 1);
+    references.has_literals = true;
+    references.leaves_code |= !layout.contains(offset.to);
+    if (layout.contains(offset.to)) targets.insert(layout.first_from(offset.to + 1) - 1);
+  }
+  for (const Jump& jump : program.jumps) tracked.insert(jump.origin);
+
+  std::erase_if(readers, [&](Index getpc) {
+    const auto next = symbolic.upper_bound(getpc);
+    return tracked.contains(getpc) || targets.contains(getpc + 1) ||
+           (next != symbolic.end() && *next - getpc <= kReach) || discards_low_half(program, getpc);
+  });
+  references.targets.assign(targets.begin(), targets.end());
+  references.untracked = std::move(readers);
+  return references;
+}
+
+bool is_computed_jump(const Program& program, const Gap& gap) {
+  const isa::Instruction& instruction = program.code[gap.at];
+  return instruction.is_any({Class::jump, Class::call}) &&
+         !instruction.operand(isa::Role::src0).empty();
+}
+
+}  // namespace wavesim::assembly
