@@ -48,6 +48,16 @@ cc_library(
 )
 
 cc_library(
+    name = "launch",
+    srcs = ["launch.cc"],
+    hdrs = ["launch.h"],
+    deps = [
+        "//asm",
+        "//sim/launch",
+    ],
+)
+
+cc_library(
     name = "check",
     srcs = ["check.cc"] + glob(["check/*.cc"]),
     hdrs = ["check.h"] + glob(["check/*.h"]),
@@ -113,6 +123,7 @@ cc_library(
     hdrs = ["run.h"] + glob(["run/*.h"]),
     deps = [
         ":common",
+        ":launch",
         ":machine",
         "//asm",
         "//sim",
