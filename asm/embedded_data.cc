@@ -89,16 +89,18 @@ class DataFinder {
     return next != references_->targets.end() && *next < end;
   }
 
-  // Code that nothing is seen to reach may have a caller elsewhere. Unlike data it comes to an end,
-  // or runs on into more of its kind. In a listing it is enough that it decodes and is not read.
+  // Code that nothing is seen to reach may have a caller elsewhere. Unlike data, it is not read,
+  // and it comes to an end or runs on into more of its kind. In a listing it is enough that it
+  // decodes.
   bool looks_like_code(Index first, Index end) {
-    Index last = end - 1;
-    while (last > first && program_.code[last].is(Class::nop)) --last;
-    if (!falls_through(program_.code[last])) return true;
-    if (!is_listing_) return end < program_.size() && !is_reached_[end] && labels_at(end).empty();
+    const auto run = std::span(program_.code).subspan(first, end - first);
+    const auto is_nop = [](const isa::Instruction& one) { return one.is(Class::nop); };
     const auto is_unknown = [](const isa::Instruction& one) { return one.is(Class::unknown); };
-    return std::ranges::none_of(std::span(program_.code).subspan(first, end - first), is_unknown) &&
-           !is_referenced(first, end);
+    if (is_listing_ && std::ranges::all_of(run, is_nop)) return true;
+    if (is_referenced(first, end)) return false;
+    if (!std::ranges::all_of(run, falls_through)) return true;
+    if (is_listing_) return std::ranges::none_of(run, is_unknown);
+    return end < program_.size() && !is_reached_[end] && labels_at(end).empty();
   }
 
   Input& input_;

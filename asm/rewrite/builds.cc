@@ -33,6 +33,19 @@ bool names_a_symbol(std::string_view statement) {
   });
 }
 
+bool is_branch(std::string_view mnemonic) {
+  return mnemonic == "s_branch" || mnemonic == "s_call_b64" || mnemonic.starts_with("s_cbranch_");
+}
+
+// On every family a branch is a SOPP instruction.
+bool has_branch_word(const Parts& parts) {
+  constexpr int64_t kSopp = 0x17f;
+  return classify_directive(parts.word) == Directive::data &&
+         std::ranges::any_of(split(parts.rest, ','), [](std::string_view word) {
+           return integer_argument(word, 0).value_or(0) >> 23 == kSopp;
+         });
+}
+
 // Flat assembly has no statements of interest but its instructions.
 Source source_of(const Input& input) {
   if (input.format == Format::macro_assembly) {
@@ -59,14 +72,21 @@ class BuildFinder {
     for (size_t i = 0; i < source_.statements.size(); ++i) {
       read(std::span(source_.statements).subspan(i));
     }
-    if (builds_.cause.empty()) builds_.counting_line.clear();
-    for (const Place& place : input_.program.places) {
+    const Program& program = input_.program;
+    if (builds_.counting_line.empty() && !input_.numeric_branches.empty()) {
+      const isa::Index at = input_.numeric_branches[0];
+      builds_.counting_line = cat('`', program.places[at].text, "` at ", program.file_of(at), ':',
+                                  program.places[at].line);
+    }
+    for (isa::Index at = 0; at < program.size(); ++at) {
+      const Place& place = program.places[at];
       const auto line = lines_.find({place.file, place.line});
-      const bool is_read = line != lines_.end();
-      builds_.is_conditional.push_back(place.expansion != isa::kNoIndex ||
-                                       (is_read && line->second.is_conditional));
-      builds_.is_symbolic.push_back(is_read ? line->second.is_symbolic
-                                            : names_a_symbol(place.text));
+      const LineFacts facts = line != lines_.end()
+                                  ? line->second
+                                  : LineFacts{.is_symbolic = names_a_symbol(place.text)};
+      builds_.is_symbolic.push_back(facts.is_symbolic);
+      builds_.is_conditional.push_back(facts.is_conditional || place.expansion != isa::kNoIndex ||
+                                       (facts.is_symbolic && program.code[at].is(isa::Class::nop)));
     }
     return std::move(builds_);
   }
@@ -91,20 +111,26 @@ class BuildFinder {
       builds_.counting_line = quote(statement);
     }
     lines_[{statement.file, statement.line}] = {depth_ > 0, names_a_symbol(parts.text)};
+    if (parts.word == ".macro")
+      macro_ = lowercase(parts.rest.substr(0, parts.rest.find_first_of(" \t,")));
+    if (parts.word.starts_with(".endm")) macro_.clear();
+    if (!macro_.empty() && may_branch_by_argument(parts)) branching_macros_.insert(macro_);
     if (parts.word.starts_with(".if")) ++depth_;
     if (parts.word == ".endif") --depth_;
   }
 
-  // A condition on nothing but a macro's arguments is part of how that macro is written.
+  // A test of nothing but the values of a macro's arguments is part of how that macro is written.
   bool sets_builds_apart(const Parts& parts) const {
     const std::vector<std::string_view> names = names_in_operands(parts.text);
     const auto is_parameter = [](std::string_view name) { return name.starts_with('\\'); };
     if (parts.word.starts_with(".if") || parts.word == ".elseif") {
-      if (names.empty() || !std::ranges::all_of(names, is_parameter)) return true;
+      const bool tests_arguments = !names.empty() && std::ranges::all_of(names, is_parameter);
+      if (!tests_arguments || parts.word.ends_with("def")) return true;
     }
-    return std::ranges::any_of(input_.options.symbols, [&](const auto& symbol) {
-      return mentions_word(parts.text, symbol.first);
-    });
+    return contains(parts.text, ".amdgcn.gfx_") || contains(parts.text, ".option.machine_") ||
+           std::ranges::any_of(input_.options.symbols, [&](const auto& symbol) {
+             return mentions_word(parts.text, symbol.first);
+           });
   }
 
   bool names_a_label(std::string_view statement) const {
@@ -131,15 +157,22 @@ class BuildFinder {
         return Parts(user).word.starts_with("s_add") && names_a_label(without_labels(user.text));
       });
     }
-    const bool is_branch = parts.word == "s_branch" || parts.word == "s_call_b64" ||
-                           parts.word.starts_with("s_cbranch_");
-    return is_branch && !names_a_label(parts.text);
+    if (is_branch(parts.word) && !names_a_label(parts.text)) return true;
+    // What a condition skips was not assembled, so a branch in it may turn out to be numeric.
+    return depth_ > 0 && (may_branch_by_argument(parts) || has_branch_word(parts));
+  }
+
+  bool may_branch_by_argument(const Parts& parts) const {
+    return (is_branch(parts.word) && contains(parts.rest, "\\") && !contains(parts.rest, "_")) ||
+           branching_macros_.contains(parts.word);
   }
 
   const Input& input_;
   Source source_;
   std::set<std::string_view> labels_;
   std::map<std::pair<uint16_t, uint32_t>, LineFacts> lines_;
+  std::string macro_;  // The one that is being defined.
+  std::set<std::string> branching_macros_;
   int depth_ = 0;
   Builds builds_;
 };

@@ -113,9 +113,7 @@ class Rewriter {
       }
       if (!changes_size(edit)) continue;
       for (const FixedCode& code : fixed) {
-        const bool is_above = edit.at == code.first && edit.kind == Edit::Kind::insert_before;
-        if (edit.at >= code.first && edit.at < code.end && !is_above)
-          refuse_outright(edit.at, code.reason);
+        if (edit.at >= code.first && edit.at < code.end) refuse_outright(edit.at, code.reason);
       }
     }
   }

@@ -222,7 +222,7 @@ class TextReader {
                       std::string_view arguments) {
     const Directive directive = classify_directive(name);
     switch (directive) {
-      case Directive::ignored:
+      case Directive::ignored: return read_relocation(statement);
       case Directive::later: return;
       case Directive::unknown: return read_unknown_directive(name, arguments);
       case Directive::expands: return need_assembler();
@@ -245,6 +245,12 @@ class TextReader {
       case Directive::loc: return sources_.read_loc_directive(arguments);
       case Directive::end: state_ = State::ended; return;
     }
+  }
+
+  void read_relocation(std::string_view statement) {
+    if (!statement.starts_with(".reloc") || !contains(statement, "REL16")) return;
+    code_.add_unknown(place_of(statement, {}), "this relocation sends a branch elsewhere");
+    code_.program().code.back().size = 0;
   }
 
   void switch_section(std::string_view directive, std::string_view arguments) {

@@ -59,6 +59,7 @@ class ReadingTest(AssemblingTest):
             (0, WRITE_SGPR + ".p2align 5\n" + READ_SGPR + END),
             (1, WRITE_SGPR + ".p2align 5,,8\n" + READ_SGPR + END),
             (0, WRITE_SGPR + ".fill 5, 4, 0xbf800000\n" + READ_SGPR + END),
+            (1, LOAD + "s_cbranch_scc0 2\nv_add_f16 v9, 0x3c00, v9\n" + WAIT + USE + END),
             (0, "s_branch 1f\n.long 0xffffffff\n1:\n" + END),
         ):
             with self.subTest(text):

@@ -67,6 +67,35 @@ class RewritingTest(AssemblingTest):
         self.assert_refused("preload_counted.s", "preloaded arguments", "fix")
         self.assert_unchanged("preload_trim.s", "fix", "--trim")
 
+    def test_an_address_that_a_constant_completes_is_not_moved(self):
+        hazard = "global_load_dword v1, v[2:3], off\nv_add_f32 v4, v1, v1\ns_endpgm\n"
+        for text in (
+            "s_getpc_b64 s[8:9]\na: s_add_u32 s8, s8, b - a + 16\nb:\n" + hazard + ".long 5\n",
+            "s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, b@rel32@lo+20\nb:\n" + hazard + ".long 5\n",
+            hazard + ".set entry, k + 12\n",
+            hazard + ".rodata\n.quad k + 12\n",
+            hazard + ".org 16\n.long 5\n",
+            ".macro skip n\ns_cbranch_scc0 \\n\n.endm\n.ifdef D\nskip 3\n.endif\n" + hazard,
+            ".ifdef D\n.long 0xbf840003\n.endif\n" + hazard,
+        ):
+            with self.subTest(text):
+                source = self.write("k.s", "; target: gfx942\nk:\n" + text)
+                self.assert_refused(source, "nothing was written", "fix")
+
+    def test_a_table_that_reads_as_code_is_still_data(self):
+        text = ("; target: gfx942\nk: s_getpc_b64 s[8:9]\na: s_add_u32 s8, s8, t - a\ns_endpgm\n"
+                "t: .long 0xdc508000, 0x017f0002, 0x02080301, 0xbf810000\n")
+        self.assert_unchanged(self.write("k.s", text), "fix")
+
+    def test_a_build_may_be_chosen_through_a_macro_or_a_count(self):
+        text = ("; target: gfx942\n.macro m a\n.ifdef \\a\nglobal_load_dword v1, v[2:3], off\n"
+                ".endif\n.endm\nm D\ns_waitcnt vmcnt(0)\nv_add_f32 v4, v1, v1\ns_endpgm\n")
+        self.assert_unchanged(self.write("k.s", text), "fix", "--trim")
+        text = ("; target: gfx942\nv_readfirstlane_b32 s4, v0\ns_nop D\n"
+                "global_load_dword v1, v0, s[4:5]\ns_endpgm\n")
+        self.expect(0, "wavesim", "fix", "--in-place", self.write("k.s", text), "--defsym=D=2")
+        self.expect(0, "wavesim", "check", "k.s", "--defsym=D=0")
+
     def test_no_edit_makes_a_new_hazard(self):
         self.assert_refused("branch_range.s", "out of its reach", "fix")
         text = self.rewritten("branch_3f.s", "fix")
