@@ -76,9 +76,19 @@ RuleExplanation explain(const hazards::Hazard& hazard) {
 RulesResult list_rules(const RulesOptions& options) {
   RulesResult result{load_rows(options.rules, options.filter)};
   if (!options.id) return result;
-  std::erase_if(result.table.rules, [&](const Rule& rule) { return rule.id != *options.id; });
-  const hazards::Hazard* hazard =
-      hazards::builtin_table(options.rules) ? hazards::catalogue().find(*options.id) : nullptr;
+  std::vector<std::string_view> ids = {*options.id};
+  const bool is_id = hazards::catalogue().find(*options.id) != nullptr ||
+                     std::ranges::count(result.table.rules, *options.id, &Rule::id) != 0;
+  if (!is_id) {
+    ids.clear();
+    for (const hazards::Hazard* hazard : hazards::catalogue().find_upstream(*options.id)) {
+      ids.push_back(hazard->id);
+    }
+  }
+  std::erase_if(result.table.rules,
+                [&](const Rule& rule) { return std::ranges::count(ids, rule.id) == 0; });
+  const bool is_explained = ids.size() == 1 && hazards::builtin_table(options.rules);
+  const hazards::Hazard* hazard = is_explained ? hazards::catalogue().find(ids[0]) : nullptr;
   if (hazard != nullptr) {
     result.explanation = explain(*hazard);
   } else if (result.table.rules.empty()) {

@@ -19,7 +19,7 @@ struct RuleFilter {
 struct RulesOptions {
   std::string rules = "default";
   RuleFilter filter;
-  std::optional<std::string> id;
+  std::optional<std::string> id;  // Or the name that LLVM or ACO has for the hazard.
 };
 
 struct RuleExplanation {

@@ -1,4 +1,4 @@
-// What the three analyses share. Each follows "tokens", facts such as "this load may be in
+// What the three analyses share. Each follows facts such as "this load may be in
 // flight", forward through the program with the solver in dataflow.h.
 #pragma once
 

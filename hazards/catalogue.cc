@@ -36,6 +36,19 @@ void soften(const Claim& claim, Rule& rule) {
   if (clause != nullptr && claim.stance == Stance::error) clause->warns_if_unspecified = true;
 }
 
+// "fixVcmpxPermlaneHazards" and "vcmpx-permlane-hazard" both give "vcmpxpermlane".
+std::string stem_of(std::string_view name) {
+  std::string stem = lowercase(name);
+  std::erase_if(stem, [](char c) { return c == '-' || c == '_'; });
+  for (const std::string_view prefix : {"check", "feature", "fix", "has"}) {
+    if (stem.starts_with(prefix)) stem.erase(0, prefix.size());
+  }
+  for (const std::string_view suffix : {"bug", "hazard", "hazards", "war"}) {
+    if (stem.ends_with(suffix)) stem.resize(stem.size() - suffix.size());
+  }
+  return stem;
+}
+
 }  // namespace
 
 std::vector<std::string_view> tables_with(const Claim& claim) {
@@ -57,6 +70,11 @@ Passes Passes::operator+(int more) const {
 Hazard& Hazard::add(Stance stance, Sources sources, std::string_view targets, Body body) {
   first_of_last_ = claims.size();
   claims.push_back({stance, sources, targets, std::move(body)});
+  return *this;
+}
+
+Hazard& Hazard::known_as(std::string_view names) {
+  upstream_names = names;
   return *this;
 }
 
@@ -239,6 +257,16 @@ Rule Hazard::rule_for(const Claim& claim) const {
 const Hazard* Catalogue::find(std::string_view id) const {
   const auto found = std::ranges::find(hazards, id, &Hazard::id);
   return found == hazards.end() ? nullptr : &*found;
+}
+
+std::vector<const Hazard*> Catalogue::find_upstream(std::string_view name) const {
+  std::vector<const Hazard*> found;
+  for (const Hazard& hazard : hazards) {
+    if (std::ranges::count(split(hazard.upstream_names, ' '), stem_of(name), stem_of) != 0) {
+      found.push_back(&hazard);
+    }
+  }
+  return found;
 }
 
 const Catalogue& catalogue() {

@@ -43,7 +43,7 @@ struct Selection {
   Side side() const;
 };
 
-// A figure that follows the producer's passes: Passes{2, 8, 16} + 3.
+// Wait states that follow the producer's passes: Passes{2, 8, 16} + 3.
 struct Passes {
   Passes(std::initializer_list<int> passes) : counts(passes) {}
   Passes operator+(int more) const;
@@ -59,6 +59,9 @@ class Hazard {
  public:
   Hazard(std::string_view rule_id, HazardKind hazard_kind, std::string_view what_goes_wrong)
       : id(rule_id), kind(hazard_kind), summary(what_goes_wrong) {}
+
+  // What LLVM and ACO call it, or the function that handles it, separated by spaces.
+  Hazard& known_as(std::string_view names);
 
   // Lines separated by `;`, which break the rule on a chip. `wave64` and `function` may follow it.
   Hazard& example(std::string_view target, std::string_view lines);
@@ -110,6 +113,7 @@ class Hazard {
   std::string_view id;
   HazardKind kind;
   std::string_view summary;
+  std::string_view upstream_names;
   std::string_view example_target;
   std::string_view example_lines;
   bool is_counter_rule = false;
@@ -121,7 +125,7 @@ class Hazard {
     return std::get<Kind>(claims.back().body);
   }
 
-  size_t first_of_last_ = 0;  // A figure by passes adds several rows.
+  size_t first_of_last_ = 0;  // Wait states by passes add several rows.
 };
 
 class Catalogue {
@@ -130,6 +134,9 @@ class Catalogue {
     return hazards.emplace_back(id, kind, summary);
   }
   const Hazard* find(std::string_view id) const;
+
+  // Letter case, and words such as "fix" and "Hazard" at either end of the name, do not matter.
+  std::vector<const Hazard*> find_upstream(std::string_view name) const;
 
   std::vector<Hazard> hazards;
 };

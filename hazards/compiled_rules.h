@@ -63,7 +63,7 @@ struct PatternRow {
     int count;
     int after_step;
     int before_step;
-    size_t tally;  // Which of a token's tallies counts it.
+    size_t tally;  // Which of a fact's tallies counts it.
   };
 
   const Rule* rule;

@@ -1,4 +1,4 @@
-// Memory operations in flight: a token for each, with the number of later operations that complete
+// Memory operations in flight: for each, the number of later operations that complete
 // after it. A wait for at most that number proves it done, and so does a full counter.
 #include <tuple>
 
@@ -17,7 +17,7 @@ using isa::Operand;
 
 class CounterAnalysis {
  public:
-  struct Token {
+  struct PendingAccess {
     enum class Kind : uint8_t {
       in_flight,
       mixed,          // `row` is a counter on which only a wait for 0 counts.
@@ -40,10 +40,11 @@ class CounterAnalysis {
                         has_producer_in_key ? producer : 0);
     }
     auto nearness() const { return std::tuple(later, ~short_limit, ~producer, short_wait); }
-    bool operator==(const Token&) const = default;
+    bool operator==(const PendingAccess&) const = default;
   };
-  using State = std::vector<Token>;
-  using Kind = Token::Kind;
+  using Fact = PendingAccess;
+  using State = std::vector<PendingAccess>;
+  using Kind = PendingAccess::Kind;
 
   explicit CounterAnalysis(const Subject& subject)
       : subject_(subject), rows_(subject.rules.in_flight) {}
@@ -66,7 +67,8 @@ class CounterAnalysis {
       const Profile& profile = subject_.profile(at);
       if (profile.waits) wait(instruction.waits, at, state);
       if (!profile.proves_done.empty()) {
-        retire(state, [&](const Token& token) { return profile.proves_done.has(token.row); });
+        retire(state,
+               [&](const PendingAccess& access) { return profile.proves_done.has(access.row); });
       }
       if (may_conflict(instruction, profile)) check(at, state, violations);
       if (!profile.queues_behind.empty()) queue_behind(profile, state);
@@ -76,12 +78,14 @@ class CounterAnalysis {
     if (block.exits && subject_.purpose == Purpose::removal) check_exit(block, state, violations);
     // A callee outside the program waits for every result.
     if (subject_.instruction(block.last()).is(isa::Class::leaves)) {
-      retire(state, [](const Token& /*token*/) { return true; });
+      retire(state, [](const PendingAccess& /*access*/) { return true; });
     }
   }
 
  private:
-  Counter counter_of(const Token& token) const { return rows_[token.row].in_flight->counter; }
+  Counter counter_of(const PendingAccess& access) const {
+    return rows_[access.row].in_flight->counter;
+  }
 
   // A branch back to a function's first instruction is no caller.
   bool has_known_caller(const Block& entry) const {
@@ -96,15 +100,15 @@ class CounterAnalysis {
     held_ = {};
     holds_any_ = false;
     unrelated_ = {};
-    for (const Token& token : state) note(token);
+    for (const PendingAccess& access : state) note(access);
   }
 
-  void note(const Token& token) {
-    if (token.kind != Kind::in_flight) return;
-    held_.add(token.registers);
-    holds_any_ |= !token.registers.empty();
-    if (token.registers.empty() || rows_[token.row].consumer.operand.empty()) {
-      unrelated_.add(token.row);
+  void note(const PendingAccess& access) {
+    if (access.kind != Kind::in_flight) return;
+    held_.add(access.registers);
+    holds_any_ |= !access.registers.empty();
+    if (access.registers.empty() || rows_[access.row].consumer.operand.empty()) {
+      unrelated_.add(access.row);
     }
   }
 
@@ -118,62 +122,63 @@ class CounterAnalysis {
   template <typename IsDone>
   void retire(State& state, IsDone is_done) {
     bool lds_landed = false;
-    const size_t retired = std::erase_if(state, [&](Token& token) {
-      if (token.kind != Kind::in_flight || !is_done(token)) return false;
-      lds_landed |= rows_[token.row].in_flight->needs_lds_alias;
+    const size_t retired = std::erase_if(state, [&](PendingAccess& access) {
+      if (access.kind != Kind::in_flight || !is_done(access)) return false;
+      lds_landed |= rows_[access.row].in_flight->needs_lds_alias;
       return true;
     });
     if (lds_landed)
-      std::erase_if(state, [](const Token& token) { return token.kind == Kind::no_lds_landed; });
+      std::erase_if(state,
+                    [](const PendingAccess& access) { return access.kind == Kind::no_lds_landed; });
     if (retired > 0) summarize(state);
   }
 
   static EnumSet<Counter> mixed_counters(const State& state) {
     EnumSet<Counter> mixed;
-    for (const Token& token : state) {
-      if (token.kind == Kind::mixed) mixed.add(static_cast<Counter>(token.row));
+    for (const PendingAccess& access : state) {
+      if (access.kind == Kind::mixed) mixed.add(static_cast<Counter>(access.row));
     }
     return mixed;
   }
 
-  int loosest_wait(const Token& token, const EnumSet<Counter>& mixed) const {
-    return mixed.has(counter_of(token)) ? 0 : token.later;
+  int loosest_wait(const PendingAccess& access, const EnumSet<Counter>& mixed) const {
+    return mixed.has(counter_of(access)) ? 0 : access.later;
   }
 
   void wait(const isa::Waits& waits, Index at, State& state) {
     const EnumSet<Counter> mixed = mixed_counters(state);
-    retire(state, [&](Token& token) {
-      const int limit = waits[counter_of(token)];
+    retire(state, [&](PendingAccess& access) {
+      const int limit = waits[counter_of(access)];
       if (limit != isa::Waits::kNone && at != isa::kNoIndex) {
-        token.short_limit = static_cast<uint8_t>(limit);
-        token.short_wait = at;
+        access.short_limit = static_cast<uint8_t>(limit);
+        access.short_wait = at;
       }
-      return limit <= loosest_wait(token, mixed);
+      return limit <= loosest_wait(access, mixed);
     });
     if (mixed.empty()) return;
-    std::erase_if(state, [&](const Token& token) {
-      return token.kind == Kind::mixed && waits[static_cast<Counter>(token.row)] == 0;
+    std::erase_if(state, [&](const PendingAccess& access) {
+      return access.kind == Kind::mixed && waits[static_cast<Counter>(access.row)] == 0;
     });
   }
 
   void queue_behind(const Profile& profile, State& state) {
-    retire(state, [&](Token& token) {
-      return profile.queues_behind.has(token.row) && ++token.later >= rows_[token.row].capacity;
+    retire(state, [&](PendingAccess& access) {
+      return profile.queues_behind.has(access.row) && ++access.later >= rows_[access.row].capacity;
     });
   }
 
   void issue(Index at, State& state) {
     subject_.profile(at).goes_in_flight.for_each([&](size_t index) {
       const InFlightRow& row = rows_[index];
-      Token token{.producer = at,
-                  .row = static_cast<uint16_t>(index),
-                  .has_producer_in_key =
-                      row.in_flight->needs_lds_alias || row.in_flight->needs_same_address};
-      if (row.producer.operand.empty()) return add(token, state);
+      PendingAccess access{.producer = at,
+                           .row = static_cast<uint16_t>(index),
+                           .has_producer_in_key =
+                               row.in_flight->needs_lds_alias || row.in_flight->needs_same_address};
+      if (row.producer.operand.empty()) return add(access, state);
       for (const Operand& operand : subject_.instruction(at).operands()) {
-        token.registers = operand.range();
-        if (!row.halves_apart.empty()) token.half = operand.half;
-        if (row.producer.operand.matches(operand)) add(token, state);
+        access.registers = operand.range();
+        if (!row.halves_apart.empty()) access.half = operand.half;
+        if (row.producer.operand.matches(operand)) add(access, state);
       }
     });
   }
@@ -185,30 +190,30 @@ class CounterAnalysis {
     }
   }
 
-  void add(const Token& token, State& state) {
-    const auto same = std::ranges::find_if(state, [&](const Token& other) {
-      return other.registers == token.registers && other.row == token.row &&
-             other.key() == token.key();
+  void add(const PendingAccess& access, State& state) {
+    const auto same = std::ranges::find_if(state, [&](const PendingAccess& other) {
+      return other.registers == access.registers && other.row == access.row &&
+             other.key() == access.key();
     });
-    (same == state.end() ? state.emplace_back() : *same) = token;
-    note(token);
+    (same == state.end() ? state.emplace_back() : *same) = access;
+    note(access);
   }
 
-  bool is_in_other_half(const Token& token, const Operand& operand, Index at) const {
-    return token.half != isa::Half::both && operand.half != isa::Half::both &&
-           token.half != operand.half &&
-           rows_[token.row].halves_apart.matches(subject_.instruction(at));
+  bool is_in_other_half(const PendingAccess& access, const Operand& operand, Index at) const {
+    return access.half != isa::Half::both && operand.half != isa::Half::both &&
+           access.half != operand.half &&
+           rows_[access.row].halves_apart.matches(subject_.instruction(at));
   }
 
-  // The consumer's operand that needs the token's operation done; a read if there is one.
-  const Operand* conflicting_operand(const Token& token, Index at) const {
-    const bool may_overwrite = subject_.profile(at).may_overwrite.has(token.row);
+  // The consumer's operand that needs the access done; a read if there is one.
+  const Operand* conflicting_operand(const PendingAccess& access, Index at) const {
+    const bool may_overwrite = subject_.profile(at).may_overwrite.has(access.row);
     const Operand* found = nullptr;
     for (const Operand& operand : subject_.instruction(at).operands()) {
-      if (!operand.range().overlaps(token.registers) ||
-          !rows_[token.row].consumer.operand.matches(operand) ||
+      if (!operand.range().overlaps(access.registers) ||
+          !rows_[access.row].consumer.operand.matches(operand) ||
           (may_overwrite && (operand.is_write() || operand.role == isa::Role::old)) ||
-          is_in_other_half(token, operand, at)) {
+          is_in_other_half(access, operand, at)) {
         continue;
       }
       if (found == nullptr || found->is_write()) found = &operand;
@@ -218,46 +223,47 @@ class CounterAnalysis {
 
   // Double buffering reads one tile while the next is loading. So with addresses unknown, an
   // access is suspect only while there is no finished load that it could be meant for.
-  bool aliases(const Token& token, Index at, const State& state) const {
-    const analysis::Alias alias = analysis::lds_alias(subject_.program, token.producer, at);
+  bool aliases(const PendingAccess& access, Index at, const State& state) const {
+    const analysis::Alias alias = analysis::lds_alias(subject_.program, access.producer, at);
     if (alias != analysis::Alias::unknown) return alias == analysis::Alias::yes;
-    return std::ranges::find(state, Kind::no_lds_landed, &Token::kind) != state.end();
+    return std::ranges::find(state, Kind::no_lds_landed, &PendingAccess::kind) != state.end();
   }
 
-  std::optional<Violation> conflict(const Token& token, Index at, const State& state) const {
-    if (token.kind != Kind::in_flight || !subject_.profile(at).needs_landed.has(token.row)) {
+  std::optional<Violation> conflict(const PendingAccess& access, Index at,
+                                    const State& state) const {
+    if (access.kind != Kind::in_flight || !subject_.profile(at).needs_landed.has(access.row)) {
       return std::nullopt;
     }
-    const InFlightRow& row = rows_[token.row];
-    if (token.registers.empty() || row.consumer.operand.empty()) {
-      if (row.in_flight->needs_lds_alias && !aliases(token, at, state)) return std::nullopt;
+    const InFlightRow& row = rows_[access.row];
+    if (access.registers.empty() || row.consumer.operand.empty()) {
+      if (row.in_flight->needs_lds_alias && !aliases(access, at, state)) return std::nullopt;
       if (row.in_flight->needs_same_address &&
-          !analysis::same_address(subject_.program, token.producer, at)) {
+          !analysis::same_address(subject_.program, access.producer, at)) {
         return std::nullopt;
       }
-      return violation_of(token, at, state);
+      return violation_of(access, at, state);
     }
-    const Operand* operand = conflicting_operand(token, at);
+    const Operand* operand = conflicting_operand(access, at);
     if (operand == nullptr) return std::nullopt;
-    Violation violation = violation_of(token, at, state);
-    violation.registers = operand->range().intersection(token.registers);
+    Violation violation = violation_of(access, at, state);
+    violation.registers = operand->range().intersection(access.registers);
     violation.kind = kind_of(row.rule->kind != HazardKind::war, operand->is_write());
     return violation;
   }
 
-  Violation violation_of(const Token& token, Index at, const State& state) const {
-    const InFlightRow& row = rows_[token.row];
+  Violation violation_of(const PendingAccess& access, Index at, const State& state) const {
+    const InFlightRow& row = rows_[access.row];
     Violation violation{.rule = row.rule,
                         .kind = row.rule->kind,
-                        .registers = token.registers,
-                        .producer = token.producer,
+                        .registers = access.registers,
+                        .producer = access.producer,
                         .consumer = at,
-                        .required = loosest_wait(token, mixed_counters(state)),
-                        .actual = token.short_wait == isa::kNoIndex ? -1 : token.short_limit,
-                        .counter = counter_of(token),
-                        .short_wait = token.short_wait,
+                        .required = loosest_wait(access, mixed_counters(state)),
+                        .actual = access.short_wait == isa::kNoIndex ? -1 : access.short_limit,
+                        .counter = counter_of(access),
+                        .short_wait = access.short_wait,
                         .remedy = row.remedy};
-    violation.remedy.waits.tighten(counter_of(token), violation.required);
+    violation.remedy.waits.tighten(counter_of(access), violation.required);
     return violation;
   }
 
@@ -265,8 +271,9 @@ class CounterAnalysis {
   // must not hide an error, so outside a repair it retires only its own row's operations.
   void check(Index at, State& state, std::vector<Violation>& violations) {
     const size_t known = violations.size();
-    for (const Token& token : state) {
-      if (std::optional<Violation> found = conflict(token, at, state)) violations.push_back(*found);
+    for (const PendingAccess& access : state) {
+      if (std::optional<Violation> found = conflict(access, at, state))
+        violations.push_back(*found);
     }
     isa::Waits due;
     for (const Violation& violation : std::span(violations).subspan(known)) {
@@ -275,8 +282,8 @@ class CounterAnalysis {
       if (subject_.purpose == Purpose::repair || violation.rule->severity == Severity::error) {
         wait(violation.remedy.waits, isa::kNoIndex, state);
       } else {
-        retire(state, [&](const Token& token) {
-          return rows_[token.row].rule == violation.rule && token.later >= violation.required;
+        retire(state, [&](const PendingAccess& access) {
+          return rows_[access.row].rule == violation.rule && access.later >= violation.required;
         });
       }
     }
@@ -287,9 +294,9 @@ class CounterAnalysis {
 
   void check_exit(const Block& block, const State& state,
                   std::vector<Violation>& violations) const {
-    for (const Token& token : state) {
-      if (token.kind != Kind::in_flight || token.producer == isa::kNoIndex) continue;
-      violations.push_back(violation_of(token, block.last(), state));
+    for (const PendingAccess& access : state) {
+      if (access.kind != Kind::in_flight || access.producer == isa::kNoIndex) continue;
+      violations.push_back(violation_of(access, block.last(), state));
       violations.back().is_remedy_after = true;
     }
   }
@@ -297,7 +304,7 @@ class CounterAnalysis {
   const Subject& subject_;
   const std::vector<InFlightRow>& rows_;
 
-  // A summary of the state, to pass most instructions without looking at its tokens.
+  // A summary of the state, to pass most instructions without looking at its accesses.
   RegisterSet held_;
   bool holds_any_ = false;
   RowSet unrelated_;

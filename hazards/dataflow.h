@@ -14,22 +14,22 @@
 
 namespace wavesim::hazards {
 
-// A state is a set of tokens, each true of at least one path. A Token has:
+// A state is a set of facts, each true of at least one path. A Fact has:
 //
 //   producer    the instruction that a violation would name
 //   call        the call that it entered this subroutine by, so that it returns only there
-//   key()       tokens with one key say the same thing, and only the nearest is kept
-//   nearness()  lower is more dangerous; a total order among tokens with one key
+//   key()       facts with one key say the same thing, and only the nearest is kept
+//   nearness()  lower is more dangerous; a total order among facts with one key
 //
 // An Analysis has:
 //
-//   void enter(const Block&, std::vector<Token>&)    for a root: adds what holds at the start
-//   void transfer(const Block&, std::vector<Token>&, std::vector<Violation>&)
+//   void enter(const Block&, std::vector<Fact>&)    for a root: adds what holds at the start
+//   void transfer(const Block&, std::vector<Fact>&, std::vector<Violation>&)
 template <typename Analysis>
 class Dataflow {
  public:
-  using Token = typename Analysis::Token;
-  using State = std::vector<Token>;
+  using Fact = typename Analysis::Fact;
+  using State = std::vector<Fact>;
 
   Dataflow(const Subject& subject, Analysis& analysis)
       : subject_(subject),
@@ -66,26 +66,26 @@ class Dataflow {
     const bool calls = transfer.is(isa::Class::call) && first != last + 1;
     const bool returns = transfer.is(isa::Class::jump) && first > 0 &&
                          subject_.instruction(first - 1).is(isa::Class::call);
-    for (Token token : blocks_[from].out) {
-      if (returns && token.call != isa::kNoIndex && token.call != first - 1) continue;
-      if (calls || returns) token.call = calls ? last : isa::kNoIndex;
-      state.push_back(token);
+    for (Fact fact : blocks_[from].out) {
+      if (returns && fact.call != isa::kNoIndex && fact.call != first - 1) continue;
+      if (calls || returns) fact.call = calls ? last : isa::kNoIndex;
+      state.push_back(fact);
     }
   }
 
   static void normalize(State& state) {
-    const auto precedes = [](const Token& a, const Token& b) {
+    const auto precedes = [](const Fact& a, const Fact& b) {
       const auto order = a.key() <=> b.key();
       return order != 0 ? order < 0 : a.nearness() < b.nearness();
     };
-    if (state.size() <= kFewTokens) {
+    if (state.size() <= kFewFacts) {
       std::sort(state.begin(), state.end(), precedes);
     } else {
       const auto unsorted = std::is_sorted_until(state.begin(), state.end(), precedes);
       std::sort(unsorted, state.end(), precedes);
       std::inplace_merge(state.begin(), unsorted, state.end(), precedes);
     }
-    const auto repeats = std::ranges::unique(state, {}, &Token::key);
+    const auto repeats = std::ranges::unique(state, {}, &Fact::key);
     state.erase(repeats.begin(), repeats.end());
   }
 
@@ -95,7 +95,7 @@ class Dataflow {
   static constexpr uint32_t kFreshVisits = 6;
 
   // Merging takes a buffer, which costs more than to sort this many.
-  static constexpr size_t kFewTokens = 16;
+  static constexpr size_t kFewFacts = 16;
 
   struct BlockFacts {
     State out;
@@ -123,16 +123,16 @@ class Dataflow {
     }
   }
 
-  // A path is traced through the states on it, so they stay while any producer's token flows on.
+  // A path is traced through the states on it, so they stay while any producer's fact flows on.
   void release_states(std::span<const BlockId> stage) {
-    const auto has_producer = [](const Token& token) { return token.producer != isa::kNoIndex; };
+    const auto has_producer = [](const Fact& fact) { return fact.producer != isa::kNoIndex; };
     for (const BlockId block : stage) {
       if (std::ranges::any_of(blocks_[block].out, has_producer)) {
-        farthest_token_ = std::max(farthest_token_, farthest_successor(block));
+        farthest_fact_ = std::max(farthest_fact_, farthest_successor(block));
       }
     }
     const uint32_t settled = flow_.rank_of(stage.back());
-    for (; farthest_token_ <= settled && released_ <= settled; ++released_) {
+    for (; farthest_fact_ <= settled && released_ <= settled; ++released_) {
       const BlockId block = flow_.order()[released_];
       if (farthest_successor(block) <= settled) blocks_[block].out = State();
     }
@@ -171,12 +171,12 @@ class Dataflow {
     return true;
   }
 
-  // The predecessors through which the producer's token arrives, the nearest last.
+  // The predecessors through which the producer's fact arrives, the nearest last.
   std::vector<BlockId> carriers(BlockId block, isa::Index producer) const {
-    std::vector<std::pair<decltype(Token().nearness()), BlockId>> found;
+    std::vector<std::pair<decltype(Fact().nearness()), BlockId>> found;
     for (const BlockId from : flow_.predecessors(block)) {
-      for (const Token& token : blocks_[from].out) {
-        if (token.producer == producer) found.emplace_back(token.nearness(), from);
+      for (const Fact& fact : blocks_[from].out) {
+        if (fact.producer == producer) found.emplace_back(fact.nearness(), from);
       }
     }
     std::sort(found.rbegin(), found.rend());
@@ -186,7 +186,7 @@ class Dataflow {
     return blocks;
   }
 
-  // Searches backwards from the consumer, along the edges that carried the token.
+  // Searches backwards from the consumer, along the edges that carried the fact.
   std::vector<isa::Index> path_to(BlockId start, const Violation& violation) const {
     if (violation.producer == isa::kNoIndex) return {};
     const auto holds_producer = [&](BlockId id) {
@@ -221,7 +221,7 @@ class Dataflow {
   std::vector<BlockFacts> blocks_;
   std::map<BlockId, std::vector<Violation>> violations_;
   State state_;
-  uint32_t farthest_token_ = 0;  // Both are ranks.
+  uint32_t farthest_fact_ = 0;  // Both are ranks.
   uint32_t released_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Hazards that do not expire with distance: a token for each pattern that is under way.
+// Hazards that do not expire with distance: a fact for each pattern that is under way.
 #include <array>
 #include <tuple>
 
@@ -31,7 +31,7 @@ bool has_other_operand(const Matcher& step, const Instruction& instruction, cons
 
 class PatternAnalysis {
  public:
-  struct Token {
+  struct Fact {
     Index producer = isa::kNoIndex;  // The latest step with a register, or else the first step.
     Index call = isa::kNoIndex;
     RegisterRange registers;
@@ -51,9 +51,9 @@ class PatternAnalysis {
     }
     int loosest_wait() const { return is_out_of_order ? 0 : later; }
     auto nearness() const { return std::pair(later, ~producer); }
-    bool operator==(const Token&) const = default;
+    bool operator==(const Fact&) const = default;
   };
-  using State = std::vector<Token>;
+  using State = std::vector<Fact>;
 
   PatternAnalysis(Subject& subject, Scope scope)
       : subject_(subject), rows_(subject.rules.patterns), by_row_(rows_.size()) {
@@ -91,7 +91,7 @@ class PatternAnalysis {
   }
 
   void transfer(const Block& block, State& state, std::vector<Violation>& violations) {
-    for (const Token& token : state) by_row_[token.row].push_back(token);
+    for (const Fact& fact : state) by_row_[fact.row].push_back(fact);
     for (Index at = block.first; at < block.end; ++at) {
       const std::vector<Profile::InPattern>& parts = subject_.profile(at).patterns;
       const size_t known = violations.size();
@@ -101,9 +101,9 @@ class PatternAnalysis {
     }
     if (block.exits) check_exit(block, violations);
     state.clear();
-    for (State& tokens : by_row_) {
-      state.insert(state.end(), tokens.begin(), tokens.end());
-      tokens.clear();
+    for (State& facts : by_row_) {
+      state.insert(state.end(), facts.begin(), facts.end());
+      facts.clear();
     }
     if (subject_.instruction(block.last()).is(isa::Class::leaves)) {
       presume(Presumed::after_outside_code, state);
@@ -121,30 +121,30 @@ class PatternAnalysis {
     });
   }
 
-  // Calls `visit` with each token that results if the instruction is the token's next step.
+  // Calls `visit` with each fact that results if the instruction is the fact's next step.
   template <typename Visit>
-  void advance(const Token& token, Index at, Visit visit) const {
-    const Matcher& step = rows_[token.row].steps[token.steps];
+  void advance(const Fact& fact, Index at, Visit visit) const {
+    const Matcher& step = rows_[fact.row].steps[fact.steps];
     const Instruction& instruction = subject_.instruction(at);
-    Token next = token;
+    Fact next = fact;
     ++next.steps;
     if (step.operand.empty()) {
-      if (token.steps == 0) next.producer = at;
+      if (fact.steps == 0) next.producer = at;
       return visit(next);
     }
-    const RegisterRange wanted = token.registers.empty() ? kEveryRegister
+    const RegisterRange wanted = fact.registers.empty() ? kEveryRegister
                                  : step.relation == Relation::same_pair
-                                     ? whole_pairs(token.registers)
-                                     : token.registers;
+                                     ? whole_pairs(fact.registers)
+                                     : fact.registers;
     for (const Operand& operand : instruction.operands()) {
       const bool is_another = step.relation == Relation::another;
       if (operand.range().overlaps(wanted) == is_another || !step.operand.matches(operand))
         continue;
       if (step.relation == Relation::both &&
-          !has_other_operand(step, instruction, operand, token.other_registers))
+          !has_other_operand(step, instruction, operand, fact.other_registers))
         continue;
       next.registers = is_another ? operand.range() : operand.range().intersection(wanted);
-      if (is_another) next.other_registers = token.registers;
+      if (is_another) next.other_registers = fact.registers;
       next.producer = at;
       next.was_written = operand.is_write();
       visit(next);
@@ -158,39 +158,39 @@ class PatternAnalysis {
     const size_t last = row.steps.size() - 1;
     if ((part.steps >> last) == 0) return;
     if (last == 0) return violations.push_back(violation_of({.producer = at, .row = part.row}, at));
-    std::erase_if(by_row_[part.row], [&](const Token& token) {
-      if (token.steps != last) return false;
+    std::erase_if(by_row_[part.row], [&](const Fact& fact) {
+      if (fact.steps != last) return false;
       bool is_complete = false;
-      advance(token, at, [&](const Token& complete) {
+      advance(fact, at, [&](const Fact& complete) {
         if (std::exchange(is_complete, true)) return;
-        violations.push_back(violation_of(token, at));
+        violations.push_back(violation_of(fact, at));
         if (row.steps[last].operand.empty()) return;
         violations.back().registers = complete.registers;
-        violations.back().kind = kind_of(token.was_written, complete.was_written);
+        violations.back().kind = kind_of(fact.was_written, complete.was_written);
       });
       return is_complete && !subject_.is_accepted(violations.back());
     });
   }
 
-  Violation violation_of(const Token& token, Index at) const {
-    const PatternRow& row = rows_[token.row];
+  Violation violation_of(const Fact& fact, Index at) const {
+    const PatternRow& row = rows_[fact.row];
     Violation violation{
         .rule = row.rule,
         .kind = row.rule->kind,
-        .registers = token.registers == kEveryRegister ? RegisterRange() : token.registers,
-        .producer = token.producer,
+        .registers = fact.registers == kEveryRegister ? RegisterRange() : fact.registers,
+        .producer = fact.producer,
         .consumer = at,
         .required = 1,
         .remedy = row.remedy,
         .is_remedy_after = row.pattern->remedy_follows};
     if (row.pattern->counter) {
       violation.counter = row.pattern->counter;
-      violation.required = token.loosest_wait();
+      violation.required = fact.loosest_wait();
       violation.actual = -1;
       violation.remedy.waits.set(*violation.counter, violation.required);
     }
     // What is due from the start of a routine is put there.
-    if (token.producer == isa::kNoIndex && subject_.purpose == Purpose::repair) {
+    if (fact.producer == isa::kNoIndex && subject_.purpose == Purpose::repair) {
       violation.consumer = subject_.program.routine_of(at).first;
     }
     return violation;
@@ -210,62 +210,62 @@ class PatternAnalysis {
     }
   }
 
-  static bool has_producer(const PatternRow& row, const Token& token) {
-    return token.steps + size_t{1} == row.steps.size();
+  static bool has_producer(const PatternRow& row, const Fact& fact) {
+    return fact.steps + size_t{1} == row.steps.size();
   }
 
-  static void apply_wait(const PatternRow& row, const isa::Waits& waits, State& tokens) {
+  static void apply_wait(const PatternRow& row, const isa::Waits& waits, State& facts) {
     if ((!row.pattern->counter && !row.pattern->completion_counter) || waits.empty()) return;
     const auto proves = [&](std::optional<isa::Counter> counter, int later) {
       return counter && waits[*counter] <= later;
     };
-    std::erase_if(tokens, [&](const Token& token) {
-      return has_producer(row, token) &&
-             (proves(row.pattern->counter, token.loosest_wait()) ||
-              proves(row.pattern->completion_counter, token.completing_later));
+    std::erase_if(facts, [&](const Fact& fact) {
+      return has_producer(row, fact) &&
+             (proves(row.pattern->counter, fact.loosest_wait()) ||
+              proves(row.pattern->completion_counter, fact.completing_later));
     });
   }
 
   void pass(const Profile::InPattern& part, const Instruction& instruction, Index at) {
     if (!active_.has(part.row)) return;
     const size_t last = rows_[part.row].steps.size() - 1;
-    State& tokens = by_row_[part.row];
+    State& facts = by_row_[part.row];
     advanced_.clear();
-    const auto keep = [&](Token next) {
+    const auto keep = [&](Fact next) {
       next.is_out_of_order = part.is_out_of_order && has_producer(rows_[part.row], next);
       advanced_.push_back(next);
     };
     const unsigned steps = part.steps & ~(1U << last);
     if ((steps & 1U) != 0) advance({.row = part.row}, at, keep);
     if ((steps & 2U) != 0 && rows_[part.row].steps[1].relation == Relation::same_pair) {
-      for (size_t i = advanced_.size(); i-- > 0;) advance(Token(advanced_[i]), at, keep);
+      for (size_t i = advanced_.size(); i-- > 0;) advance(Fact(advanced_[i]), at, keep);
     }
-    for (size_t i = 0; steps > 1 && i < tokens.size(); ++i) {
-      if (((steps >> tokens[i].steps) & 1U) != 0) advance(tokens[i], at, keep);
+    for (size_t i = 0; steps > 1 && i < facts.size(); ++i) {
+      if (((steps >> facts[i].steps) & 1U) != 0) advance(facts[i], at, keep);
     }
     clear(part, instruction);
-    for (const Token& next : advanced_) {
-      const auto same = std::ranges::find_if(tokens, [&](const Token& token) {
-        return token.registers == next.registers && token.key() == next.key();
+    for (const Fact& next : advanced_) {
+      const auto same = std::ranges::find_if(facts, [&](const Fact& fact) {
+        return fact.registers == next.registers && fact.key() == next.key();
       });
-      (same == tokens.end() ? tokens.emplace_back() : *same) = next;
+      (same == facts.end() ? facts.emplace_back() : *same) = next;
     }
   }
 
   void clear(const Profile::InPattern& part, const Instruction& instruction) {
     if (part.clears == 0 && !part.is_counted && !part.completes_later) return;
     const PatternRow& row = rows_[part.row];
-    std::erase_if(by_row_[part.row], [&](Token& token) {
+    std::erase_if(by_row_[part.row], [&](Fact& fact) {
       for (uint64_t clears = part.clears; clears != 0; clears &= clears - 1) {
-        if (ends(row.clears[std::countr_zero(clears)], token, instruction)) return true;
+        if (ends(row.clears[std::countr_zero(clears)], fact, instruction)) return true;
       }
-      if (!has_producer(row, token)) return false;
-      if (part.completes_later && fills(row.pattern->completion_counter, token.completing_later)) {
+      if (!has_producer(row, fact)) return false;
+      if (part.completes_later && fills(row.pattern->completion_counter, fact.completing_later)) {
         return true;
       }
       if (!part.is_counted) return false;
-      token.is_out_of_order |= part.is_out_of_order;
-      return fills(row.pattern->counter, token.later);
+      fact.is_out_of_order |= part.is_out_of_order;
+      return fills(row.pattern->counter, fact.later);
     });
   }
 
@@ -274,17 +274,17 @@ class PatternAnalysis {
     return counter && ++later >= capacity_of(*counter, subject_.rules.target.family());
   }
 
-  static bool ends(const PatternRow::Clear& clear, Token& token, const Instruction& instruction) {
-    if (token.steps < clear.after_step || token.steps >= clear.before_step) return false;
+  static bool ends(const PatternRow::Clear& clear, Fact& fact, const Instruction& instruction) {
+    if (fact.steps < clear.after_step || fact.steps >= clear.before_step) return false;
     if (!clear.matcher.operand.empty())
-      return takes_all_registers(clear.matcher.operand, token, instruction);
-    return clear.count <= 1 || ++token.tallies[clear.tally] >= clear.count;
+      return takes_all_registers(clear.matcher.operand, fact, instruction);
+    return clear.count <= 1 || ++fact.tallies[clear.tally] >= clear.count;
   }
 
-  static bool takes_all_registers(const isa::OperandSelector& selector, Token& token,
+  static bool takes_all_registers(const isa::OperandSelector& selector, Fact& fact,
                                   const Instruction& instruction) {
     for (const Operand& operand : instruction.operands()) {
-      for (RegisterRange* range : {&token.registers, &token.other_registers}) {
+      for (RegisterRange* range : {&fact.registers, &fact.other_registers}) {
         if (!range->overlaps(operand.range()) || !selector.matches(operand)) continue;
         *range = without(*range, operand.range());
         if (range->empty()) return true;
@@ -299,9 +299,9 @@ class PatternAnalysis {
     active_.for_each([&](size_t index) {
       const PatternRow& row = rows_[index];
       if (subject_.purpose != Purpose::removal && !(row.pattern->due_at_exit && runs_off)) return;
-      for (const Token& token : by_row_[index]) {
-        if (!has_producer(row, token) || token.producer == isa::kNoIndex) continue;
-        violations.push_back(violation_of(token, block.last()));
+      for (const Fact& fact : by_row_[index]) {
+        if (!has_producer(row, fact) || fact.producer == isa::kNoIndex) continue;
+        violations.push_back(violation_of(fact, block.last()));
         violations.back().is_remedy_after = true;
       }
     });

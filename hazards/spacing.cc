@@ -46,7 +46,7 @@ struct Footprint {
 
 class SpacingAnalysis {
  public:
-  struct Token {
+  struct Fact {
     static constexpr uint16_t kPlainRows = kMaxRows;  // Stands for all the producer's plain rows.
     static constexpr uint16_t kOpenClause = kMaxRows + 1;
 
@@ -67,9 +67,9 @@ class SpacingAnalysis {
                         awaits_via, is_taken_over, replaced.first, replaced.count);
     }
     int nearness() const { return distance; }
-    bool operator==(const Token&) const = default;
+    bool operator==(const Fact&) const = default;
   };
-  using State = std::vector<Token>;
+  using State = std::vector<Fact>;
 
   explicit SpacingAnalysis(const Subject& subject) : subject_(subject), clause_(subject) {}
 
@@ -81,8 +81,8 @@ class SpacingAnalysis {
       const size_t known = violations.size();
       const Profile& profile = subject_.profile(at);
       const Footprint footprint(subject_.instruction(at));
-      for (const Token& token : state) {
-        check(token, profile.ends_distance, (token.written & footprint.used) != 0, at, violations);
+      for (const Fact& fact : state) {
+        check(fact, profile.ends_distance, (fact.written & footprint.used) != 0, at, violations);
       }
       if (clause_.start() != isa::kNoIndex) clause_.check(at, violations);
       if (violations.size() > known) settle(std::span(violations).subspan(known), state);
@@ -91,15 +91,15 @@ class SpacingAnalysis {
     }
     if (block.exits && subject_.purpose == Purpose::removal) check_exit(block, state, violations);
     if (clause_.start() != isa::kNoIndex) {
-      state.push_back({.producer = clause_.start(), .row = Token::kOpenClause});
+      state.push_back({.producer = clause_.start(), .row = Fact::kOpenClause});
     }
   }
 
   static void delay(State& state, int wait_states) {
     auto kept = state.begin();
-    for (Token& token : state) {
-      token.distance = static_cast<int16_t>(token.distance + wait_states);
-      if (token.distance < token.reach) *kept++ = token;
+    for (Fact& fact : state) {
+      fact.distance = static_cast<int16_t>(fact.distance + wait_states);
+      if (fact.distance < fact.reach) *kept++ = fact;
     }
     state.erase(kept, state.end());
   }
@@ -108,32 +108,32 @@ class SpacingAnalysis {
   // A run can only continue from the instruction just above.
   void reopen_clause(const Block& block, State& state) {
     Index start = block.first;
-    std::erase_if(state, [&](const Token& token) {
-      if (token.row == Token::kOpenClause) start = std::min(start, token.producer);
-      return token.row == Token::kOpenClause;
+    std::erase_if(state, [&](const Fact& fact) {
+      if (fact.row == Fact::kOpenClause) start = std::min(start, fact.producer);
+      return fact.row == Fact::kOpenClause;
     });
     clause_.close();
     for (Index at = start; at < block.first; ++at) clause_.extend(at);
   }
 
-  void check(const Token& token, const RowSet& ends, bool may_touch_result, Index at,
+  void check(const Fact& fact, const RowSet& ends, bool may_touch_result, Index at,
              std::vector<Violation>& violations) const {
     const auto check_row = [&](size_t index) {
       const DistanceRow& row = subject_.rules.distances[index];
-      if (token.distance < row.wait_states) check_pair(row, token, at, violations);
+      if (fact.distance < row.wait_states) check_pair(row, fact, at, violations);
     };
-    if (token.row == Token::kPlainRows) {
-      const Profile& producer = subject_.profile(token.producer);
+    if (fact.row == Fact::kPlainRows) {
+      const Profile& producer = subject_.profile(fact.producer);
       producer.starts_plain_distance.for_each_shared_with(ends, check_row);
       if (may_touch_result) producer.starts_result_distance.for_each_shared_with(ends, check_row);
-    } else if (!token.awaits_via && ends.has(token.row)) {
-      check_row(token.row);
+    } else if (!fact.awaits_via && ends.has(fact.row)) {
+      check_row(fact.row);
     }
   }
 
-  void check_pair(const DistanceRow& row, const Token& token, Index at,
+  void check_pair(const DistanceRow& row, const Fact& fact, Index at,
                   std::vector<Violation>& violations) const {
-    const Instruction& producer = subject_.instruction(token.producer);
+    const Instruction& producer = subject_.instruction(fact.producer);
     const Instruction& consumer = subject_.instruction(at);
     if (!opcodes_relate(row.opcodes, producer, consumer)) return;
     if (row.consumer.relation == Relation::same_hwreg &&
@@ -145,21 +145,21 @@ class SpacingAnalysis {
                             .kind = kind,
                             .registers = registers,
                             .role = role,
-                            .producer = token.producer,
+                            .producer = fact.producer,
                             .consumer = at,
                             .required = row.wait_states,
-                            .actual = token.distance,
-                            .remedy = {.wait_states = row.wait_states - token.distance}});
+                            .actual = fact.distance,
+                            .remedy = {.wait_states = row.wait_states - fact.distance}});
     };
     if (row.producer.operand.empty()) return report(row.rule->kind, {}, {});
     for (const Operand& made : producer.operands()) {
-      if (!row.producer.operand.matches(made) || (token.is_taken_over && made.is_write())) continue;
+      if (!row.producer.operand.matches(made) || (fact.is_taken_over && made.is_write())) continue;
       if (row.consumer.operand.empty()) return report(row.rule->kind, made.range(), {});
       for (const Operand& used : consumer.operands()) {
         if (ranges_relate(row.consumer.relation, made.range(), used.range()) &&
             row.consumer.operand.matches(used) && !is_also_read(row, consumer, used, made) &&
-            is_as_rewritten_as(row.rewritten, token, made.range().intersection(used.range())) &&
-            !accumulates_on_replacement(token, made, consumer, used)) {
+            is_as_rewritten_as(row.rewritten, fact, made.range().intersection(used.range())) &&
+            !accumulates_on_replacement(fact, made, consumer, used)) {
           return report(kind_of(made.is_write(), used.is_write()),
                         made.range().intersection(used.range()), used.role);
         }
@@ -168,17 +168,17 @@ class SpacingAnalysis {
   }
 
   // Such a C comes from the nearer MFMA, whose own distance from the producer has been checked.
-  static bool accumulates_on_replacement(const Token& token, const Operand& made,
+  static bool accumulates_on_replacement(const Fact& fact, const Operand& made,
                                          const Instruction& consumer, const Operand& used) {
     const isa::RegisterRange shared = made.range().intersection(used.range());
     return made.is_write() && consumer.is(isa::Class::mfma) && used.role == isa::Role::src2 &&
-           token.replaced.intersection(shared) == shared;
+           fact.replaced.intersection(shared) == shared;
   }
 
-  static bool is_as_rewritten_as(Rewritten wanted, const Token& token, isa::RegisterRange shared) {
+  static bool is_as_rewritten_as(Rewritten wanted, const Fact& fact, isa::RegisterRange shared) {
     if (wanted == Rewritten::either) return true;
-    return token.registers.overlaps(shared) &&
-           token.untouched.overlaps(shared) == (wanted == Rewritten::no);
+    return fact.registers.overlaps(shared) &&
+           fact.untouched.overlaps(shared) == (wanted == Rewritten::no);
   }
 
   // Of an instruction that reads and writes the register, the read is the one to name.
@@ -206,16 +206,16 @@ class SpacingAnalysis {
   void pass(Index at, const Footprint& footprint, State& state) const {
     const Instruction& instruction = subject_.instruction(at);
     const Profile& profile = subject_.profile(at);
-    for (Token& token : state) {
-      if (token.row != Token::kPlainRows) {
-        const DistanceRow& row = subject_.rules.distances[token.row];
-        if (row.via.matches(instruction)) token.awaits_via = false;
-        if (row.cleared_by.matches(instruction)) token.reach = 0;
+    for (Fact& fact : state) {
+      if (fact.row != Fact::kPlainRows) {
+        const DistanceRow& row = subject_.rules.distances[fact.row];
+        if (row.via.matches(instruction)) fact.awaits_via = false;
+        if (row.cleared_by.matches(instruction)) fact.reach = 0;
         for (const Operand& operand : instruction.operands()) {
-          if (operand.is_write()) token.untouched = without(token.untouched, operand.range());
+          if (operand.is_write()) fact.untouched = without(fact.untouched, operand.range());
         }
-      } else if ((token.written & footprint.written) != 0 && instruction.is(isa::Class::mfma)) {
-        take_over(instruction, token);
+      } else if ((fact.written & footprint.written) != 0 && instruction.is(isa::Class::mfma)) {
+        take_over(instruction, fact);
       }
     }
     delay(state, instruction.wait_states);
@@ -229,35 +229,35 @@ class SpacingAnalysis {
 
   void start_guarded(size_t index, Index at, State& state) const {
     const DistanceRow& row = subject_.rules.distances[index];
-    Token token{.producer = at,
-                .row = static_cast<uint16_t>(index),
-                .reach = static_cast<int16_t>(row.wait_states),
-                .awaits_via = !row.via.empty()};
-    if (row.rewritten == Rewritten::either) return state.push_back(token);
+    Fact fact{.producer = at,
+              .row = static_cast<uint16_t>(index),
+              .reach = static_cast<int16_t>(row.wait_states),
+              .awaits_via = !row.via.empty()};
+    if (row.rewritten == Rewritten::either) return state.push_back(fact);
     for (const Operand& operand : subject_.instruction(at).operands()) {
-      token.registers = token.untouched = operand.range();
-      if (row.producer.operand.matches(operand)) state.push_back(token);
+      fact.registers = fact.untouched = operand.range();
+      if (row.producer.operand.matches(operand)) state.push_back(fact);
     }
   }
 
-  void take_over(const Instruction& later, Token& token) const {
-    const Instruction& earlier = subject_.instruction(token.producer);
+  void take_over(const Instruction& later, Fact& fact) const {
+    const Instruction& earlier = subject_.instruction(fact.producer);
     if (!earlier.is(isa::Class::mfma)) return;
     const isa::RegisterRange result = earlier.operand(isa::Role::dst);
     const isa::RegisterRange sum = later.operand(isa::Role::dst);
     const isa::RegisterRange addend = later.operand(isa::Role::src2);
-    token.is_taken_over |= sum == result && addend == result;
+    fact.is_taken_over |= sum == result && addend == result;
     const isa::RegisterRange replaced = result.intersection(sum).intersection(addend);
-    if (!replaced.empty()) token.replaced = replaced;
+    if (!replaced.empty()) fact.replaced = replaced;
   }
 
   static void check_exit(const Block& block, const State& state,
                          std::vector<Violation>& violations) {
-    for (const Token& token : state) {
-      violations.push_back({.producer = token.producer,
+    for (const Fact& fact : state) {
+      violations.push_back({.producer = fact.producer,
                             .consumer = block.last(),
-                            .required = token.reach,
-                            .actual = token.distance,
+                            .required = fact.reach,
+                            .actual = fact.distance,
                             .is_remedy_after = true});
     }
   }

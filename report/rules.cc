@@ -42,6 +42,12 @@ std::string example_heading(const api::RuleExplanation& explanation) {
       "):");
 }
 
+std::string upstream_sentence(const Hazard& hazard) {
+  const std::vector<std::string_view> names = split(hazard.upstream_names, ' ');
+  return names.empty() ? ""
+                       : cat("In LLVM or ACO: ", join({names.begin(), names.end()}, ", "), ".\n");
+}
+
 std::string markdown_cell(std::string_view text) {
   std::string cell;
   for (const char c : text) cell += c == '|' ? "\\|" : std::string(1, c);
@@ -63,6 +69,7 @@ void print_table(std::ostream& out, const Table& table) {
 void print_explanation(std::ostream& out, const api::RuleExplanation& explanation) {
   const Hazard& hazard = *explanation.hazard;
   print_heading(out, hazard.rule_for(hazard.claims[0]));
+  out << upstream_sentence(hazard);
   std::string previous;
   for (const Claim& claim : hazard.claims) {
     const Rule rule = hazard.rule_for(claim);
@@ -120,7 +127,8 @@ void print_reference(std::ostream& out, std::span<const api::RuleExplanation> ru
   for (const api::RuleExplanation& explanation : rules) {
     const Hazard& hazard = *explanation.hazard;
     out << "\n## " << hazard.id << "\n\n"
-        << name_of(hazard.kind) << ": " << hazard.summary << ".\n\n"
+        << name_of(hazard.kind) << ": " << hazard.summary << ".\n"
+        << upstream_sentence(hazard) << '\n'
         << "| Targets | Row | Sources | Default table |\n|---|---|---|---|\n";
     for (const Claim& claim : hazard.claims) {
       const Rule rule = hazard.rule_for(claim);

@@ -33,6 +33,7 @@ constexpr Sources kRecent = kLaterLlvm | kManual;
 void add_vector_loads(Catalogue& rules) {
   constexpr std::string_view kFastPoints = "gfx1150 gfx1151 gfx1152 gfx11-generic";
   Hazard& loads = rules.hazard("vmem-result", raw, "a vector load may still be in flight")
+      .known_as("PointSampleAccel")
       .example("gfx900", "global_load_dword v0, v[2:3], off; v_add_f32 v1, v0, v0");
   const auto add_kinds = [&](std::string_view targets, std::string_view queue) {
     loads.in_flight(error, kAll, targets, {kPlainLoad, "writes"}, kAnyUse, Counter::load, queue).may_overwrite(kPlainLoad)
@@ -182,6 +183,7 @@ void add_side_effects(Catalogue& rules) {
   constexpr std::string_view kWritesVcc = "has=writes,vcc !partial_vcc";
   constexpr std::string_view kWaitAndRewrite = "s_waitcnt lgkmcnt(0); s_mov_b64 vcc, vcc";
   rules.hazard("vccz-stale", raw, "vccz may not match VCC")
+      .known_as("ReadVCCZBug")
       .example("gfx900", "s_mov_b32 vcc_lo, 0; s_cbranch_vccz 0")
       .among_counter_rules()
       .pattern(error, kLlvm, "gfx6..gfx9", {{"partial_vcc"}, {"vccz_branch"}}, "s_mov_b64 vcc, vcc").cleared_by(kWritesVcc)
@@ -245,6 +247,7 @@ void add_memory_order(Catalogue& rules) {
 
   constexpr Selection kSystemStore = {"vmem store system_scope"};
   rules.hazard("system-store", order, "a store of system scope to uncached memory may overtake an earlier memory operation")
+      .known_as("WaitsBeforeSystemScopeStores")
       .example("gfx1200", "global_load_b32 v0, v1, s[0:1]; global_store_b32 v1, v2, s[2:3] scope:SCOPE_SYS")
       .in_flight(warning, kLlvm, "gfx12", {"vmem returns !sample !bvh"},    kSystemStore, Counter::load)
       .in_flight(warning, kLlvm, "gfx12", {"sample"},                       kSystemStore, Counter::sample)

@@ -20,16 +20,19 @@ void add_scalar_results(Catalogue& rules) {
   // ACO forgets a producer once its register has been written again. LLVM does not.
   using enum Rewritten;
   rules.hazard("valu-sgpr-smem", raw, "a scalar memory instruction reads an SGPR before a VALU has written it")
+      .known_as("checkSMRDHazards")
       .example("gfx600", "v_readfirstlane_b32 s4, v0; s_load_dword s0, s[2:3], s4")
       .distance(error,   kCompilers, "gfx6", kValuWritesScalar, {"smem", "reads"}, 4).rewritten(no)
       .distance(warning, kLlvm,      "gfx6", kValuWritesScalar, {"smem", "reads"}, 4).rewritten(yes);
 
   rules.hazard("salu-sgpr-sbuffer", raw, "a scalar buffer load reads an SGPR before a SALU has written it")
+      .known_as("checkSMRDHazards")
       .example("gfx600", "s_mov_b32 s7, 0; s_buffer_load_dword s0, s[4:7], 0")
       .distance(error,   kCompilers, "gfx6", {"salu", "writes scalar"}, {"scalar_buffer", "resource"}, 4)
       .distance(warning, kLlvm,      "gfx6", {"salu", "writes scalar"}, {"scalar_buffer", "offset"},   4);
 
   rules.hazard("valu-sgpr-vmem", raw, "a vector memory instruction reads a scalar register before a VALU has written it")
+      .known_as("checkVMEMHazards")
       .example("gfx900", "v_readfirstlane_b32 s4, v0; buffer_load_dword v1, off, s[0:3], s4")
       .distance(error,   kAll,            "gfx8..gfx9", kValuWritesScalar, {"vmem", "reads explicit"}, 5).rewritten(no)
       .distance(warning, kLlvm | kManual, "gfx8..gfx9", kValuWritesScalar, {"vmem", "reads explicit"}, 5).rewritten(yes)
@@ -37,11 +40,13 @@ void add_scalar_results(Catalogue& rules) {
       .distance(warning, kAco,            "gfx6..gfx7", kValuWritesScalar, {"vmem", "reads explicit"}, 5).rewritten(no);
 
   rules.hazard("valu-sgpr-lane-select", raw, "a lane select is read before a VALU has written it")
+      .known_as("checkRWLaneHazards")
       .example("gfx900", "v_readfirstlane_b32 s4, v0; v_readlane_b32 s0, v1, s4")
       .distance(error,   kAll,            kGcn, kValuWritesScalar, {"readlane | writelane", "lane"}, 4).rewritten(no)
       .distance(warning, kLlvm | kManual, kGcn, kValuWritesScalar, {"readlane | writelane", "lane"}, 4).rewritten(yes);
 
   rules.hazard("valu-vcc-div-fmas", raw, "v_div_fmas reads VCC before a VALU has written it")
+      .known_as("checkDivFMasHazards")
       .example("gfx900", "v_div_scale_f32 v0, vcc, v1, v2, v1; v_div_fmas_f32 v3, v4, v5, v0")
       .distance(error, kAll, kGcn, {"valu", "writes vcc"}, {"div_fmas", "mask"}, 4);
 
@@ -62,6 +67,7 @@ void add_vector_results(Catalogue& rules) {
       .distance(warning, kAco, "gfx6", {"interp", "writes"}, {"readlane | readfirstlane", "src0"}, 1);
 
   rules.hazard("valu-vgpr-dpp", raw, "a DPP instruction reads a VGPR before it is written")
+      .known_as("checkDPPHazards")
       .example("gfx900", "v_add_f32 v0, v1, v2; v_mov_b32 v3, v0 row_shr:1")
       .distance(error,   kAll,            "gfx8..gfx9", kValuWritesVgpr,          {"dpp", "src0"},      2)
       .distance(warning, kLlvm | kManual, "gfx8..gfx9", kValuWritesVgpr,          {"dpp", "src1 src2"}, 2)
@@ -69,6 +75,7 @@ void add_vector_results(Catalogue& rules) {
       .distance(warning, kLlvm,           "gfx8..gfx9", {"!valu", "writes vgpr"}, {"dpp", "reads"},     2);
 
   rules.hazard("valu-exec-dpp", raw, "a DPP instruction reads EXEC before a VALU has written it")
+      .known_as("checkDPPHazards")
       .example("gfx900", "v_cmpx_eq_u32 vcc, v0, v1; v_mov_b32 v3, v2 row_shr:1")
       .distance(error, kAll, "gfx8..gfx9", {"valu", "writes exec"}, {"dpp", "reads"}, 5);
 
@@ -77,6 +84,7 @@ void add_vector_results(Catalogue& rules) {
   constexpr Selection kOffsetStore = {"wide_store sgpr_offset", "data"};
   constexpr Selection kValu = {"valu", "writes"};
   rules.hazard("wide-store-data", war, "store data is overwritten before the store has read it")
+      .known_as("12DWordStoreHazard checkVALUHazards")
       .example("gfx900", "global_store_dwordx4 v[4:5], v[0:3], off; v_mov_b32 v3, 0")
       .distance(error,   kAll,                    "gfx7..gfx90a",   kStore,       kValu,               1)
       .distance(error,   kLlvm | kManual,         "gfx942..gfx950", kStore,       kValu,               2)
@@ -92,12 +100,14 @@ void add_vector_results(Catalogue& rules) {
 void add_hardware_registers(Catalogue& rules) {
   constexpr Selection kSetreg = {"setreg"};
   rules.hazard("setreg-getreg", raw, "s_getreg reads a hardware register before it is written")
+      .known_as("checkGetRegHazards")
       .example("gfx900", "s_setreg_b32 hwreg(HW_REG_MODE), s0; s_getreg_b32 s1, hwreg(HW_REG_MODE)")
       .distance(error,   kLlvm | kManual, kGcn,   kSetreg,           {"getreg", "", Relation::same_hwreg}, 2)
       .distance(warning, kAco,            kGcn,   kSetreg,           {"getreg"},                           2)
       .distance(warning, kManual,         "gfx9", {"op=s_setvskip"}, {"getreg hwreg=1"},                   2);
 
   rules.hazard("setreg-setreg", waw, "two writes of a hardware register may land out of order")
+      .known_as("checkSetRegHazards")
       .example("gfx900", "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0; s_setreg_b32 hwreg(HW_REG_MODE, 4, 4), s1")
       .distance(error,   kLlvm | kManual, "gfx8..gfx9", kSetreg, {"setreg", "", Relation::same_hwreg}, 2)
       .distance(error,   kLlvm,           "gfx6..gfx7", kSetreg, {"setreg", "", Relation::same_hwreg}, 1)
@@ -108,12 +118,14 @@ void add_hardware_registers(Catalogue& rules) {
       .distance(error, kAco | kManual, kGcn, {"sets_vskip"}, {"valu | vmem | ds | exp"}, 2);
 
   rules.hazard("setreg-rfe", raw, "s_rfe reads TRAPSTS before it is written")
+      .known_as("checkRFEHazards")
       .example("gfx900", "s_setreg_b32 hwreg(HW_REG_TRAPSTS), s0; s_rfe_b64 s[2:3]")
       .distance(error, kLlvm | kManual, "gfx8..gfx9", {"setreg hwreg=3"}, {"rfe"}, 1);
 }
 
 void add_m0(Catalogue& rules) {
   rules.hazard("salu-m0-message", raw, "a message or GDS instruction reads M0 before a SALU has written it")
+      .known_as("checkReadM0Hazards")
       .example("gfx900", "s_mov_b32 m0, 0; s_sendmsg sendmsg(MSG_INTERRUPT)")
       .distance(error,   kAll,            "gfx8..gfx9",     kSaluWritesM0, {"op=s_sendmsg | gds", "reads"},              1)
       .distance(error,   kLlvm | kManual, "gfx8..gfx9",     kSaluWritesM0, {"op=s_sendmsghalt", "reads"},                1)
@@ -122,6 +134,7 @@ void add_m0(Catalogue& rules) {
       .distance(warning, kAco,            "gfx6..gfx7",     kSaluWritesM0, {"op=s_sendmsg,s_ttracedata | gds", "reads"}, 1);
 
   rules.hazard("salu-m0-index", raw, "an LDS address or register index is taken from M0 before a SALU has written it")
+      .known_as("checkReadM0Hazards")
       .example("gfx942", "s_mov_b32 m0, 0; global_load_lds_dword v[0:1], off")
       .distance(error,   kAll,               "gfx9",           kSaluWritesM0, {"s_movrel | interp | addtid | to_lds !buffer | from_lds", "reads"}, 1)
       .distance(error,   kLlvm | kManual,    "gfx900..gfx908", kSaluWritesM0, {"lds_operand", "reads"},                                            1)
@@ -134,6 +147,7 @@ void add_clauses(Catalogue& rules) {
   using enum ClauseFault;
   constexpr bool kEvenWithoutXnack = false;
   rules.hazard("smem-clause", war, "a run of scalar memory instructions cannot be replayed after a page fault")
+      .known_as("checkSoftClauseHazards")
       .example("gfx900", "s_load_dword s4, s[0:1], 0; s_load_dword s0, s[2:3], 0")
       .add(error,   kAll,           "gfx8..gfx9",    Clause{"smem", source_overwritten})
       .add(error,   kLlvm,          "gfx10.1",       Clause{"smem", source_overwritten})
@@ -143,6 +157,7 @@ void add_clauses(Catalogue& rules) {
       .add(omit,    kManual,        "gfx9",          Clause{"smem", store_with_others});
 
   rules.hazard("vmem-clause", war, "a run of vector memory instructions cannot be replayed after a page fault")
+      .known_as("checkSoftClauseHazards")
       .example("gfx900", "global_load_dword v4, v[0:1], off; global_load_dword v0, v[2:3], off")
       .add(error, kLlvm, "gfx8..gfx9", Clause{"vmem", source_overwritten})
       .add(error, kLlvm, "gfx8..gfx9", Clause{"vmem", store_after_result});
@@ -158,6 +173,7 @@ void add_clauses(Catalogue& rules) {
 // Both compilers avoid these offsets. LLVM's description of each bug names the register that it needs.
 void add_errata(Catalogue& rules) {
   rules.hazard("scratch-offset", order, "the chip mishandles this negative scratch offset; add it to the address register instead")
+      .known_as("NegativeScratchOffsetBug NegativeUnalignedScratchOffsetBug")
       .example("gfx900", "scratch_load_dword v0, off, s4 offset:-4")
       .pattern(error,   kCompilers, "gfx9",    {{"scratch negative_offset has=resource"}})
       .pattern(warning, kCompilers, "gfx9",    {{"scratch negative_offset !has=resource"}})

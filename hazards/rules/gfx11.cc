@@ -41,11 +41,13 @@ constexpr Selection kAluReads = {"salu | valu | vccz_branch", "reads"};
 
 void add_forwarding(Catalogue& rules) {
   rules.hazard("trans-use", raw, "a VALU reads a transcendental's result that is forwarded wrongly")
+      .known_as("VALUTransUseHazard")
       .example("gfx1100", "v_exp_f32 v0, v1; v_add_f32 v2, v0, v3")
       .pattern(error, kCompilers, "gfx11.0", {{"trans", "writes vgpr"}, {"valu", "reads"}}, kWaitForValu)
           .cleared_by(kDrain).cleared_by("valu", 6).cleared_by("trans", 2);
 
   rules.hazard("partial-forwarding", raw, "a VALU reads two results from either side of an EXEC write, and one is forwarded wrongly")
+      .known_as("VALUPartialForwardingHazard")
       .example("gfx1100 wave64", "v_mov_b32 v0, 0; s_mov_b64 exec, -1; v_mov_b32 v1, 0; v_add_f32 v2, v0, v1")
       .pattern(error, kCompilers, "gfx11",
                {{"valu wave64", "writes vgpr"}, {"salu has=writes,exec"}, {"valu", "writes vgpr", Relation::another}, {"valu", "reads", Relation::both}},
@@ -65,6 +67,7 @@ void add_forwarding(Catalogue& rules) {
   }
 
   rules.hazard("wmma-result-factor", raw, "a WMMA reads A, B or an index before the WMMA just before it has written it")
+      .known_as("WMMAHazards")
       .example("gfx1100", "v_wmma_f32_16x16x16_f16 v[0:7], v[8:15], v[16:23], v[0:7]; v_wmma_f32_16x16x16_f16 v[24:31], v[0:7], v[16:23], v[24:31]")
       .pattern(error, kAll, "gfx11..", {{"wmma", "writes"}, {"wmma", "src0 src1 src3"}}, "v_nop").cleared_by("valu");
 }
@@ -74,6 +77,7 @@ void add_forwarding(Catalogue& rules) {
 void add_lane_masks(Catalogue& rules) {
   constexpr Selection kReadsMask = {"valu wave64", "mask sgpr vcc"};
   Hazard& hazard = rules.hazard("lane-mask-rewritten", raw, "a scalar register that served as a lane mask is read before its new value has landed")
+      .known_as("VALUMaskWriteHazard")
       .example("gfx1100 wave64", "v_cndmask_b32 v0, 0, v1, s[2:3]; s_mov_b64 s[2:3], 0; s_mov_b32 s4, s2");
   for (const ScalarWriter& writer : kScalarWriters) {
     const auto add_row = [&](Stance stance, Sources sources, const Selection& reader, Sources exceptions) {
@@ -95,6 +99,7 @@ void add_lane_masks(Catalogue& rules) {
 void add_scalar_writes(Catalogue& rules) {
   constexpr Selection kValuReads = {"valu", "reads sgpr vcc"};
   Hazard& hazard = rules.hazard("valu-read-sgpr-rewritten", raw, "a scalar register that a VALU once read is read again before its new value has landed")
+      .known_as("VALUReadSGPRHazard AMDGPUWaitSGPRHazards")
       .example("gfx1200", "v_mov_b32 v0, s2; s_mov_b32 s2, 0; s_mov_b32 s4, s2");
   for (const ScalarWriter& writer : kScalarWriters) {
     const Selection write = {writer.write.instruction, writer.write.operand, Relation::same_pair};
@@ -158,6 +163,7 @@ void add_expert_scheduling(Catalogue& rules) {
 
 void add_graphics(Catalogue& rules) {
   rules.hazard("lds-direct-after-valu", war, "an LDS parameter load overwrites a VGPR that a VALU is not done with")
+      .known_as("LdsDirectVALUHazard")
       .example("gfx1100", "v_add_f32 v1, v0, v0; lds_param_load v0, attr0.x wait_vdst:15")
       .pattern(error, kAll, "gfx11..", {{"valu", "reads writes vgpr"}, {"ldsdir", "writes"}})
           .counted_on(Counter::va_vdst, "valu", "trans").cleared_by("vmem | ds | exp");
@@ -166,6 +172,7 @@ void add_graphics(Catalogue& rules) {
   constexpr Selection kLoadsOverIt = {"ldsdir !vm_vsrc<=0", "writes"};
   constexpr std::string_view kWait = "s_waitcnt_depctr depctr_vm_vsrc(0)";
   rules.hazard("lds-direct-after-memory", war, "an LDS parameter load overwrites a VGPR that a memory instruction is not done with")
+      .known_as("LdsDirectVMEMHazard")
       .example("gfx1100", "ds_store_b32 v1, v0; lds_param_load v0, attr0.x wait_vdst:15")
       .pattern(error, kAco, "gfx11..", {kUsesVgpr, kLoadsOverIt}, kWait)
           .cleared_by("valu | exp | vm_vsrc<=0 | vmcnt<=0 | vscnt<=0 | lgkmcnt<=0")
@@ -174,6 +181,7 @@ void add_graphics(Catalogue& rules) {
 
   constexpr std::string_view kTargets = "gfx11.5 gfx11-generic";
   rules.hazard("export-priority", order, "the wave's priority must drop after a run of exports, and be raised before it")
+      .known_as("RequiredExportPriority")
       .example("gfx1150", "s_setprio 2; exp mrt0 v0, v0, v0, v0 done; s_endpgm")
       .pattern(error, kCompilers, kTargets, {{"exp"}, {"end"}}, "s_setprio 0; s_nop 0; s_nop 0").cleared_by("any")
       .pattern(error, kCompilers, kTargets, {{"exp"}, {"!exp !end !setprio | setprio !imm=0"}},
@@ -194,6 +202,7 @@ void add_errata(Catalogue& rules) {
       .pattern(error, kManual, "gfx12", {{"releases_vgprs"}, {"has=vector | scratch"}});
 
   rules.hazard("mad64-overlap", order, "gfx11.0 mishandles a 64-bit multiply-add whose result overlaps a source")
+      .known_as("MADIntraFwdBug")
       .example("gfx1100", "v_mad_u64_u32 v[0:1], null, v0, v2, 0")
       .pattern(warning, kLlvm, "gfx11.0", {{"mad64 overlaps_source"}});
 }

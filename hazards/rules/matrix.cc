@@ -46,6 +46,7 @@ void add_early_dgemm_rows(Hazard& hazard, const Selection& consumer) {
 void add_results(Catalogue& rules) {
   constexpr Selection kAOrB = {"mfma", "src0 src1 src3"};
   Hazard& to_factor = rules.hazard("mfma-result-factor", raw, "an MFMA reads A or B before an earlier MFMA has written it")
+      .known_as("checkMAIHazards")
       .example("gfx942", "v_mfma_f32_4x4x1_16b_f32 v[0:3], v8, v9, v[0:3]; v_mfma_f32_4x4x1_16b_f32 v[4:7], v0, v9, v[4:7]")
       .distance(error, kBoth, "gfx908", kXdl, kAOrB, 4);
   add_result_rows(to_factor, error, kBoth, kAOrB);
@@ -53,6 +54,7 @@ void add_results(Catalogue& rules) {
 
   constexpr Selection kValuReads = {"valu !mfma", "reads"};
   Hazard& to_valu = rules.hazard("mfma-result-valu", raw, "a VALU reads an MFMA's result before it is written")
+      .known_as("checkMAIVALUHazards")
       .example("gfx942", "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]; v_add_f32 v8, v0, v9")
       .distance(error, kBoth, "gfx908", kXdl, {"accvgpr_read", "reads"}, kP + 2);
   add_result_rows(to_valu, error, kBoth, kValuReads);
@@ -60,6 +62,7 @@ void add_results(Catalogue& rules) {
 
   constexpr Selection kMemoryReads = {"vmem | ds | exp", "reads"};
   Hazard& to_memory = rules.hazard("mfma-result-memory", raw, "a memory instruction reads an MFMA's result before it is written")
+      .known_as("checkMAIVALUHazards")
       .example("gfx942", "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]; ds_write_b32 v8, v0")
       .distance(error, kBoth, kCdna2On, kDgemm4,  kMemoryReads, 9)
       .distance(error, kBoth, kCdna2On, kDgemm16, kMemoryReads, 18);
@@ -68,6 +71,7 @@ void add_results(Catalogue& rules) {
   constexpr Selection kValuWrites = {"valu !mfma", "writes"};
   constexpr Selection kLoadWrites = {"vmem | ds", "writes"};
   Hazard& overwritten = rules.hazard("mfma-result-overwritten", waw, "an MFMA's result lands after a later write of the same registers")
+      .known_as("checkMAIVALUHazards")
       .example("gfx942", "v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], 0; v_mov_b32 v0, 0")
       .distance(error,   kBoth,   "gfx908", kXdl,     {"accvgpr_write", "writes"}, kP - 1)
       .distance(error,   kBoth,   kCdna2On, kDgemm4,  kValuWrites,                 6)
@@ -105,6 +109,7 @@ void add_accumulators(Catalogue& rules) {
   constexpr Selection kAllOfC = {"mfma", "src2", exact};
   constexpr Selection kOthersPartOfC = {"sgemm | dgemm", "src2", partial};
   Hazard& in_part = rules.hazard("mfma-accumulator-overlap", raw, "an MFMA's C overlaps an earlier result only in part, so it is not forwarded")
+      .known_as("checkMAIHazards")
       .example("gfx942", "v_mfma_f32_16x16x16_f16 v[0:3], v[8:9], v[10:11], v[0:3]; v_mfma_f32_16x16x16_f16 v[2:5], v[8:9], v[10:11], v[2:5]")
       .distance(error,   kBoth,   "gfx908",         kXdl,     kPartOfC,                   2)
       .distance(error,   kBoth,   "gfx90a",         kXdl,     {"xdl", "src2", partial},   kP)
@@ -117,6 +122,7 @@ void add_accumulators(Catalogue& rules) {
 
   constexpr Selection kSgemm2 = {"sgemm passes=2", "writes"};
   Hazard& chained = rules.hazard("mfma-accumulator-chain", raw, "an MFMA accumulates onto a result that cannot be forwarded yet")
+      .known_as("checkMAIHazards")
       .example("gfx942", "v_mfma_f32_4x4x1_16b_f32 v[0:3], v8, v9, v[0:3]; v_mfma_f32_4x4x1_16b_f32 v[0:3], v8, v9, v[0:3]")
       .distance(error,   kBoth,   kCdna3On, kXdl2,   kAllOfC,                           2)
       .distance(error,   kBoth,   kCdna3On, kSgemm2, {"sgemm | dgemm", "src2", exact},  2)
@@ -132,6 +138,7 @@ void add_accumulators(Catalogue& rules) {
   constexpr Selection kReadsC = {"xdl", "src2"};
   constexpr Selection kValuWrites = {"valu !mfma", "writes"};
   rules.hazard("mfma-accumulator-overwritten", war, "an MFMA's C is overwritten before it has been read")
+      .known_as("checkMAIVALUHazards")
       .example("gfx942", "v_mfma_f32_16x16x16_f16 v[0:3], v[8:9], v[10:11], v[4:7]; v_mov_b32 v4, 0")
       .distance(error,   kBoth,   "gfx908", kReadsC, {"accvgpr_write", "writes"}, Passes{8, 16} - 3)
       .distance(error,   kBoth,   "gfx90a", kReadsC, kValuWrites,                 kP - 1)
@@ -143,29 +150,34 @@ void add_accumulators(Catalogue& rules) {
 
 void add_inputs(Catalogue& rules) {
   rules.hazard("valu-result-mfma", raw, "an MFMA reads a register before a VALU has written it")
+      .known_as("checkMAIHazards")
       .example("gfx942", "v_mov_b32 v4, 0; v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]")
       .distance(error, kBoth, "gfx908", {"valu", "writes vgpr"},       {"mfma | accvgpr_write", "reads"}, 2)
       .distance(error, kBoth, kCdna2On, {"valu !mfma !dot", "writes vector"}, {"mfma", "reads"},          2);
 
   rules.hazard("valu-exec-mfma", raw, "an MFMA reads EXEC before a VALU has written it")
+      .known_as("checkMAIHazards")
       .example("gfx942", "v_cmpx_eq_u32 vcc, v8, v9; v_mfma_f32_16x16x16_f16 v[0:3], v[4:5], v[6:7], v[0:3]")
       .distance(error, kBoth, "gfx908", {"valu", "writes exec"}, {"mfma | accvgpr_write", "reads"}, 4)
       .distance(error, kBoth, kCdna2On, {"valu", "writes exec"}, {"mfma", "reads"},                 4);
 
   constexpr Selection kAccWrite = {"accvgpr_write", "writes"};
   rules.hazard("accvgpr-write", raw, "an AGPR is read before v_accvgpr_write has written it")
+      .known_as("checkMAIHazards")
       .example("gfx908", "v_accvgpr_write_b32 a0, 0; v_accvgpr_read_b32 v0, a0")
       .distance(error, kBoth, "gfx908", kAccWrite, {"mfma", "src2"},                     1)
       .distance(error, kBoth, "gfx908", kAccWrite, {"mfma | accvgpr_read", "src0 src1"}, 3);
 
   constexpr Selection kMemoryReads = {"vmem | ds", "reads"};
   rules.hazard("matrix-delays-memory-read", raw, "a memory instruction reads a VGPR whose write the matrix unit has delayed")
+      .known_as("checkMAILdStHazards")
       .example("gfx908", "v_accvgpr_read_b32 v0, a0; ds_write_b32 v1, v0")
       .distance(error, kLlvm, "gfx908", {"accvgpr_read", "writes"},                                 kMemoryReads, 2)
       .distance(error, kLlvm, "gfx908", {"valu !mfma !accvgpr_read !accvgpr_write", "writes vgpr"}, kMemoryReads, 2).via("accvgpr_read | accvgpr_write")
       .distance(error, kLlvm, "gfx90a", {"valu", "writes vector"},                                  kMemoryReads, 2).via("dgemm");
 
   rules.hazard("dgemm-fma64", order, "an f64 multiply-add issues too soon after an f64 MFMA")
+      .known_as("checkMAIVALUHazards")
       .example("gfx90a", "v_mfma_f64_4x4x4f64 v[0:1], v[2:3], v[4:5], v[0:1]; v_fma_f64 v[6:7], v[8:9], v[8:9], v[8:9]")
       .distance(error, kLlvm, kCdna2On, {"dgemm"}, {"fma64"}, 2);
 }

@@ -16,6 +16,19 @@ TEST(Rules, AnExcerptServesOnlyTheChipsWhoseRowsItHas) {
   EXPECT_TRUE(has(other.err, "excerpt.json: error: this table has only the rows for gfx900"));
 }
 
+TEST(Rules, ARuleAnswersToItsUpstreamName) {
+  for (const auto& [name, id] : {std::pair("VALUTransUse", "trans-use"),
+                                 std::pair("fixVcmpxPermlaneHazards", "cmpx-permlane"),
+                                 std::pair("SMEMtoVectorWrite", "smem-sgpr-overwritten"),
+                                 std::pair("lds-branch-vmem-war-hazard", "lds-branch-vmem")}) {
+    EXPECT_EQ(invoke({"rules", name}).out, invoke({"rules", id}).out);
+    EXPECT_TRUE(invoke({"rules", name}).out.starts_with(id)) << name;
+  }
+  const std::string both = invoke({"rules", "checkDPPHazards"}).out;
+  EXPECT_TRUE(has(both, "valu-vgpr-dpp") && has(both, "valu-exec-dpp"));
+  EXPECT_EQ(invoke({"rules", "Hazard"}).status, 2);
+}
+
 TEST(Rules, ADiffShowsAChangeOfSeverityAndNamesTheFile) {
   std::string text = printed_for("gfx942");
   constexpr std::string_view kError = "\"error\"";
