@@ -247,6 +247,11 @@ class Backend {
     }
     result.implicit_reads = names_of(description.implicit_uses());
     result.implicit_writes = names_of(description.implicit_defs());
+    result.target_flags = description.TSFlags;
+    result.may_load = description.mayLoad();
+    result.may_store = description.mayStore();
+    result.is_branch = description.isBranch();
+    result.is_call = description.isCall();
     return result;
   }
 

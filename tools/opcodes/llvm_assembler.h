@@ -28,6 +28,13 @@ struct Assembled {
   std::vector<OperandFacts> operands;
   std::set<std::string> implicit_reads;  // "vcc", "exec"
   std::set<std::string> implicit_writes;
+
+  // From its MCInstrDesc.
+  uint64_t target_flags = 0;
+  bool may_load = false;
+  bool may_store = false;
+  bool is_branch = false;
+  bool is_call = false;
 };
 
 struct Outcome {
