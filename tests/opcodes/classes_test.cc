@@ -55,15 +55,18 @@ bool has(const Assembled& instruction) {
 struct Correspondence {
   std::string_view ours;  // A selector.
   bool (*theirs)(const Assembled&);
-  std::string_view among = "any";
+  std::string_view among = "any";  // Where the two mean the same.
 };
+
+// For LLVM, what synchronizes or copies memory both loads and stores.
+constexpr std::string_view kPlainMemory = "vmem !from_lds | ds !gws !op=ds_write_src2_* | smem";
 
 using enum Flag;
 constexpr auto kCorrespondences = std::to_array<Correspondence>({
     {"salu | sopp", has<salu>},
     {"sopp", has<sopp>},
     {"smem", has<smem>},
-    {"valu", has<valu>},
+    {"valu", has<valu>, "!to_lds !from_lds"},  // LLVM counts LDS DMA as VALU too.
     {"buffer", has<mubuf, mtbuf>},
     {"image", has<mimg, vimage, vsample>},
     {"flat | global | scratch", has<flat>},
@@ -72,23 +75,26 @@ constexpr auto kCorrespondences = std::to_array<Correspondence>({
     {"ds", has<ds>},
     {"exp", has<exp>},
     {"ldsdir", has<ldsdir>},
-    {"interp", has<vintrp, vinterp>},
+    // LLVM leaves these three flags off the other encodings of an opcode.
+    {"interp", has<vintrp, vinterp>, "!vop3"},
+    {"compare", has<vopc>, "!vop3 !dpp !sdwa"},
+    {"dot", has<dot>, "!dpp"},
     {"sdwa", has<sdwa>},
     {"dpp", has<dpp>},
-    {"trans", has<trans>},
-    {"compare", has<vopc>},
-    {"dot", has<dot>},
-    {"mfma | accvgpr_read | accvgpr_write", has<mai>},
+    {"trans", has<trans>,
+     "!op=v_rcp_clamp_f64,v_rsq_clamp_f64"},  // gfx6 and gfx7 have no use for it.
+    {"mfma | accvgpr_read | accvgpr_write", has<mai>,
+     "!op=v_mfma_ld_scale_b32"},  // An MFMA's first half.
     {"wmma !swmmac", has<wmma>},
     {"swmmac", has<swmmac>},
-    {"gws", has<gws>},
+    {"gws !op=ds_ordered_count", has<gws>},
     {"atomic", has<atomic_no_return, atomic_return>, "vmem"},
     {"fp_atomic", has<fp_atomic>, "vmem"},
-    {"load | atomic | to_lds", [](const Assembled& one) { return one.may_load; },
-     "vmem | ds | smem"},
-    {"store | atomic | to_lds", [](const Assembled& one) { return one.may_store; },
-     "vmem | ds | smem"},
-    {"branch | jump", [](const Assembled& one) { return one.is_branch; }},
+    {"load | atomic | to_lds", [](const Assembled& one) { return one.may_load; }, kPlainMemory},
+    {"store | atomic | to_lds", [](const Assembled& one) { return one.may_store; }, kPlainMemory},
+    // LLVM does not follow the forks and joins of gfx6 to gfx9.
+    {"branch | jump", [](const Assembled& one) { return one.is_branch; },
+     "!op=s_cbranch_?_fork,s_cbranch_join"},
     {"call", [](const Assembled& one) { return one.is_call; }},
     {"cmpx", [](const Assembled& one) { return one.implicit_writes.contains("exec"); }, "valu"},
 });
