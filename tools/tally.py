@@ -1,4 +1,4 @@
-"""Runs the Python tests, and counts their cases together with those of a `bazel test` run.
+"""Counts the cases of a `bazel test` run, and of the Python tests that it left out.
 
 Usage: python3 -m tools.tally BUILD_EVENTS.json
 """
@@ -11,10 +11,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlparse
 from xml.etree import ElementTree
-
-# These drive the built program, the package and Bazel itself, so they run outside Bazel.
-PYTHON_TESTS = ("tests/kernels", "tests/package", "tests/traces", "tests/rewriting",
-                "tests/timing")
 
 
 def outcome_of(case: ElementTree.Element) -> str:
@@ -36,8 +32,7 @@ def count_target(result: dict[str, Any]) -> Counter[str]:
     return counts
 
 
-def count_bazel(events_file: Path) -> Counter[str]:
-    events = [json.loads(line) for line in events_file.read_text().splitlines()]
+def count_bazel(events: list[Any]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for event in events:
         if "testResult" in event:
@@ -48,12 +43,11 @@ def count_bazel(events_file: Path) -> Counter[str]:
     return counts
 
 
-def run_python_tests() -> Counter[str]:
-    modules = [
-        ".".join(file.with_suffix("").parts)
-        for folder in PYTHON_TESTS
-        for file in sorted(Path(folder).glob("*_test.py"))
-    ]
+def run_other_python_tests(events: list[Any]) -> Counter[str]:
+    done = {event["id"]["testResult"]["label"].lstrip("@/").replace(":", "/") + ".py"
+            for event in events if "testResult" in event}
+    modules = [".".join(file.with_suffix("").parts)
+               for file in sorted(Path("tests").rglob("*_test.py")) if str(file) not in done]
     suite = unittest.defaultTestLoader.loadTestsFromNames(modules)
     result = unittest.TextTestRunner(sys.stdout, verbosity=2).run(suite)
     # A case with several failing subtests is one failure.
@@ -64,7 +58,8 @@ def run_python_tests() -> Counter[str]:
 
 
 def main() -> int:
-    counts = count_bazel(Path(sys.argv[1])) + run_python_tests()
+    events = [json.loads(line) for line in Path(sys.argv[1]).read_text().splitlines()]
+    counts = count_bazel(events) + run_other_python_tests(events)
     print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
     return 1 if counts["failed"] or not counts["passed"] else 0
 

@@ -1,5 +1,6 @@
 """A quick subset of tools/measure/compilers.py: clang's and ACO's output, by the command line."""
 
+import re
 import unittest
 
 from tools.measure import compilers
@@ -11,25 +12,48 @@ PADDED_BY_NOPS = [Build(name) for name in ("gfx600", "gfx803", "gfx908", "gfx90a
 RDNA = [Build(name) for name in ("gfx1010", "gfx1100/64", "gfx1200")]
 
 
-def is_known_miss(finding: Finding, lines: list[str]) -> bool:
-    """Whether this is one of clang's two faults that docs/measurements.md describes."""
-    producer, consumer = finding["producer"]["line"], finding["consumer"]["line"]
-    if finding["producer"]["text"].startswith("v_mfma"):
-        return bool(finding.get("path"))
-    return finding["producer"]["text"].startswith("ds_read") and any(
-        "global_load" in line and "lds" in line for line in lines[producer:consumer])
+# Two true faults in clang 22's output, which docs/measurements.md describes, and how often each is
+# found: an MFMA's result that a taken branch reaches early, and a load to LDS taken to count in
+# lgkmcnt.
+TRUE_ERRORS = {"gfx908": (10, 1), "gfx90a": (15, 1), "gfx950": (17, 1)}
+
+
+def wait_states_on_path(finding: Finding, lines: list[str]) -> int:
+    """Counts them in the text, apart from wavesim."""
+    taken = [step["line"] for step in finding["path"]]
+    number, states = finding["producer"]["line"] + 1, 0
+    while number != finding["consumer"]["line"] or taken:
+        line = lines[number - 1]
+        if re.match(r"\t[a-z]", line):
+            states += nop_states(line) or 1
+        if taken and number == taken[0]:
+            taken.pop(0)
+            label = line.split()[1] + ":"
+            number = next(at for at, other in enumerate(lines, 1) if other.startswith(label))
+        number += 1
+    return states
 
 
 @unittest.skipUnless(has_llvm("clang", "llvm-mc"), "clang-22 or llvm-mc-22 is not installed")
 class ClangTest(unittest.TestCase):
-    def test_no_false_error(self) -> None:
+    def test_every_error_is_a_known_fault_of_clangs(self) -> None:
         for build in PADDED_BY_NOPS + RDNA:
             text = compile_kernels(build)
-            for engine in ENGINES:
-                with self.subTest(build=build.name, engine=engine):
-                    result, lines = report(engine, text), text.split("\n")
-                    self.assertGreater(result.instructions, 5000)
-                    self.assertEqual([], [e for e in result.errors if not is_known_miss(e, lines)])
+            lines = text.split("\n")
+            check, run = (report(engine, text) for engine in ENGINES)
+            with self.subTest(build=build.name):
+                self.assertGreater(check.instructions, 5000)
+                self.assertEqual(*({error["consumer"]["line"] for error in result.errors}
+                                   for result in (check, run)))
+                early = [error for error in check.errors if error["rule"].startswith("mfma-result")]
+                counted = [error for error in check.errors if error not in early]
+                self.assertEqual(TRUE_ERRORS.get(build.name, (0, 0)), (len(early), len(counted)))
+                for error in early:
+                    self.assertLess(wait_states_on_path(error, lines), error["required"])
+                for error in counted:
+                    between = lines[error["producer"]["line"]:error["consumer"]["line"]]
+                    self.assertEqual("lds-result", error["rule"])
+                    self.assertRegex("\n".join(between), r"global_load.*lds")
 
     def test_the_documented_finding(self) -> None:
         text = compile_kernels(Build("gfx942"), "docs/examples/scale_product.cl")
@@ -46,7 +70,7 @@ class ClangTest(unittest.TestCase):
                 for engine in ENGINES:
                     self.assertTrue(trip.stripped[engine].errors, engine)
                     self.assertEqual([], trip.fixed[engine].errors, engine)
-                self.assertEqual([], trip.fixed["check"].warnings)
+                    self.assertEqual([], trip.fixed[engine].warnings, engine)
 
     def test_fix_restores_nops(self) -> None:
         self.expect_round_trip(PADDED_BY_NOPS, NOPS)

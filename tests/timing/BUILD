@@ -1,3 +1,5 @@
+load("//tools/bazel:python_tests.bzl", "python_tests")
+
 cc_test(
     name = "clock_test",
     size = "small",
@@ -8,3 +10,5 @@ cc_test(
         "//tools/deps:gtest",
     ],
 )
+
+python_tests(glob(["*_test.py"]))
