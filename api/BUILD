@@ -43,7 +43,8 @@ cc_library(
     deps = [
         ":common",
         "//asm",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
     ],
 )
 
@@ -102,7 +103,8 @@ cc_library(
         "//asm",
         "//hazards",
         "//opt",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
     ],
 )
 
@@ -126,7 +128,8 @@ cc_library(
         ":launch",
         ":machine",
         "//asm",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
         "//sim/timing",
         "//traces",
     ],
@@ -141,7 +144,8 @@ cc_library(
         ":machine",
         "//asm",
         "//hazards",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
         "//sim/timing",
         "//verify",
     ],

@@ -1,6 +1,6 @@
 #include "api/machine.h"
 
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 #include "support/read_file.h"
 
 namespace wavesim::api {
@@ -15,19 +15,20 @@ sim::Machine read_machine(const std::string& path, const isa::Target& target) {
 }  // namespace
 
 sim::Machine load_machine(const MachineOptions& options, const isa::Target& target) {
-  using sim::timing::Figure;
+  using sim::Parameter;
   sim::Machine machine =
       options.file ? read_machine(*options.file, target) : sim::built_in_machine(target);
-  const auto set = [&](Figure figure, std::string_view option, std::optional<int64_t> cycles) {
+  const auto set = [&](Parameter parameter, std::string_view option,
+                       std::optional<int64_t> cycles) {
     if (!cycles) return;
-    machine.figures.set(figure, static_cast<int>(in_range(option, *cycles, 0, kMaxLatency)),
-                        cat("--", option));
+    machine.parameters.set(parameter, static_cast<int>(in_range(option, *cycles, 0, kMaxLatency)),
+                           cat("--", option));
   };
-  set(Figure::vmem_latency, "vmem-latency", options.vmem_latency);
-  set(Figure::l2_latency, "vmem-latency", options.vmem_latency);
-  if (options.vmem_latency) set(Figure::vmem_first_access, "vmem-latency", 0);
-  set(Figure::smem_latency, "smem-latency", options.smem_latency);
-  set(Figure::lds_latency, "lds-latency", options.lds_latency);
+  set(Parameter::vmem_latency, "vmem-latency", options.vmem_latency);
+  set(Parameter::l2_latency, "vmem-latency", options.vmem_latency);
+  if (options.vmem_latency) set(Parameter::vmem_first_access, "vmem-latency", 0);
+  set(Parameter::smem_latency, "smem-latency", options.smem_latency);
+  set(Parameter::lds_latency, "lds-latency", options.lds_latency);
   return machine;
 }
 

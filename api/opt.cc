@@ -7,7 +7,7 @@
 #include "hazards/checker.h"
 #include "hazards/table.h"
 #include "opt/optimizer.h"
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 #include "support/read_log.h"
 
 namespace wavesim::api {

@@ -12,7 +12,7 @@
 namespace wavesim::api {
 namespace {
 
-using timing::Figure;
+using sim::Parameter;
 
 constexpr size_t kMaxPipedBytes = size_t{1} << 30U;
 constexpr const char* kNoRecordedTimes = "--recorded-waits needs a trace with recorded times";
@@ -39,11 +39,11 @@ int workgroup_waves(const RunOptions& options, int otherwise) {
       in_range("workgroup-waves", *options.workgroup_waves, 1, kMaxWorkgroupWaves));
 }
 
-Occupancy occupancy_of(const RunOptions& options, const timing::Figures& figures) {
+Occupancy occupancy_of(const RunOptions& options, const sim::Parameters& parameters) {
   if (!options.waves) return {};
-  const int simds = figures[Figure::simds];
+  const int simds = parameters[Parameter::simds];
   return {simds,
-          static_cast<int>(in_range("waves", *options.waves, 1, figures[Figure::wave_slots])),
+          static_cast<int>(in_range("waves", *options.waves, 1, parameters[Parameter::wave_slots])),
           workgroup_waves(options, simds)};
 }
 
@@ -92,7 +92,7 @@ std::vector<std::unique_ptr<Collector>> collectors_for(RunResult& result,
 // Runs `result.workload` on the clock, and fills in the statistics.
 void simulate(RunResult& result, const timing::Loops& loops, const RunOptions& options) {
   if (options.werror) result.promote_warnings();
-  if (!result.figures.calibrated) {
+  if (!result.parameters.calibrated) {
     result.notes.push_back(cat("cycles on ", loops.program().target.chip->name,
                                " are estimates: no recording of that chip set the figures"));
   }
@@ -100,7 +100,7 @@ void simulate(RunResult& result, const timing::Loops& loops, const RunOptions& o
   std::vector<timing::Listener*> listeners;
   listeners.reserve(collectors.size());
   for (const auto& collector : collectors) listeners.push_back(collector.get());
-  result.workload.simulate(timing::Plan(loops.program(), result.figures), listeners);
+  result.workload.simulate(timing::Plan(loops.program(), result.parameters), listeners);
   for (const auto& collector : collectors) collector->finish();
   result.workload.open = nullptr;  // It refers to the caller's variables.
 }
@@ -122,7 +122,7 @@ RunResult run_trace(Trace read, const RunOptions& options) {
 
   RunResult result{hazards_of(*trace, machine, options.scope),
                    {trace, &program},
-                   machine.figures,
+                   machine.parameters,
                    workload_of(*trace, options.recorded_waits),
                    trace->notes};
   if (trace->timed) result.recording = recording_of(*trace);
@@ -151,11 +151,12 @@ RunResult run_program(const std::shared_ptr<const assembly::Input>& input,
   steering.iterations = in_range("iterations", options.iterations.value_or(1), 1, kMaxSteps);
   const std::vector<KernelPath> paths = paths_of(loops, steering);
   if (paths.empty()) throw InputError(program.files.front(), 0, "there is no kernel to run");
-  Workload workload = workload_of(loops, steering, paths, occupancy_of(options, machine.figures));
+  Workload workload =
+      workload_of(loops, steering, paths, occupancy_of(options, machine.parameters));
 
   RunResult result{hazards_of(loops, steering, machine, options.scope),
                    {input, &program},
-                   machine.figures,
+                   machine.parameters,
                    std::move(workload)};
   result.paths = paths;
   result.iterations = steering.iterations;

@@ -16,7 +16,8 @@ bool is_disputed(const Cell& cell) {
 }
 
 Reproducer TableVerification::reproducer(const Cell& cell) const {
-  const wavesim::Program& program = matrix->bench().build(cell.probe, cell.telling_width());
+  const wavesim::Program& program =
+      matrix->probe_builder().build(cell.probe, cell.reproducing_width());
   const isa::Index last = cell.probe.consumer_in(program);
   if (!explorer) explorer.emplace(machine);
   std::vector<Finding> findings = explorer->explore(program, {.scope = cell.probe.scope}).findings;
@@ -25,14 +26,14 @@ Reproducer TableVerification::reproducer(const Cell& cell) const {
   if (findings.empty()) {
     findings.push_back({.kind = HazardKind::order, .producer = 0, .consumer = last});
   }
-  return {verify::listing_of(program), draw(program, machine.figures, findings.front())};
+  return {verify::listing_of(program), draw(program, machine.parameters, findings.front())};
 }
 
 Reproducer TableVerification::reproducer(const verify::Counterexample& example) const {
   const std::string listing = verify::listing_of(example.padded);
   // Read anew, so that padding has lines of its own.
   const wavesim::Program listed = assembly::assemble(listing, target);
-  return {listing, sim::timing::draw_hazard(listed, machine.figures, example.finding)};
+  return {listing, sim::timing::draw_hazard(listed, machine.parameters, example.finding)};
 }
 
 Status TableVerification::status() const {
@@ -57,7 +58,7 @@ ProgramVerification verify_program(const Source& source, const VerifyOptions& op
 
   const verify::CrossCheck& found = result.cross_check;
   result.before = verdict_of(program, {});
-  for (const verify::Sighting& one : found.before) {
+  for (const verify::MatchedFinding& one : found.before) {
     result.before.diagnostics.push_back(describe(program, one.any()));
   }
   if (found.gap) result.before.gaps.push_back(describe(program, *found.gap));

@@ -11,7 +11,7 @@
 #include "api/machine.h"
 #include "hazards/rulebook.h"
 #include "hazards/table.h"
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 #include "verify/cross_check.h"
 #include "verify/llc.h"
 #include "verify/matrix.h"

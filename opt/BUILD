@@ -9,7 +9,8 @@ cc_library(
     deps = [
         "//asm:builder",
         "//hazards",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
         "//sim/timing",
     ],
 )

@@ -127,7 +127,7 @@ std::vector<bool> find_pinned(const Program& program, std::vector<NearMiss>& not
 
 Cost cost_of(const Program& program, const sim::Machine& machine) {
   Cost cost = size_of(program.code);
-  cost.cycles = sim::timing::estimate_cycles(program, machine.figures);
+  cost.cycles = sim::timing::estimate_cycles(program, machine.parameters);
   return cost;
 }
 
@@ -137,7 +137,7 @@ Report rewrite_and_pad(EditList& edit_list, const hazards::Rulebook& all_rules,
                        const Options& options) {
   const Program& original = edit_list.original();
   const ControlFlow flow(original);
-  Rewriter rewriter(original, flow, options, padding_rules, machine.figures);
+  Rewriter rewriter(original, flow, options, padding_rules, machine.parameters);
   Report report{.left_alone = rewriter.layout().obscure, .before = cost_of(original, machine)};
 
   hazards::pad(edit_list, padding_rules);

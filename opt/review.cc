@@ -24,7 +24,7 @@ Review::Review(const EditList& baseline, const ControlFlow& flow, const hazards:
 Review::Verdict Review::verdict_on(const EditList& edit_list) {
   const Program& program = edit_list.program();
   Verdict verdict{.padded_clauses = find_padded_clauses(edit_list),
-                  .cycles = sim::timing::estimate_cycles(program, machine_.figures)};
+                  .cycles = sim::timing::estimate_cycles(program, machine_.parameters)};
   for (const auto& findings :
        {hazards::check(program, rulebook_), explorer_.explore(program).findings}) {
     for (const Finding& finding : findings) {
@@ -32,13 +32,13 @@ Review::Verdict Review::verdict_on(const EditList& edit_list) {
       if (!finding.counter) missing = std::max(missing, finding.required - finding.actual);
     }
   }
-  const sim::timing::Figures figures = without_fetch_time(machine_.figures);
+  const sim::Parameters parameters = without_fetch_time(machine_.parameters);
   Index end = 0;
   for (const Block& block : flow_.blocks()) {
     const Index first = end;
     while (end < program.size() && edit_list.origin_of(end) < block.end) ++end;
     verdict.block_cycles.push_back(sim::timing::estimate_cycles(
-        std::span(program.code).subspan(first, end - first), program.target, figures));
+        std::span(program.code).subspan(first, end - first), program.target, parameters));
   }
   return verdict;
 }

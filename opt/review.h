@@ -12,7 +12,7 @@
 #include "hazards/rulebook.h"
 #include "program/control_flow.h"
 #include "program/edit_list.h"
-#include "sim/explorer.h"
+#include "sim/scoreboard/explorer.h"
 
 namespace wavesim::opt {
 

@@ -32,12 +32,12 @@ struct Settled {
 }  // namespace
 
 Rewriter::Rewriter(const Program& program, const ControlFlow& flow, const Options& options,
-                   const hazards::Rulebook& rulebook, const sim::timing::Figures& figures)
+                   const hazards::Rulebook& rulebook, const sim::Parameters& parameters)
     : program_(program),
       flow_(flow),
       options_(options),
       rulebook_(rulebook),
-      figures_(figures),
+      parameters_(parameters),
       passes_(select_passes(options.passes)),
       layout_(lay_out(program, flow)) {
   for (const Routine& routine : program.routines) {
@@ -48,7 +48,7 @@ Rewriter::Rewriter(const Program& program, const ControlFlow& flow, const Option
 Toolkit& Rewriter::toolkit_for(const Routine& routine) {
   isa::Target target = program_.target;
   if (routine.wave_size != 0) target.wave_size = routine.wave_size;
-  return toolkits_.try_emplace(target.wave_size, target, rulebook_, figures_).first->second;
+  return toolkits_.try_emplace(target.wave_size, target, rulebook_, parameters_).first->second;
 }
 
 // Every rewrite removes an instruction or bytes, or turns an operation into a move, so this ends.

@@ -20,7 +20,7 @@ class Rewriter {
  public:
   // All of these must outlive it.
   Rewriter(const Program& program, const ControlFlow& flow, const Options& options,
-           const hazards::Rulebook& rulebook, const sim::timing::Figures& figures);
+           const hazards::Rulebook& rulebook, const sim::Parameters& parameters);
 
   const Layout& layout() const { return layout_; }
 
@@ -36,7 +36,7 @@ class Rewriter {
   const ControlFlow& flow_;
   const Options& options_;
   const hazards::Rulebook& rulebook_;
-  const sim::timing::Figures& figures_;
+  const sim::Parameters& parameters_;
   std::vector<Pass> passes_;
   Layout layout_;
   std::vector<std::optional<FloatMode>> float_modes_;  // One for each routine.

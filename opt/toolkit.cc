@@ -10,10 +10,10 @@
 namespace wavesim::opt {
 
 Toolkit::Toolkit(const isa::Target& target, const hazards::Rulebook& rulebook,
-                 const sim::timing::Figures& figures)
+                 const sim::Parameters& parameters)
     : target_(target),
       rulebook_(rulebook),
-      figures_(without_fetch_time(figures)),
+      parameters_(without_fetch_time(parameters)),
       alus_(target),
       accesses_(target),
       decoder_(target) {}
@@ -55,13 +55,13 @@ Cost Toolkit::measure(std::vector<isa::Instruction> code,
   EditList edit_list(program);
   hazards::pad(edit_list, rulebook_);
   Cost cost = size_of(edit_list.program().code);
-  cost.cycles = sim::timing::estimate_cycles(edit_list.program().code, target_, figures_);
+  cost.cycles = sim::timing::estimate_cycles(edit_list.program().code, target_, parameters_);
   return cost;
 }
 
-sim::timing::Figures without_fetch_time(sim::timing::Figures figures) {
-  figures.set(sim::timing::Figure::fetch_latency, 0, "");
-  return figures;
+sim::Parameters without_fetch_time(sim::Parameters parameters) {
+  parameters.set(sim::Parameter::fetch_latency, 0, "");
+  return parameters;
 }
 
 Cost size_of(std::span<const isa::Instruction> code) {

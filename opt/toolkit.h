@@ -12,7 +12,7 @@
 #include "opt/catalog.h"
 #include "opt/report.h"
 #include "program/program.h"
-#include "sim/timing/figures.h"
+#include "sim/machines/parameters.h"
 
 namespace wavesim::opt {
 
@@ -28,7 +28,7 @@ class Toolkit {
  public:
   // `target` has the wave size of the code. `rulebook` must outlive it.
   Toolkit(const isa::Target& target, const hazards::Rulebook& rulebook,
-          const sim::timing::Figures& figures);
+          const sim::Parameters& parameters);
 
   const isa::Target& target() const { return target_; }
   const Catalog& alus() const { return alus_; }
@@ -49,7 +49,7 @@ class Toolkit {
  private:
   isa::Target target_;
   const hazards::Rulebook& rulebook_;
-  sim::timing::Figures figures_;
+  sim::Parameters parameters_;
   Catalog alus_;
   AccessCatalog accesses_;
   isa::Decoder decoder_;
@@ -58,7 +58,7 @@ class Toolkit {
 
 // A piece of code on its own has no address, so the cycles that it would lose to the alignment of
 // instruction fetches are noise. These figures leave them out.
-sim::timing::Figures without_fetch_time(sim::timing::Figures figures);
+sim::Parameters without_fetch_time(sim::Parameters parameters);
 
 // With no cycles.
 Cost size_of(std::span<const isa::Instruction> code);

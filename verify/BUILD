@@ -13,6 +13,7 @@ cc_library(
     deps = [
         "//asm",
         "//hazards",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
     ],
 )

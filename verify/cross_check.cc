@@ -17,20 +17,20 @@ bool needs_counter(const Finding& finding) {
 
 // Either engine reports only one of the hazards that a single remedy cures, and they need not pick
 // the same. So two findings are one hazard if they share their kind of remedy and either end.
-std::vector<Sighting> pair_up(const Findings& table, const Findings& simulator) {
-  std::vector<Sighting> sightings;
-  for (const Finding& finding : table) sightings.push_back({.table = finding});
+std::vector<MatchedFinding> pair_up(const Findings& table, const Findings& simulator) {
+  std::vector<MatchedFinding> matches;
+  for (const Finding& finding : table) matches.push_back({.table = finding});
 
   std::vector<bool> is_paired(simulator.size());
   const auto pair_by = [&](const auto& key_of) {
     std::multimap<decltype(key_of(Finding())), size_t> open;
     for (size_t i = 0; i < table.size(); ++i) {
-      if (!sightings[i].simulator) open.emplace(key_of(table[i]), i);
+      if (!matches[i].simulator) open.emplace(key_of(table[i]), i);
     }
     for (size_t i = 0; i < simulator.size(); ++i) {
       const auto match = is_paired[i] ? open.end() : open.find(key_of(simulator[i]));
       if (match == open.end()) continue;
-      sightings[match->second].simulator = simulator[i];
+      matches[match->second].simulator = simulator[i];
       is_paired[i] = true;
       open.erase(match);
     }
@@ -42,19 +42,20 @@ std::vector<Sighting> pair_up(const Findings& table, const Findings& simulator) 
   // After an error the simulator goes on as if it had been cured, and passes later consumers.
   std::map<isa::Index, const Finding*> by_producer;
   for (const Finding& finding : simulator) by_producer.emplace(finding.producer, &finding);
-  for (Sighting& sighting : sightings) {
-    const auto same = by_producer.find(sighting.table->producer);
-    if (!sighting.simulator && same != by_producer.end() &&
-        needs_counter(*same->second) == needs_counter(*sighting.table)) {
-      sighting.simulator = *same->second;
+  for (MatchedFinding& matched : matches) {
+    const auto same = by_producer.find(matched.table->producer);
+    if (!matched.simulator && same != by_producer.end() &&
+        needs_counter(*same->second) == needs_counter(*matched.table)) {
+      matched.simulator = *same->second;
     }
   }
 
   for (size_t i = 0; i < simulator.size(); ++i) {
-    if (!is_paired[i]) sightings.push_back({.simulator = simulator[i]});
+    if (!is_paired[i]) matches.push_back({.simulator = simulator[i]});
   }
-  std::ranges::stable_sort(sightings, {}, [](const Sighting& one) { return one.any().consumer; });
-  return sightings;
+  std::ranges::stable_sort(matches, {},
+                           [](const MatchedFinding& one) { return one.any().consumer; });
+  return matches;
 }
 
 // Padding stands before its consumer, or on the one path to it that needs it.
@@ -81,9 +82,9 @@ std::vector<Padding> padding_of(const EditList& edit_list, const Findings& simul
 
 std::vector<Finding> CrossCheck::unsafe() const {
   Findings errors;
-  for (const Sighting& sighting : after) {
-    if (!sighting.table && sighting.simulator->severity == Severity::error) {
-      errors.push_back(*sighting.simulator);
+  for (const MatchedFinding& matched : after) {
+    if (!matched.table && matched.simulator->severity == Severity::error) {
+      errors.push_back(*matched.simulator);
     }
   }
   return errors;

@@ -9,12 +9,12 @@
 #include "hazards/rulebook.h"
 #include "program/edit_list.h"
 #include "program/finding.h"
-#include "sim/explorer.h"
+#include "sim/scoreboard/explorer.h"
 
 namespace wavesim::verify {
 
 // One hazard, as each engine saw it.
-struct Sighting {
+struct MatchedFinding {
   std::optional<Finding> table;
   std::optional<Finding> simulator;
 
@@ -29,11 +29,11 @@ struct Padding {
 };
 
 struct CrossCheck {
-  std::vector<Sighting> before;
+  std::vector<MatchedFinding> before;
   std::vector<Padding> padding;
   EditList padded;
-  std::vector<Sighting> after;      // These index padded.program().
-  std::optional<wavesim::Gap> gap;  // Where the simulator's budget ran out, in the original.
+  std::vector<MatchedFinding> after;  // These index padded.program().
+  std::optional<wavesim::Gap> gap;    // Where the simulator's budget ran out, in the original.
 
   // The errors that the simulator finds in code that the table passes.
   std::vector<Finding> unsafe() const;

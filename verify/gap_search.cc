@@ -21,8 +21,11 @@ Severity worst_of(const Findings& findings) {
 
 class GapSearch {
  public:
-  GapSearch(Bench& bench, const Probe& probe, Engine engine)
-      : bench_(bench), probe_(probe), gap_(*probe.gap), engine_(std::move(engine)) {}
+  GapSearch(ProbeBuilder& probe_builder, const Probe& probe, Engine engine)
+      : probe_builder_(probe_builder),
+        probe_(probe),
+        gap_(*probe.gap),
+        engine_(std::move(engine)) {}
 
   Answer answer() {
     Answer answer;
@@ -35,7 +38,8 @@ class GapSearch {
       answer.rules.push_back(finding.rule);
       if (finding.counter) answer.counters.push_back(*finding.counter);
       if (!gap_.steps.empty()) continue;
-      guess = std::max(guess, finding.counter ? gap_.widest() : finding.required - finding.actual);
+      guess =
+          std::max(guess, finding.counter ? gap_.max_width() : finding.required - finding.actual);
     }
     answer.without_findings = narrowest(Severity::warning, guess);
     answer.without_errors = narrowest(Severity::error, guess);
@@ -45,7 +49,7 @@ class GapSearch {
  private:
   // What is due at the end of the wave is the subject of other probes.
   Findings run(int width) {
-    const Program& program = bench_.build(probe_, width);
+    const Program& program = probe_builder_.build(probe_, width);
     Findings findings = engine_(program);
     const isa::Index consumer = probe_.consumer_in(program);
     std::erase_if(findings, [consumer](const Finding& one) { return one.consumer > consumer; });
@@ -62,11 +66,11 @@ class GapSearch {
   int narrowest(Severity severity, int guess) {
     if (!fails(0, severity)) return 0;
     int failing = 0;
-    int passing = std::min(guess, gap_.widest());
+    int passing = std::min(guess, gap_.max_width());
     while (fails(passing, severity)) {
-      if (passing == gap_.widest()) return kNever;
+      if (passing == gap_.max_width()) return kNever;
       failing = passing;
-      passing = std::min(2 * passing, gap_.widest());
+      passing = std::min(2 * passing, gap_.max_width());
     }
     for (int next = passing - 1; next > failing; next = (failing + passing) / 2) {
       (fails(next, severity) ? failing : passing) = next;
@@ -74,27 +78,28 @@ class GapSearch {
     return passing;
   }
 
-  Bench& bench_;
+  ProbeBuilder& probe_builder_;
   const Probe& probe_;
   const Gap& gap_;
   Engine engine_;
-  std::array<std::optional<Severity>, Gap::kWidest + 1> worst_{};
+  std::array<std::optional<Severity>, Gap::kMaxWidth + 1> worst_{};
 };
 
 }  // namespace
 
-Answer ask_table(Bench& bench, const Probe& probe, const hazards::Rulebook& rulebook) {
+Answer ask_table(ProbeBuilder& probe_builder, const Probe& probe,
+                 const hazards::Rulebook& rulebook) {
   const auto run = [&](const Program& program) {
     return hazards::check(program, rulebook, probe.scope);
   };
-  return GapSearch(bench, probe, run).answer();
+  return GapSearch(probe_builder, probe, run).answer();
 }
 
-Answer ask_simulator(Bench& bench, const Probe& probe, sim::Explorer& explorer) {
+Answer ask_simulator(ProbeBuilder& probe_builder, const Probe& probe, sim::Explorer& explorer) {
   const auto run = [&](const Program& program) {
     return explorer.explore(program, {.scope = probe.scope}).findings;
   };
-  return GapSearch(bench, probe, run).answer();
+  return GapSearch(probe_builder, probe, run).answer();
 }
 
 }  // namespace wavesim::verify

@@ -6,7 +6,7 @@
 
 #include "hazards/rulebook.h"
 #include "isa/waits.h"
-#include "sim/explorer.h"
+#include "sim/scoreboard/explorer.h"
 #include "verify/probe.h"
 
 namespace wavesim::verify {
@@ -23,7 +23,8 @@ struct Answer {
   }
 };
 
-Answer ask_table(Bench& bench, const Probe& probe, const hazards::Rulebook& rulebook);
-Answer ask_simulator(Bench& bench, const Probe& probe, sim::Explorer& explorer);
+Answer ask_table(ProbeBuilder& probe_builder, const Probe& probe,
+                 const hazards::Rulebook& rulebook);
+Answer ask_simulator(ProbeBuilder& probe_builder, const Probe& probe, sim::Explorer& explorer);
 
 }  // namespace wavesim::verify

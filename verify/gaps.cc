@@ -9,7 +9,7 @@ namespace {
 
 using isa::Class;
 
-constexpr int kLongestRun = 16;
+constexpr int kMaxRun = 16;
 constexpr int kVectorResults = kConsumerOrigin.vector - kGapResultOrigin.vector;
 constexpr int kScalarResults = kGapSourceOrigin.scalar - kGapResultOrigin.scalar;
 
@@ -31,7 +31,8 @@ isa::Classes counted_kind_of(const isa::Instruction& instruction) {
 
 }  // namespace
 
-Gaps::Gaps(Bench& bench, const std::vector<Prototype>& prototypes) : bench_(bench) {
+Gaps::Gaps(ProbeBuilder& probe_builder, const std::vector<Prototype>& prototypes)
+    : probe_builder_(probe_builder) {
   std::vector<isa::Classes> kinds = {{}};
   for (const Prototype& prototype : prototypes) {
     const isa::Instruction& instruction = prototype.decoded;
@@ -46,14 +47,14 @@ Gaps::Gaps(Bench& bench, const std::vector<Prototype>& prototypes) : bench_(benc
 }
 
 void Gaps::add_runs(const Prototype& prototype) {
-  const Lines run = copies(prototype, kLongestRun);
+  const Lines run = copies(prototype, kMaxRun);
   remedies_.push_back({.name = prototype.name, .steps = run});
   early_remedies_.push_back(
       {.name = cat(prototype.name, ", before the producer"), .steps = run, .is_early = true});
 }
 
 void Gaps::add_waits() {
-  const isa::Family family = bench_.target().family();
+  const isa::Family family = probe_builder_.target().family();
   isa::Waits all;
   for (size_t i = 0; i < isa::kCounterCount; ++i) {
     const auto counter = static_cast<isa::Counter>(i);
@@ -76,7 +77,7 @@ void Gaps::add_waits() {
 const std::vector<Gap>& Gaps::counts(const Prototype& producer, isa::Counter counter) {
   const auto [entry, is_new] = counts_.try_emplace({&producer, counter});
   std::vector<Gap>& gaps = entry->second;
-  const isa::Family family = bench_.target().family();
+  const isa::Family family = probe_builder_.target().family();
   const int capacity = isa::capacity_of(counter, family);
   if (!is_new || capacity <= kProbedLimit) return gaps;
 
@@ -93,7 +94,7 @@ const std::vector<Gap>& Gaps::counts(const Prototype& producer, isa::Counter cou
     const Lines one = copies(*follower, 1);
     const Lines like_producer = copies(producer, 2 * kProbedLimit, 1);
     gaps.push_back({.name = cat(follower->name, ", to fill ", isa::name_of(counter, family)),
-                    .steps = copies(*follower, std::min(capacity + 1, Gap::kWidest))});
+                    .steps = copies(*follower, std::min(capacity + 1, Gap::kMaxWidth))});
     gaps.push_back({.name = cat(producer.name, " behind one ", follower->name, then),
                     .before = one,
                     .steps = like_producer,
@@ -112,14 +113,14 @@ Lines Gaps::copies(const Prototype& prototype, int count, int skip) {
   Binding binding = prototype.pack(kGapSourceOrigin.vector, kGapSourceOrigin.scalar);
   for (int copy = 0; copy < count; ++copy) {
     for (size_t i = 0; i < binding.size(); ++i) {
-      const Blank& blank = prototype.blanks[i];
-      if (!blank.writes) continue;
-      const int offset = skip * 8 + copy * blank.width;
-      binding[i] = blank.file == isa::RegisterFile::sgpr
+      const Placeholder& placeholder = prototype.placeholders[i];
+      if (!placeholder.writes) continue;
+      const int offset = skip * 8 + copy * placeholder.width;
+      binding[i] = placeholder.file == isa::RegisterFile::sgpr
                        ? kGapResultOrigin.scalar + offset % kScalarResults
                        : kGapResultOrigin.vector + offset % kVectorResults;
     }
-    lines.push_back(bench_.line(prototype.text(binding)));
+    lines.push_back(probe_builder_.line(prototype.text(binding)));
   }
   return lines;
 }
@@ -132,8 +133,8 @@ Lines Gaps::wait(isa::Counter counter, int limit) {
 
 Lines Gaps::wait(const isa::Waits& waits) {
   Lines lines;
-  for (const std::string& text : isa::spell_waits(waits, bench_.target().family())) {
-    lines.push_back(bench_.line(text));
+  for (const std::string& text : isa::spell_waits(waits, probe_builder_.target().family())) {
+    lines.push_back(probe_builder_.line(text));
   }
   return lines;
 }

@@ -24,7 +24,7 @@ inline constexpr Origin kGapSourceOrigin = {236, 88};
 class Gaps {
  public:
   // Both must outlive this, and this the gaps that it returns.
-  Gaps(Bench& bench, const std::vector<Prototype>& prototypes);
+  Gaps(ProbeBuilder& probe_builder, const std::vector<Prototype>& prototypes);
 
   const Gap& wait_states() const { return wait_states_; }
 
@@ -44,7 +44,7 @@ class Gaps {
   Lines wait(isa::Counter counter, int limit);
   Lines wait(const isa::Waits& waits);
 
-  Bench& bench_;
+  ProbeBuilder& probe_builder_;
   std::vector<const Prototype*> followers_;
   Gap wait_states_{.name = "wait states"};
   std::vector<Gap> remedies_;

@@ -59,7 +59,8 @@ std::optional<int> padding_in(Rows body, const Cell& cell, const Lines& lines,
 }
 
 // All of `batch` are in expert mode, or none is.
-void ask_batch(std::span<Cell*> batch, Bench& bench, const MirTranslator& translator) {
+void ask_batch(std::span<Cell*> batch, ProbeBuilder& probe_builder,
+               const MirTranslator& translator) {
   const bool expert = is_expert(batch.front());
   const std::string_view attribute = expert ? R"( "amdgpu-expert-scheduling-mode"="true")" : "";
   std::string declarations = "--- |\n";
@@ -67,7 +68,7 @@ void ask_batch(std::span<Cell*> batch, Bench& bench, const MirTranslator& transl
   std::vector<Cell*> asked;
   for (Cell* cell : batch) {
     const std::string name = cat('f', asked.size());
-    const auto function = translator.function(name, bench.lay_out(cell->probe, 0));
+    const auto function = translator.function(name, probe_builder.lay_out(cell->probe, 0));
     if (!function) continue;
     const bool is_callable = cell->probe.entry == Entry::function;
     declarations += cat("  define ", is_callable ? "" : "amdgpu_ps ", "void @", name, "()",
@@ -87,7 +88,7 @@ void ask_batch(std::span<Cell*> batch, Bench& bench, const MirTranslator& transl
         std::find_if(row, rows.end(), [](auto text) { return text.starts_with("body:"); });
     if (body == rows.end()) throw InputError("llc's output lacks some of the probes");
     row = std::find(body, rows.end(), "...");
-    cell->llc = padding_in({body, row}, *cell, bench.lay_out(cell->probe, 0), translator);
+    cell->llc = padding_in({body, row}, *cell, probe_builder.lay_out(cell->probe, 0), translator);
   }
 }
 
@@ -112,7 +113,7 @@ LlcAudit ask_llc(Matrix& matrix, const assembly::LoadOptions& options) {
   for (Cell& cell : matrix.cells()) {
     if (!can_ask(cell)) continue;
     cells.push_back(&cell);
-    for (const Line* line : matrix.bench().lay_out(cell.probe, 0)) {
+    for (const Line* line : matrix.probe_builder().lay_out(cell.probe, 0)) {
       if (seen.insert(line).second) lines.push_back(line);
     }
   }
@@ -124,7 +125,7 @@ LlcAudit ask_llc(Matrix& matrix, const assembly::LoadOptions& options) {
        {std::span(cells.begin(), experts), std::span(experts, cells.end())}) {
     while (!rest.empty()) {
       const size_t count = std::min(kCellsPerRun, rest.size());
-      ask_batch(rest.first(count), matrix.bench(), translator);
+      ask_batch(rest.first(count), matrix.probe_builder(), translator);
       rest = rest.subspan(count);
     }
   }

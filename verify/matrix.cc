@@ -17,7 +17,7 @@ constexpr Scope kSpacing = {.counters = false};
 constexpr Scope kCounters = {.spacing = false};
 
 // Two reads of one register cannot clash, but a store and a later access at its address can.
-bool may_clash(const Prototype& producer, const Blank& earlier, const Blank& later) {
+bool may_clash(const Prototype& producer, const Placeholder& earlier, const Placeholder& later) {
   if (earlier.file != later.file) return false;
   return earlier.writes || later.writes ||
          (producer.decoded.is(Class::store) && earlier.role == later.role &&
@@ -33,9 +33,9 @@ bool writes_file(const Lines& lines, isa::RegisterFile file) {
 
 class MatrixBuilder {
  public:
-  MatrixBuilder(Bench& bench, Gaps& gaps, const hazards::Rulebook& rulebook,
+  MatrixBuilder(ProbeBuilder& probe_builder, Gaps& gaps, const hazards::Rulebook& rulebook,
                 const sim::Machine& machine, Scope scope)
-      : bench_(bench),
+      : probe_builder_(probe_builder),
         gaps_(gaps),
         rulebook_(rulebook),
         machine_(machine),
@@ -47,7 +47,7 @@ class MatrixBuilder {
       if (!cells_.emplace_back(alone(prototype)).is_idle()) faulty_.insert(&prototype);
     }
     for (const Setting& setting : kSettings) {
-      if (bench_.target().is_in(isa::parse_chip_set(setting.targets)))
+      if (probe_builder_.target().is_in(isa::parse_chip_set(setting.targets)))
         add_setting(setting, prototypes);
     }
     return std::move(cells_);
@@ -60,7 +60,7 @@ class MatrixBuilder {
                   .consumer = line_of(prototype, packed(prototype, kConsumerOrigin)),
                   .gap = &gaps_.wait_states(),
                   .scope = scope_};
-    cell.probe.head.push_back(bench_.line("s_nop 0"));
+    cell.probe.head.push_back(probe_builder_.line("s_nop 0"));
     measure(cell);
     return cell;
   }
@@ -88,28 +88,28 @@ class MatrixBuilder {
   }
 
   bool takes(const Prototype& producer, const Prototype& consumer) const {
-    switch (setting_->breadth) {
-      case Breadth::basic:
+    switch (setting_->coverage) {
+      case Coverage::basic:
         return (producer.is_basic() && consumer.is_basic()) || faulty_.contains(&producer) ||
                faulty_.contains(&consumer);
-      case Breadth::sharing: return producer.is_basic();
-      case Breadth::all: return true;
+      case Coverage::sharing: return producer.is_basic();
+      case Coverage::all: return true;
     }
     return false;
   }
 
   void add_pair(const Cell& pair) {
-    const bool only_shared = setting_->breadth == Breadth::sharing;
+    const bool only_shared = setting_->coverage == Coverage::sharing;
     const Binding first = packed(*pair.producer, kProducerOrigin);
     const Binding second = packed(*pair.consumer, kConsumerOrigin);
     if (!only_shared) add_binding(pair, first, second);
     for (size_t i = 0; i < first.size(); ++i) {
-      const Blank& earlier = pair.producer->blanks[i];
+      const Placeholder& earlier = pair.producer->placeholders[i];
       if (only_shared && !writes_file(between_, earlier.file)) continue;
       const int shared =
           earlier.file == isa::RegisterFile::sgpr ? kSharedOrigin.scalar : kSharedOrigin.vector;
       for (size_t j = 0; j < second.size(); ++j) {
-        const Blank& later = pair.consumer->blanks[j];
+        const Placeholder& later = pair.consumer->placeholders[j];
         if (!may_clash(*pair.producer, earlier, later)) continue;
         Cell cell = pair;
         cell.producer_role = earlier.writes ? isa::Role::dst : earlier.role;
@@ -176,8 +176,8 @@ class MatrixBuilder {
   }
 
   void measure(Cell& cell) {
-    cell.table = ask_table(bench_, cell.probe, rulebook_);
-    cell.simulator = ask_simulator(bench_, cell.probe, explorer_);
+    cell.table = ask_table(probe_builder_, cell.probe, rulebook_);
+    cell.simulator = ask_simulator(probe_builder_, cell.probe, explorer_);
     cell.calibrated = std::ranges::any_of(cell.simulator.rules, [&](const std::string& rule) {
       return sim::is_calibrated(machine_, rule);
     });
@@ -186,26 +186,26 @@ class MatrixBuilder {
   Lines lines_of(std::string_view patterns) {
     Lines lines;
     for (const std::string_view pattern : split(patterns, ';')) {
-      const Prototype prototype = make_prototype("", pattern, bench_.target());
+      const Prototype prototype = make_prototype("", pattern, probe_builder_.target());
       lines.push_back(line_of(prototype, packed(prototype, kSharedOrigin)));
     }
     return lines;
   }
 
   const Line* line_of(const Prototype& prototype, const Binding& binding) {
-    return bench_.line(prototype.text(binding), prototype.for_llvm);
+    return probe_builder_.line(prototype.text(binding), prototype.for_llvm);
   }
   static Binding packed(const Prototype& prototype, Origin origin) {
     return prototype.pack(origin.vector, origin.scalar);
   }
-  static Binding rebound(Binding binding, size_t blank, int number) {
-    binding[blank] = number;
+  static Binding rebound(Binding binding, size_t placeholder, int number) {
+    binding[placeholder] = number;
     return binding;
   }
 
   using Rules = std::vector<std::string>;
 
-  Bench& bench_;
+  ProbeBuilder& probe_builder_;
   Gaps& gaps_;
   const hazards::Rulebook& rulebook_;
   const sim::Machine& machine_;
@@ -236,7 +236,7 @@ Verdict Cell::judge(int width) const {
   return width > simulator.without_findings ? Verdict::wasteful : Verdict::agree;
 }
 
-int Cell::telling_width() const {
+int Cell::reproducing_width() const {
   if (verdict() != Verdict::agree) {
     return std::min(table.without_findings, simulator.without_findings);
   }
@@ -246,10 +246,10 @@ int Cell::telling_width() const {
 
 Matrix::Matrix(const isa::Target& target, const hazards::Rulebook& rulebook,
                const sim::Machine& machine, Scope scope)
-    : bench_(target),
+    : probe_builder_(target),
       prototypes_(prototypes_of(target)),
-      gaps_(bench_, prototypes_),
-      cells_(MatrixBuilder(bench_, gaps_, rulebook, machine, scope).run(prototypes_)) {}
+      gaps_(probe_builder_, prototypes_),
+      cells_(MatrixBuilder(probe_builder_, gaps_, rulebook, machine, scope).run(prototypes_)) {}
 
 int64_t Matrix::count(Verdict verdict) const {
   return std::ranges::count(cells_, verdict, &Cell::verdict);

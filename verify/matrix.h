@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "hazards/rulebook.h"
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 #include "verify/gap_search.h"
 #include "verify/gaps.h"
 #include "verify/probe.h"
@@ -48,7 +48,7 @@ struct Cell {
   bool is_idle() const { return table.rules.empty() && simulator.rules.empty(); }
 
   // The widest gap that shows what the cell is about: one engine at least still objects to it.
-  int telling_width() const;
+  int reproducing_width() const;
 };
 
 // Cells refer to the matrix, which therefore stays where it is made.
@@ -57,16 +57,16 @@ class Matrix {
   Matrix(const isa::Target& target, const hazards::Rulebook& rulebook, const sim::Machine& machine,
          Scope scope = {});
 
-  const isa::Target& target() const { return bench_.target(); }
+  const isa::Target& target() const { return probe_builder_.target(); }
   const std::vector<Prototype>& prototypes() const { return prototypes_; }
   std::vector<Cell>& cells() { return cells_; }
   const std::vector<Cell>& cells() const { return cells_; }
-  Bench& bench() { return bench_; }
+  ProbeBuilder& probe_builder() { return probe_builder_; }
 
   int64_t count(Verdict verdict) const;
 
  private:
-  Bench bench_;
+  ProbeBuilder probe_builder_;
   std::vector<Prototype> prototypes_;
   Gaps gaps_;
   std::vector<Cell> cells_;

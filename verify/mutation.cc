@@ -12,11 +12,11 @@
 namespace wavesim::verify {
 namespace {
 
-using Row = Anatomy::Row;
+using Row = MutationSubject::Row;
 
 // A count of 1 cannot be lowered, and a distance of 1 that is lowered is a row deleted.
 void add_count(Row& row, std::string_view field, int& count, const std::string& counted = "") {
-  if (count > 1) row.figures.push_back({std::string(field), &count, -1, counted});
+  if (count > 1) row.parameters.push_back({std::string(field), &count, -1, counted});
 }
 
 std::string union_of(const std::set<std::string>& selectors) {
@@ -46,7 +46,7 @@ struct RuleDissector {
   void operator()(const hazards::MixedCounter& body) const {
     row.needs = {body.instruction};
     for (size_t i = 0; i < rules.size(); ++i) {
-      if (std::holds_alternative<hazards::InFlight>(rules[i].body)) row.kin.push_back(i);
+      if (std::holds_alternative<hazards::InFlight>(rules[i].body)) row.depends_on.push_back(i);
     }
   }
 
@@ -74,7 +74,7 @@ class MachineDissector {
 
   const std::vector<Row>& rows() const { return rows_; }
 
-  sim::Machine with_only(const Anatomy::RowSet& rows) const {
+  sim::Machine with_only(const MutationSubject::RowSet& rows) const {
     sim::Machine machine = machine_;
     auto is_kept = rows.begin();
     const auto thin_out = [&]<typename Part>(std::vector<Part>& section) {
@@ -106,17 +106,17 @@ class MachineDissector {
   void add(sim::Scoreboard& board) {
     Row row{board.name, board.id(), {}, board.when == sim::Scoreboard::When::replay};
     std::set<std::string> exposed;
-    for (const sim::Conflict& conflict : board.exposes) {
+    for (const sim::Conflict& conflict : board.conflicts) {
       exposed.insert(conflict.match.instructions);
     }
     const std::vector<bool> stages = stages_with(board);
     const size_t first_board =
         machine_.ports.size() + machine_.paths.size() + machine_.interlocks.size();
     for (size_t i = 0; i < stages.size(); ++i) {
-      if (stages[i]) row.kin.push_back(first_board + i);
+      if (stages[i]) row.depends_on.push_back(first_board + i);
     }
     row.needs = {union_of(exposed), openers_of(stages)};
-    for (sim::ReleaseCondition& release : board.done) {
+    for (sim::ReleaseCondition& release : board.releases) {
       add_count(row, "after", release.after, release.followers.instructions);
     }
     rows_.push_back(std::move(row));
@@ -124,15 +124,16 @@ class MachineDissector {
 
   Row& add_wiring(const std::string& name, std::vector<std::string> needs) {
     Row& row = rows_.emplace_back(name, name, std::move(needs));
-    row.kin.resize(machine_.ports.size());
-    std::iota(row.kin.begin(), row.kin.end(), 0);
+    row.depends_on.resize(machine_.ports.size());
+    std::iota(row.depends_on.begin(), row.depends_on.end(), 0);
     return row;
   }
 
-  static void add_times(Row& row, std::string_view field, sim::Latency& figure, int step) {
-    if (figure.lenient) row.figures.push_back({std::string(field), &figure.lenient->slots, step});
-    if (figure.stricter) {
-      row.figures.push_back({cat("strict_", field), &figure.stricter->slots, step});
+  static void add_times(Row& row, std::string_view field, sim::Latency& parameter, int step) {
+    if (parameter.lenient)
+      row.parameters.push_back({std::string(field), &parameter.lenient->slots, step});
+    if (parameter.stricter) {
+      row.parameters.push_back({cat("strict_", field), &parameter.stricter->slots, step});
     }
   }
 
@@ -147,7 +148,7 @@ class MachineDissector {
   // The scoreboard itself, and all that open it or that it opens, at any remove.
   std::vector<bool> stages_with(const sim::Scoreboard& board) const {
     const auto opens = [](const sim::Scoreboard& one, const sim::Scoreboard& other) {
-      return std::ranges::count(one.exposes, other.name, &sim::Conflict::opens) != 0;
+      return std::ranges::count(one.conflicts, other.name, &sim::Conflict::opens) != 0;
     };
     std::vector<bool> stages(boards_.size());
     for (std::vector<const sim::Scoreboard*> left = {&board}; !left.empty();) {
@@ -182,30 +183,30 @@ class MachineDissector {
 }  // namespace
 
 std::vector<Mutant> mutate_table(Matrix& matrix, std::vector<hazards::Rule> rules) {
-  Anatomy anatomy{.answer = &Cell::table};
+  MutationSubject subject{.answer = &Cell::table};
   for (hazards::Rule& rule : rules) {
     Row& row =
-        anatomy.rows.emplace_back(cat(rule.id, " (row ", anatomy.rows.size() + 1, ')'), rule.id);
+        subject.rows.emplace_back(cat(rule.id, " (row ", subject.rows.size() + 1, ')'), rule.id);
     std::visit(RuleDissector{row, rules}, rule.body);
   }
-  anatomy.compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Engine {
+  subject.compile = [&](const MutationSubject::RowSet& rows) -> MutationSubject::Engine {
     hazards::Table table;
     for (size_t i = 0; i < rules.size(); ++i) {
       if (rows[i]) table.rules.push_back(rules[i]);
     }
     return [&matrix, rulebook = hazards::Rulebook(table, matrix.target())](const Probe& probe) {
-      return ask_table(matrix.bench(), probe, rulebook);
+      return ask_table(matrix.probe_builder(), probe, rulebook);
     };
   };
-  return mutate(matrix, anatomy);
+  return mutate(matrix, subject);
 }
 
 std::vector<Mutant> mutate_machine(Matrix& matrix, sim::Machine machine) {
   const MachineDissector dissector(machine);
-  const auto compile = [&](const Anatomy::RowSet& rows) -> Anatomy::Engine {
+  const auto compile = [&](const MutationSubject::RowSet& rows) -> MutationSubject::Engine {
     const auto explorer = std::make_shared<sim::Explorer>(dissector.with_only(rows));
     return [&matrix, explorer](const Probe& probe) {
-      return ask_simulator(matrix.bench(), probe, *explorer);
+      return ask_simulator(matrix.probe_builder(), probe, *explorer);
     };
   };
   return mutate(matrix, {dissector.rows(), compile, &Cell::simulator});

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "hazards/table.h"
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 #include "verify/matrix.h"
 
 namespace wavesim::verify {
 
 // What became of a mutant. All but the first change no cell.
-enum class Fate : uint8_t {
+enum class Outcome : uint8_t {
   noticed,
   hidden,        // It changes a cell once some other rows are taken away.
   at_zero,       // The figure asks for no wait as it is, and moved the other way it changes a cell.
@@ -22,12 +22,12 @@ enum class Fate : uint8_t {
   unexplained,   // The row does nothing, or no probe reaches it.
 };
 
-std::string_view name_of(Fate fate);
+std::string_view name_of(Outcome outcome);
 
 struct Mutant {
   std::string row;
   std::string change;  // "deleted", "`last` 7 to 6"
-  Fate fate = Fate::unexplained;
+  Outcome outcome = Outcome::unexplained;
   std::vector<std::string> hidden_by;
   std::string reason;  // Why it is inapplicable.
 };

@@ -13,8 +13,8 @@ namespace wavesim::verify {
 namespace {
 
 using isa::Class;
-using RowSet = Anatomy::RowSet;
-using Engine = Anatomy::Engine;
+using RowSet = MutationSubject::RowSet;
+using Engine = MutationSubject::Engine;
 using Needs = std::vector<isa::Selector>;
 
 // The classes that a chip's instructions can have. It errs towards too many, so that a row which no
@@ -62,18 +62,18 @@ Needs needs_of(std::vector<std::string> texts) {
 
 class Mutator {
  public:
-  Mutator(Matrix& matrix, const Anatomy& anatomy)
+  Mutator(Matrix& matrix, const MutationSubject& subject)
       : matrix_(matrix),
-        anatomy_(anatomy),
+        subject_(subject),
         repertoire_(matrix.target(), matrix.prototypes()),
-        all_rows_(anatomy.rows.size(), true) {}
+        all_rows_(subject.rows.size(), true) {}
 
   std::vector<Mutant> run() {
     std::vector<Mutant> mutants;
-    for (size_t row = 0; row < anatomy_.rows.size(); ++row) {
-      const Needs needs = needs_of(anatomy_.rows[row].needs);
+    for (size_t row = 0; row < subject_.rows.size(); ++row) {
+      const Needs needs = needs_of(subject_.rows[row].needs);
       mutants.push_back(judge({row, needs}, "deleted"));
-      for (const auto& [field, value, step, counts] : anatomy_.rows[row].figures) {
+      for (const auto& [field, value, step, counts] : subject_.rows[row].parameters) {
         Change change{row, needs, value, step};
         if (!counts.empty()) change.needs.emplace_back(counts);
         mutants.push_back(judge(change, cat('`', field, "` ", *value, " to ", *value + step)));
@@ -86,22 +86,22 @@ class Mutator {
   struct Change {
     size_t row = 0;
     Needs needs;
-    int* figure = nullptr;  // None: the row is deleted.
+    int* parameter = nullptr;  // None: the row is deleted.
     int step = 0;
 
-    Change reversed() const { return {row, needs, figure, -step}; }
+    Change reversed() const { return {row, needs, parameter, -step}; }
   };
 
   Mutant judge(const Change& change, std::string wording) {
-    Mutant mutant{.row = anatomy_.rows[change.row].name, .change = std::move(wording)};
+    Mutant mutant{.row = subject_.rows[change.row].name, .change = std::move(wording)};
     if (is_noticed(change)) {
-      mutant.fate = Fate::noticed;
+      mutant.outcome = Outcome::noticed;
     } else if (mutant.reason = obstacle_to(change); !mutant.reason.empty()) {
-      mutant.fate = Fate::inapplicable;
+      mutant.outcome = Outcome::inapplicable;
     } else if (mutant.hidden_by = rows_that_hide(change); !mutant.hidden_by.empty()) {
-      mutant.fate = Fate::hidden;
-    } else if (change.figure != nullptr && is_noticed(change.reversed())) {
-      mutant.fate = Fate::at_zero;
+      mutant.outcome = Outcome::hidden;
+    } else if (change.parameter != nullptr && is_noticed(change.reversed())) {
+      mutant.outcome = Outcome::at_zero;
     }
     return mutant;
   }
@@ -109,13 +109,13 @@ class Mutator {
   bool is_noticed(const Change& change) {
     const Engine mutant = compile(all_rows_, change);
     return find_cell(change, [&](const Cell& cell) {
-             return !mutant(cell.probe).asks_the_same(cell.*anatomy_.answer);
+             return !mutant(cell.probe).asks_the_same(cell.*subject_.answer);
            }) != nullptr;
   }
 
   std::string obstacle_to(const Change& change) const {
     const isa::Target& target = matrix_.target();
-    if (anatomy_.rows[change.row].needs_replay && !target.may_replay()) return "XNACK is off";
+    if (subject_.rows[change.row].needs_replay && !target.may_replay()) return "XNACK is off";
     for (const isa::Selector& need : change.needs) {
       if (repertoire_.has(need)) continue;
       return cat("no instruction of ", target.chip->name, " in wave", target.wave_size, " is `",
@@ -129,48 +129,48 @@ class Mutator {
   std::vector<std::string> rows_that_hide(const Change& change) {
     RowSet rows(all_rows_.size());
     rows[change.row] = true;
-    for (const size_t kin : anatomy_.rows[change.row].kin) rows[kin] = true;
+    for (const size_t depends_on : subject_.rows[change.row].depends_on) rows[depends_on] = true;
     const auto shows = compare(rows, change);
     const Cell* witness = find_cell(change, shows);
     if (witness == nullptr) return {};
 
     std::vector<std::string> names;
     for (size_t other = 0; other < rows.size(); ++other) {
-      if (rows[other] || !holds(*witness, needs_of(anatomy_.rows[other].needs))) continue;
+      if (rows[other] || !holds(*witness, needs_of(subject_.rows[other].needs))) continue;
       rows[other] = true;
       if (compare(rows, change)(*witness)) continue;
       rows[other] = false;
-      names.push_back(anatomy_.rows[other].name);
+      names.push_back(subject_.rows[other].name);
     }
     return names;
   }
 
   // Whether the change makes a difference to a cell, with only these rows.
   std::function<bool(const Cell&)> compare(const RowSet& rows, const Change& change) const {
-    return [sound = anatomy_.compile(rows), spoilt = compile(rows, change)](const Cell& cell) {
+    return [sound = subject_.compile(rows), spoilt = compile(rows, change)](const Cell& cell) {
       return !sound(cell.probe).asks_the_same(spoilt(cell.probe));
     };
   }
 
   Engine compile(RowSet rows, const Change& change) const {
-    if (change.figure == nullptr) {
+    if (change.parameter == nullptr) {
       rows[change.row] = false;
-      return anatomy_.compile(rows);
+      return subject_.compile(rows);
     }
-    *change.figure += change.step;
-    Engine engine = anatomy_.compile(rows);
-    *change.figure -= change.step;
+    *change.parameter += change.step;
+    Engine engine = subject_.compile(rows);
+    *change.parameter -= change.step;
     return engine;
   }
 
   // The cells that name the row are the likeliest, so they come first.
   const Cell* find_cell(const Change& change, const std::function<bool(const Cell&)>& is_wanted) {
-    const auto names_row = [&name = anatomy_.rows[change.row].rule](const std::string& rule) {
+    const auto names_row = [&name = subject_.rows[change.row].rule](const std::string& rule) {
       return rule.find(name) != std::string::npos;
     };
     for (const bool named : {true, false}) {
       for (const Cell& cell : matrix_.cells()) {
-        if (std::ranges::any_of((cell.*anatomy_.answer).rules, names_row) != named) continue;
+        if (std::ranges::any_of((cell.*subject_.answer).rules, names_row) != named) continue;
         if (holds(cell, change.needs) && is_wanted(cell)) return &cell;
       }
     }
@@ -178,7 +178,7 @@ class Mutator {
   }
 
   bool holds(const Cell& cell, const Needs& needs) {
-    const Program& program = matrix_.bench().build(cell.probe, 1);
+    const Program& program = matrix_.probe_builder().build(cell.probe, 1);
     return std::ranges::all_of(needs, [&](const isa::Selector& need) {
       return std::ranges::any_of(program.code, [&](const isa::Instruction& instruction) {
         return need.matches(instruction);
@@ -187,21 +187,21 @@ class Mutator {
   }
 
   Matrix& matrix_;
-  const Anatomy& anatomy_;
+  const MutationSubject& subject_;
   Repertoire repertoire_;
   RowSet all_rows_;
 };
 
 }  // namespace
 
-std::string_view name_of(Fate fate) {
+std::string_view name_of(Outcome outcome) {
   static constexpr std::array kNames = {"noticed", "hidden", "at zero", "inapplicable",
                                         "unexplained"};
-  return kNames[static_cast<size_t>(fate)];
+  return kNames[static_cast<size_t>(outcome)];
 }
 
-std::vector<Mutant> mutate(Matrix& matrix, const Anatomy& anatomy) {
-  return Mutator(matrix, anatomy).run();
+std::vector<Mutant> mutate(Matrix& matrix, const MutationSubject& subject) {
+  return Mutator(matrix, subject).run();
 }
 
 }  // namespace wavesim::verify

@@ -12,8 +12,8 @@
 
 namespace wavesim::verify {
 
-struct Anatomy {
-  struct Figure {
+struct MutationSubject {
+  struct Parameter {
     std::string field;
     int* value = nullptr;  // In the data that `compile` reads.
     int step = -1;         // The way that asks for less.
@@ -25,8 +25,8 @@ struct Anatomy {
     std::string rule;                // What findings call it.
     std::vector<std::string> needs;  // Selectors. It acts only where each finds an instruction.
     bool needs_replay = false;
-    std::vector<size_t> kin;  // The rows without which it can do nothing.
-    std::vector<Figure> figures;
+    std::vector<size_t> depends_on;  // The rows without which it can do nothing.
+    std::vector<Parameter> parameters;
   };
 
   using RowSet = std::vector<bool>;
@@ -37,6 +37,6 @@ struct Anatomy {
   Answer Cell::* answer = nullptr;               // What it said with all of them.
 };
 
-std::vector<Mutant> mutate(Matrix& matrix, const Anatomy& anatomy);
+std::vector<Mutant> mutate(Matrix& matrix, const MutationSubject& subject);
 
 }  // namespace wavesim::verify

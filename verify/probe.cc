@@ -8,16 +8,16 @@
 
 namespace wavesim::verify {
 
-Bench::Bench(const isa::Target& target) : decoder_(target), end_(line("s_endpgm")) {
+ProbeBuilder::ProbeBuilder(const isa::Target& target) : decoder_(target), end_(line("s_endpgm")) {
   program_.target = target;
   program_.files = {"<probe>"};
-  for (int wait_states = 0; wait_states <= Gap::kWidest; ++wait_states) {
+  for (int wait_states = 0; wait_states <= Gap::kMaxWidth; ++wait_states) {
     Lines& nops = nops_.emplace_back();
     for (const std::string& text : isa::spell_nops(wait_states, target)) nops.push_back(line(text));
   }
 }
 
-const Line* Bench::line(const std::string& text, std::string_view for_llvm) {
+const Line* ProbeBuilder::line(const std::string& text, std::string_view for_llvm) {
   auto known = lines_.find(text);
   if (known == lines_.end()) {
     const Line line{for_llvm.empty() ? text : cat(for_llvm, " ; ", text), decoder_.decode(text)};
@@ -26,7 +26,7 @@ const Line* Bench::line(const std::string& text, std::string_view for_llvm) {
   return &known->second;
 }
 
-const Lines& Bench::lay_out(const Probe& probe, int width) {
+const Lines& ProbeBuilder::lay_out(const Probe& probe, int width) {
   using Span = std::span<const Line* const>;
   const auto append = [this](Span lines) {
     layout_.insert(layout_.end(), lines.begin(), lines.end());
@@ -46,7 +46,7 @@ const Lines& Bench::lay_out(const Probe& probe, int width) {
   return layout_;
 }
 
-const Program& Bench::build(const Probe& probe, int width) {
+const Program& ProbeBuilder::build(const Probe& probe, int width) {
   program_.code.clear();
   program_.places.clear();
   for (const Line* line : lay_out(probe, width)) {

@@ -29,9 +29,9 @@ struct Gap {
   Lines after;
   bool is_early = false;  // The steps go just before the producer instead.
 
-  int widest() const { return steps.empty() ? kWidest : static_cast<int>(steps.size()); }
+  int max_width() const { return steps.empty() ? kMaxWidth : static_cast<int>(steps.size()); }
 
-  static constexpr int kWidest = 64;
+  static constexpr int kMaxWidth = 64;
 };
 
 // The width of gap that an engine asks for, if even the widest is not enough.
@@ -52,9 +52,9 @@ struct Probe {
 };
 
 // Owns the lines of one target's probes. Each is decoded once, however many probes hold it.
-class Bench {
+class ProbeBuilder {
  public:
-  explicit Bench(const isa::Target& target);
+  explicit ProbeBuilder(const isa::Target& target);
 
   const isa::Target& target() const { return program_.target; }
 

@@ -56,11 +56,11 @@ std::string for_wave_size(std::string_view pattern, int wave_size) {
   return text;
 }
 
-isa::RegisterRange range_of(const Blank& blank, int number) {
-  const int origin = blank.file == RegisterFile::vgpr   ? isa::reg::kVgpr0
-                     : blank.file == RegisterFile::agpr ? isa::reg::kAgpr0
-                                                        : isa::reg::kSgpr0;
-  return {static_cast<uint16_t>(origin + number), static_cast<uint16_t>(blank.width)};
+isa::RegisterRange range_of(const Placeholder& placeholder, int number) {
+  const int origin = placeholder.file == RegisterFile::vgpr   ? isa::reg::kVgpr0
+                     : placeholder.file == RegisterFile::agpr ? isa::reg::kAgpr0
+                                                              : isa::reg::kSgpr0;
+  return {static_cast<uint16_t>(origin + number), static_cast<uint16_t>(placeholder.width)};
 }
 
 Prototype read_prototype(std::string name, std::string_view pattern, int wave_size,
@@ -73,10 +73,10 @@ Prototype read_prototype(std::string name, std::string_view pattern, int wave_si
       continue;
     }
     const char letter = text[at + 1];
-    prototype.blanks.push_back({.file = letter == 'v'   ? RegisterFile::vgpr
-                                        : letter == 'a' ? RegisterFile::agpr
-                                                        : RegisterFile::sgpr,
-                                .width = std::stoi(text.substr(at + 2))});
+    prototype.placeholders.push_back({.file = letter == 'v'   ? RegisterFile::vgpr
+                                              : letter == 'a' ? RegisterFile::agpr
+                                                              : RegisterFile::sgpr,
+                                      .width = std::stoi(text.substr(at + 2))});
     prototype.pieces.emplace_back();
     at = text.find('}', at);
   }
@@ -84,11 +84,11 @@ Prototype read_prototype(std::string name, std::string_view pattern, int wave_si
   const Binding binding = prototype.pack(kFirstVector, kFirstScalar);
   prototype.decoded = decoder.decode(prototype.text(binding));
   for (size_t i = 0; i < binding.size(); ++i) {
-    Blank& blank = prototype.blanks[i];
+    Placeholder& placeholder = prototype.placeholders[i];
     for (const isa::Operand& operand : prototype.decoded.operands()) {
-      if (!operand.range().overlaps(range_of(blank, binding[i]))) continue;
-      blank.writes |= operand.is_write();
-      if (operand.is_read()) blank.role = operand.role;
+      if (!operand.range().overlaps(range_of(placeholder, binding[i]))) continue;
+      placeholder.writes |= operand.is_write();
+      if (operand.is_read()) placeholder.role = operand.role;
     }
   }
   return prototype;
@@ -131,26 +131,26 @@ void add_matrix_prototypes(const isa::Target& target, isa::Decoder& decoder,
 
 }  // namespace
 
-int Blank::alignment() const {
+int Placeholder::alignment() const {
   if (width == 1) return 1;
   return file == RegisterFile::sgpr && width > 2 ? 4 : 2;
 }
 
 Binding Prototype::pack(int first_vector, int first_scalar) const {
   Binding binding;
-  for (const Blank& blank : blanks) {
-    int& next = blank.file == RegisterFile::sgpr ? first_scalar : first_vector;
+  for (const Placeholder& placeholder : placeholders) {
+    int& next = placeholder.file == RegisterFile::sgpr ? first_scalar : first_vector;
     binding.push_back(next);
     // No two blanks share an aligned pair, which some chips track as one.
-    next += (blank.width + 3) / 4 * 4;
+    next += (placeholder.width + 3) / 4 * 4;
   }
   return binding;
 }
 
 std::string Prototype::text(const Binding& binding) const {
   std::string line = pieces.front();
-  for (size_t i = 0; i < blanks.size(); ++i) {
-    line += isa::name_of(range_of(blanks[i], binding[i]));
+  for (size_t i = 0; i < placeholders.size(); ++i) {
+    line += isa::name_of(range_of(placeholders[i], binding[i]));
     line += pieces[i + 1];
   }
   return line;

@@ -14,7 +14,7 @@ namespace wavesim::verify {
 inline constexpr std::string_view kExpertModeOn = "s_setreg_imm32_b32 hwreg(26, 0, 2), 2";
 
 // A register operand that is left open.
-struct Blank {
+struct Placeholder {
   isa::RegisterFile file = isa::RegisterFile::vgpr;
   int width = 1;
   isa::Role role = isa::Role::dst;  // A read role, if it is both read and written.
@@ -37,7 +37,7 @@ enum class Use : uint8_t {
 struct Prototype {
   std::string name;
   Use use = Use::plain;
-  std::vector<Blank> blanks;
+  std::vector<Placeholder> placeholders;
   std::vector<std::string> pieces;  // The text before, between and after the blanks.
   std::string_view for_llvm;        // Set if llvm-mc refuses the text.
   isa::Instruction decoded;         // With some binding in which no blanks overlap.

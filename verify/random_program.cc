@@ -47,9 +47,10 @@ bool fits_in_a_kernel(const Prototype& prototype) {
 
 std::string random_instruction(const Prototype& prototype, Dice& dice) {
   Binding binding;
-  for (const Blank& blank : prototype.blanks) {
+  for (const Placeholder& placeholder : prototype.placeholders) {
     // The assembler refuses a wide MFMA whose own C and D overlap in part.
-    const int step = blank.width > 4 ? (blank.width + 3) / 4 * 4 : blank.alignment();
+    const int step =
+        placeholder.width > 4 ? (placeholder.width + 3) / 4 * 4 : placeholder.alignment();
     binding.push_back(step * dice.below(std::max(2, kRegisterPool / step)));
   }
   return prototype.text(binding);

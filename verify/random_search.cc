@@ -29,7 +29,7 @@ struct Trial {
     if (was_padded != nullptr) *was_padded = !result.padding.empty();
     // Padding can cure all that these programs hold, so a finding counts even if the table sees it.
     const auto left = std::ranges::find_if(
-        result.after, [](const Sighting& sighting) { return sighting.simulator.has_value(); });
+        result.after, [](const MatchedFinding& matched) { return matched.simulator.has_value(); });
     if (left == result.after.end()) return std::nullopt;
     return Counterexample{.padded = result.padded.program(), .finding = *left->simulator};
   }

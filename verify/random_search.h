@@ -8,7 +8,7 @@
 #include "hazards/rulebook.h"
 #include "program/finding.h"
 #include "program/program.h"
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 
 namespace wavesim::verify {
 

@@ -11,7 +11,7 @@
 namespace wavesim::verify {
 
 // The pairs that a setting is put around.
-enum class Breadth : uint8_t {
+enum class Coverage : uint8_t {
   basic,    // Both are basic, or one is sound in this setting only.
   sharing,  // The producer is basic, and the two share a register that the setting writes.
   all,
@@ -25,11 +25,11 @@ struct Setting {
   std::string_view lead;
   std::string_view between;
   Entry entry = Entry::kernel;
-  Breadth breadth = Breadth::basic;
+  Coverage coverage = Coverage::basic;
 };
 
 inline constexpr auto kSettings = std::to_array<Setting>({
-    {.breadth = Breadth::all},
+    {.coverage = Coverage::all},
     {.name = "after a mask read", .lead = "v_cndmask_b32_e64 v4, v5, v6, {mask}"},
     {.name = "after a VCC read", .lead = "v_cndmask_b32_e32 v4, v5, v6, {vcc}"},
     {.name = "after a change of EXEC", .lead = "v_mov_b32 v0, 0; s_mov_{b} {exec}, -1"},
@@ -48,7 +48,7 @@ inline constexpr auto kSettings = std::to_array<Setting>({
     {.name = "across s_getpc", .between = "s_getpc_b64 s[4:5]"},
     {.name = "across a scalar rewrite",
      .between = "s_mov_b64 {s2}, 0",
-     .breadth = Breadth::sharing},
+     .coverage = Coverage::sharing},
     {.name = "across a rewrite of VCC", .between = "s_mov_{b} {vcc}, 0"},
     {.name = "across an AGPR move",
      .targets = "gfx908..gfx950",
@@ -57,7 +57,10 @@ inline constexpr auto kSettings = std::to_array<Setting>({
      .targets = "gfx90a..gfx950",
      .between = "v_mfma_f64_4x4x4f64 v[4:5], v[6:7], v[6:7], v[4:5]"},
     {.name = "in a function", .entry = Entry::function},
-    {.name = "in expert mode", .targets = "gfx12", .lead = kExpertModeOn, .breadth = Breadth::all},
+    {.name = "in expert mode",
+     .targets = "gfx12",
+     .lead = kExpertModeOn,
+     .coverage = Coverage::all},
 });
 
 }  // namespace wavesim::verify

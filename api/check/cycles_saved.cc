@@ -67,7 +67,7 @@ void apply(const Edit& edit, std::vector<isa::Instruction>::iterator place,
 std::vector<std::optional<int64_t>> cycles_saved(const wavesim::Program& program,
                                                  std::span<const hazards::Needless> needless) {
   if (needless.empty()) return {};
-  const sim::timing::Figures figures = sim::timing::built_in_figures(program.target);
+  const sim::Parameters parameters = sim::built_in_parameters(program.target);
   isa::Decoder decoder(program.target);
   const std::vector<isa::Instruction> drain = drain_at_end(program.target, decoder);
   std::vector<std::optional<int64_t>> saved(needless.size());
@@ -77,13 +77,13 @@ std::vector<std::optional<int64_t>> cycles_saved(const wavesim::Program& program
     const Window window = window_around(program, needless[i].note.consumer);
     code.assign(program.code.begin() + window.first, program.code.begin() + window.end);
     if (code.back().is(Class::end)) code.insert(code.end() - 1, drain.begin(), drain.end());
-    const int64_t before = estimate_cycles(code, program.target, figures);
+    const int64_t before = estimate_cycles(code, program.target, parameters);
     // From the last, so that the positions of the others hold.
     for (const Edit& edit : std::views::reverse(needless[i].edits)) {
       if (edit.at >= window.end) continue;
       apply(edit, code.begin() + (edit.at - window.first), code, decoder);
     }
-    saved[i] = std::max<int64_t>(before - estimate_cycles(code, program.target, figures), 0);
+    saved[i] = std::max<int64_t>(before - estimate_cycles(code, program.target, parameters), 0);
   }
   return saved;
 }

@@ -4,8 +4,8 @@
 #include <set>
 #include <tuple>
 
-#include "sim/explorer.h"
-#include "sim/tracker.h"
+#include "sim/scoreboard/explorer.h"
+#include "sim/scoreboard/tracker.h"
 #include "support/text.h"
 
 namespace wavesim::api {

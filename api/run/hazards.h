@@ -4,7 +4,7 @@
 #include "api/diagnostic.h"
 #include "api/run/program.h"
 #include "api/run/trace.h"
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 
 namespace wavesim::api {
 

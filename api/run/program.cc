@@ -183,7 +183,7 @@ class PathWalker {
   KernelPath walk(const Routine& routine) {
     KernelPath path{&routine};
     ++walks_;
-    timing::Stretch last;
+    timing::Segment last;
     for (timing::Route route(loops_, routine, steering_); const auto range = route.next();) {
       path.steps += range->end - range->first;
       if (path.steps > (kMaxSteps - steps_) / iterations_) refuse(loops_.program());
@@ -196,7 +196,7 @@ class PathWalker {
   }
 
  private:
-  void note(const timing::Stretch& range, Index next, KernelPath& path) {
+  void note(const timing::Segment& range, Index next, KernelPath& path) {
     if (range.end == 0 || std::exchange(noted_by_[range.first], walks_) == walks_) return;
     const BlockId block = loops_.flow().block_of(range.first);
     const timing::LoopId loop = loops_.loop_of(block);

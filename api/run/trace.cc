@@ -16,9 +16,9 @@ class TracedPath : public timing::Path {
   TracedPath(const Trace& trace, size_t wave, bool recorded_waits)
       : steps_(trace, wave), next_(steps_.next()), recorded_waits_(recorded_waits) {}
 
-  std::optional<timing::Stretch> next() override {
+  std::optional<timing::Segment> next() override {
     if (!next_) return std::nullopt;
-    timing::Stretch range{next_->at, next_->at};
+    timing::Segment range{next_->at, next_->at};
     if (recorded_waits_) range.recorded = next_->cycles;
     do {
       ++range.end;

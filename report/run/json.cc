@@ -122,7 +122,7 @@ Json run_json(const RunResult& run) {
     report["units"][std::string(timing::kUnitNames[i])] = std::round(1000 * use[i]) / 1000;
   }
   report["bottleneck"] = bottleneck(run);
-  report["calibrated"] = run.figures.calibrated;
+  report["calibrated"] = run.parameters.calibrated;
   report["notes"] = notes_of(run);
   report["paths"] = Json::array();
   for (const KernelPath& path : run.paths) report["paths"].push_back(path_json(*run.program, path));

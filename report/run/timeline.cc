@@ -48,7 +48,7 @@ void print_timeline(std::ostream& out, const RunResult& run) {
 
   out << "Timeline of " << printable(run.workload.waves[run.timeline->wave].name) << '\n'
       << timing::kTimelineLegend << "\n\n"
-      << printable(timing::draw_timeline(program, run.figures, run.timeline->issues, here));
+      << printable(timing::draw_timeline(program, run.parameters, run.timeline->issues, here));
   if (const int64_t more = run.timeline->omitted; more > 0) {
     out << "     ... and " << grouped(more, "more instruction")
         << ", which --skip and --rows can show\n";
@@ -57,7 +57,7 @@ void print_timeline(std::ostream& out, const RunResult& run) {
        std::span(elsewhere).first(std::min(elsewhere.size(), kMaxHazards))) {
     out << "\nThe hazard at line " << line_of(program, hazard.consumer)
         << ", timed from its producer\n"
-        << printable(timing::draw_hazard(program, run.figures, hazard));
+        << printable(timing::draw_hazard(program, run.parameters, hazard));
   }
   if (elsewhere.size() > kMaxHazards)
     out << "\n... and " << grouped(std::ssize(elsewhere) - kMaxHazards, "more hazard") << '\n';

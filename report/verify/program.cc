@@ -10,24 +10,24 @@
 namespace wavesim::report {
 namespace {
 
-using verify::Sighting;
+using verify::MatchedFinding;
 
-struct Tally {
+struct Counts {
   int both = 0;
   int table_only = 0;
   int simulator_only = 0;
 };
 
-Tally tally_of(const std::vector<Sighting>& sightings) {
-  Tally tally;
-  for (const Sighting& one : sightings) {
-    ++(!one.simulator ? tally.table_only : !one.table ? tally.simulator_only : tally.both);
+Counts counts_of(const std::vector<MatchedFinding>& matches) {
+  Counts counts;
+  for (const MatchedFinding& one : matches) {
+    ++(!one.simulator ? counts.table_only : !one.table ? counts.simulator_only : counts.both);
   }
-  return tally;
+  return counts;
 }
 
-std::string_view witness_of(const Sighting& sighting) {
-  return !sighting.simulator ? "table" : !sighting.table ? "simulator" : "both";
+std::string_view finder_of(const MatchedFinding& matched) {
+  return !matched.simulator ? "table" : !matched.table ? "simulator" : "both";
 }
 
 std::string place_of(const Program& program, isa::Index at) {
@@ -52,12 +52,12 @@ std::string summary_of(const Program& program, const std::optional<Finding>& fin
 }
 
 std::string text_of(std::string_view stage, const Program& program,
-                    const std::vector<Sighting>& sightings) {
-  if (sightings.empty()) return cat(stage, ": neither engine finds a hazard\n");
-  const Tally tally = tally_of(sightings);
-  std::string text = cat(stage, ": ", tally.both, " found by both engines, ", tally.table_only,
-                         " by the table only, ", tally.simulator_only, " by the simulator only\n");
-  for (const Sighting& one : sightings) {
+                    const std::vector<MatchedFinding>& matches) {
+  if (matches.empty()) return cat(stage, ": neither engine finds a hazard\n");
+  const Counts counts = counts_of(matches);
+  std::string text = cat(stage, ": ", counts.both, " found by both engines, ", counts.table_only,
+                         " by the table only, ", counts.simulator_only, " by the simulator only\n");
+  for (const MatchedFinding& one : matches) {
     const isa::Index at = one.any().consumer;
     text += cat("  ", place_of(program, at), ": ", program.places[at].text, '\n');
     text += cat("    table:     ", summary_of(program, one.table, at), '\n');
@@ -80,14 +80,14 @@ Json json_of(const Program& program, const std::optional<Finding>& finding) {
   return finding ? report::json_of(api::describe(program, *finding)) : Json();
 }
 
-Json json_of(const Program& program, const std::vector<Sighting>& sightings) {
-  const Tally tally = tally_of(sightings);
-  Json json = {{"both", tally.both},
-               {"table_only", tally.table_only},
-               {"simulator_only", tally.simulator_only},
+Json json_of(const Program& program, const std::vector<MatchedFinding>& matches) {
+  const Counts counts = counts_of(matches);
+  Json json = {{"both", counts.both},
+               {"table_only", counts.table_only},
+               {"simulator_only", counts.simulator_only},
                {"hazards", Json::array()}};
-  for (const Sighting& one : sightings) {
-    json["hazards"].push_back({{"found_by", witness_of(one)},
+  for (const MatchedFinding& one : matches) {
+    json["hazards"].push_back({{"found_by", finder_of(one)},
                                {"table", json_of(program, one.table)},
                                {"simulator", json_of(program, one.simulator)}});
   }
@@ -119,7 +119,7 @@ void print_json(std::ostream& out, const api::ProgramVerification& result) {
   const verify::CrossCheck& found = result.cross_check;
   Json json = report_json(result.before);
   for (size_t i = 0; i < found.before.size(); ++i) {
-    json["findings"][i]["found_by"] = witness_of(found.before[i]);
+    json["findings"][i]["found_by"] = finder_of(found.before[i]);
   }
   json["before"] = json_of(program, found.before);
   json["padding"] = Json::array();

@@ -55,8 +55,8 @@ Json json_of(const std::vector<verify::Mutant>& mutants) {
   for (const verify::Mutant& mutant : mutants) {
     json.push_back({{"row", mutant.row},
                     {"change", mutant.change},
-                    {"noticed", mutant.fate == verify::Fate::noticed},
-                    {"fate", name_of(mutant.fate)},
+                    {"noticed", mutant.outcome == verify::Outcome::noticed},
+                    {"fate", name_of(mutant.outcome)},
                     {"hidden_by", mutant.hidden_by}});
     if (!mutant.reason.empty()) json.back()["reason"] = mutant.reason;
   }
@@ -142,7 +142,7 @@ Json page_row_of(const api::TableVerification& result, const Cell& cell, Texts& 
   const verify::Prototype* first = result.matrix->prototypes().data();
   std::vector<int> lines;
   for (const verify::Line* line :
-       result.matrix->bench().lay_out(cell.probe, cell.telling_width())) {
+       result.matrix->probe_builder().lay_out(cell.probe, cell.reproducing_width())) {
     lines.push_back(texts(line->text));
   }
   // In a setting, the distance may be due to the setting's own instructions.

@@ -12,7 +12,7 @@ namespace wavesim::report {
 namespace {
 
 using verify::Cell;
-using verify::Fate;
+using verify::Outcome;
 using verify::Verdict;
 
 std::string width_of(int width) { return width == verify::kNever ? "another remedy" : cat(width); }
@@ -59,29 +59,31 @@ std::string text_of(const api::TableVerification& result, const verify::RandomSe
              search.unsafe, " unsafe after fix\n");
 }
 
-std::string excuse_of(const verify::Mutant& mutant) {
-  switch (mutant.fate) {
-    case Fate::hidden: return cat("hidden by ", join(mutant.hidden_by, ", "));
-    case Fate::at_zero: return "it asks for no wait as it is; moved the other way, it is noticed";
-    case Fate::inapplicable: return cat("not applicable: ", mutant.reason);
+std::string explanation_of(const verify::Mutant& mutant) {
+  switch (mutant.outcome) {
+    case Outcome::hidden: return cat("hidden by ", join(mutant.hidden_by, ", "));
+    case Outcome::at_zero:
+      return "it asks for no wait as it is; moved the other way, it is noticed";
+    case Outcome::inapplicable: return cat("not applicable: ", mutant.reason);
     default: return "unexplained: it does nothing, or no probe reaches it";
   }
 }
 
 std::string text_of(std::string_view subject, const std::vector<verify::Mutant>& mutants) {
   if (mutants.empty()) return "";
-  const auto count = [&](Fate fate) {
-    return std::ranges::count(mutants, fate, &verify::Mutant::fate);
+  const auto count = [&](Outcome outcome) {
+    return std::ranges::count(mutants, outcome, &verify::Mutant::outcome);
   };
-  std::string text = cat(subject, " mutants: ", count(Fate::noticed), " of ", mutants.size(),
+  std::string text = cat(subject, " mutants: ", count(Outcome::noticed), " of ", mutants.size(),
                          " change the matrix");
-  for (const Fate fate : {Fate::hidden, Fate::at_zero, Fate::inapplicable, Fate::unexplained}) {
-    if (count(fate) != 0) text += cat(", ", count(fate), ' ', name_of(fate));
+  for (const Outcome outcome :
+       {Outcome::hidden, Outcome::at_zero, Outcome::inapplicable, Outcome::unexplained}) {
+    if (count(outcome) != 0) text += cat(", ", count(outcome), ' ', name_of(outcome));
   }
   text += '\n';
   for (const verify::Mutant& mutant : mutants) {
-    if (mutant.fate == Fate::noticed) continue;
-    text += cat("  ", mutant.row, ", ", mutant.change, ": ", excuse_of(mutant), '\n');
+    if (mutant.outcome == Outcome::noticed) continue;
+    text += cat("  ", mutant.row, ", ", mutant.change, ": ", explanation_of(mutant), '\n');
   }
   return text;
 }

@@ -6,9 +6,8 @@ cc_library(
     name = "timing",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    textual_hdrs = glob(["*.inc"]),
     deps = [
         "//analysis",
-        "//tools/deps:json",
+        "//sim/machines",
     ],
 )

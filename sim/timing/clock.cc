@@ -62,10 +62,10 @@ class RoundRobin {
 };
 
 bool fits_in_cache(const Plan& plan, std::span<const Launch> launches, const OpenPath& open) {
-  int64_t room = int64_t{1024} * plan.figures[Figure::l2_share];
+  int64_t room = int64_t{1024} * plan.parameters[Parameter::l2_share];
   for (const Launch& launch : launches) {
-    for (const auto path = open(launch.wave); const auto stretch = path->next();) {
-      for (isa::Index at = stretch->first; at < stretch->end; ++at) {
+    for (const auto path = open(launch.wave); const auto segment = path->next();) {
+      for (isa::Index at = segment->first; at < segment->end; ++at) {
         if (plan.operations[at].unit == Unit::vmem) room -= plan.operations[at].bytes;
       }
       if (room <= 0) return false;
@@ -83,9 +83,9 @@ class ComputeUnit {
         open_(open),
         listeners_(listeners),
         units_(plan, cached),
-        valu_order_(plan.figures[Figure::simds]),
-        lds_order_(plan.figures[Figure::simds]),
-        vmem_order_(plan.figures[Figure::simds]),
+        valu_order_(plan.parameters[Parameter::simds]),
+        lds_order_(plan.parameters[Parameter::simds]),
+        vmem_order_(plan.parameters[Parameter::simds]),
         residents_(launches.size()) {}
 
   void run() {
@@ -107,7 +107,7 @@ class ComputeUnit {
     for (Age age = 0; age < launches_.size(); ++age) {
       const Launch& launch = launches_[age];
       Resident& resident = residents_[age];
-      resident.simd = launch.simd % plan_.figures[Figure::simds];
+      resident.simd = launch.simd % plan_.parameters[Parameter::simds];
       resident.group = &groups_[launch.workgroup];
       ++resident.group->members;
       const auto [slot, is_new] = latest.try_emplace({launch.simd, launch.slot}, age);
@@ -170,7 +170,7 @@ class ComputeUnit {
       if (RoundRobin* order = order_for(issue.unit, issue.issue)) order->grant(resident.simd);
       for (Listener* listener : listeners_) listener->on_issue(issue);
       if (!wave.advance()) {
-        const Cycle slot_free = wave.drained() + plan_.figures[Figure::launch_latency];
+        const Cycle slot_free = wave.drained() + plan_.parameters[Parameter::launch_latency];
         leave(resident);
         start(resident.successor, slot_free);
         return;
@@ -198,7 +198,8 @@ class ComputeUnit {
         group.waiting.push_back(age);
         return false;
       }
-      resident.wave->hold(group.last_release - resident.wave->operation().issue, Stall::barrier);
+      resident.wave->stall_until(group.last_release - resident.wave->operation().issue,
+                                 Stall::barrier);
     }
     resident.signalled = false;
     resident.barriers_reached = std::max(resident.barriers_reached, group.barriers_passed);
@@ -212,7 +213,7 @@ class ComputeUnit {
     vmem_order_.restart_from(releases_);
     ++group.barriers_passed;
     group.arrived = 0;
-    group.last_release = now + plan_.figures[Figure::barrier_latency];
+    group.last_release = now + plan_.parameters[Parameter::barrier_latency];
     for (const Age age : std::exchange(group.waiting, {})) turns_.push(turn_of(age));
   }
 

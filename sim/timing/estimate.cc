@@ -26,17 +26,17 @@ struct Stopwatch : Listener {
 }  // namespace
 
 int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Target& target,
-                        const Figures& figures) {
+                        const Parameters& parameters) {
   if (code.empty()) return 0;
-  const Stretch whole{0, static_cast<isa::Index>(code.size())};
+  const Segment whole{0, static_cast<isa::Index>(code.size())};
   Stopwatch stopwatch;
-  simulate_alone(Plan(code, target, figures), std::make_unique<FixedPath>(std::vector{whole}),
+  simulate_alone(Plan(code, target, parameters), std::make_unique<FixedPath>(std::vector{whole}),
                  stopwatch);
   return stopwatch.cycles + (code.back().is(isa::Class::end) ? stopwatch.in_flight : 0);
 }
 
-int64_t estimate_cycles(const Program& program, const Figures& figures) {
-  const Plan plan(program, figures);
+int64_t estimate_cycles(const Program& program, const Parameters& parameters) {
+  const Plan plan(program, parameters);
   const Loops loops(program);
   const Steering steering;
   Stopwatch stopwatch;

@@ -5,16 +5,16 @@
 #include <span>
 
 #include "program/program.h"
-#include "sim/timing/figures.h"
+#include "sim/machines/parameters.h"
 
 namespace wavesim::sim::timing {
 
 // Until every instruction has issued, in order, with no branch taken. If the last ends the wave,
 // until memory has answered too, since s_endpgm waits for that.
 int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Target& target,
-                        const Figures& figures);
+                        const Parameters& parameters);
 
 // Summed over the default path of each selected kernel, as `run` counts them.
-int64_t estimate_cycles(const Program& program, const Figures& figures);
+int64_t estimate_cycles(const Program& program, const Parameters& parameters);
 
 }  // namespace wavesim::sim::timing

@@ -52,13 +52,14 @@ struct Answer {
 // Bank conflicts depend on addresses, and are taken not to happen.
 class Lds {
  public:
-  explicit Lds(const Figures& figures) : figures_(figures), banks_(figures[Figure::lds_queue]) {}
+  explicit Lds(const Parameters& parameters)
+      : parameters_(parameters), banks_(parameters[Parameter::lds_queue]) {}
 
   Cycle accepts_at() const { return banks_.accepts_at(); }
   Answer request(const Operation& operation, Cycle now);
 
  private:
-  const Figures& figures_;
+  const Parameters& parameters_;
   QueuedStage banks_;
 };
 
@@ -67,9 +68,9 @@ class Lds {
 class VectorMemory {
  public:
   // If `cached`, every access hits the second-level cache.
-  VectorMemory(const Figures& figures, bool cached)
-      : figures_(figures),
-        addresses_(figures[Figure::vmem_queue]),
+  VectorMemory(const Parameters& parameters, bool cached)
+      : parameters_(parameters),
+        addresses_(parameters[Parameter::vmem_queue]),
         cached_(cached),
         cold_(!cached) {}
 
@@ -85,7 +86,7 @@ class VectorMemory {
 
   Cycle make_room(int bytes, Cycle now);
 
-  const Figures& figures_;
+  const Parameters& parameters_;
   QueuedStage addresses_;
   bool cached_;
   bool cold_;
@@ -99,15 +100,15 @@ class VectorMemory {
 class ScalarCache {
  public:
   explicit ScalarCache(const Plan& plan)
-      : figures_(plan.figures),
+      : parameters_(plan.parameters),
         answered_(plan.cache_lines, -1),
-        in_flight_(figures_[Figure::smem_queue]) {}
+        in_flight_(parameters_[Parameter::smem_queue]) {}
 
   Cycle accepts_at() const { return in_flight_.oldest(); }
   Cycle request(const Operation& operation, Cycle now);
 
  private:
-  const Figures& figures_;
+  const Parameters& parameters_;
   std::vector<Cycle> answered_;  // By line, the last time; -1 until it is first asked for.
   Recent in_flight_;
 };

@@ -1,4 +1,4 @@
-// The instructions that a wave executes, handed over a stretch at a time.
+// The instructions that a wave executes, handed over a segment at a time.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 namespace wavesim::sim::timing {
 
 // Consecutive instructions; never empty.
-struct Stretch {
+struct Segment {
   isa::Index first = 0;
   isa::Index end = 0;
 
@@ -24,20 +24,20 @@ class Path {
   virtual ~Path() = default;
 
   // None at the end.
-  virtual std::optional<Stretch> next() = 0;
+  virtual std::optional<Segment> next() = 0;
 };
 
 class FixedPath : public Path {
  public:
-  explicit FixedPath(std::vector<Stretch> stretches) : stretches_(std::move(stretches)) {}
+  explicit FixedPath(std::vector<Segment> segments) : segments_(std::move(segments)) {}
 
-  std::optional<Stretch> next() override {
-    if (next_ == stretches_.size()) return std::nullopt;
-    return stretches_[next_++];
+  std::optional<Segment> next() override {
+    if (next_ == segments_.size()) return std::nullopt;
+    return segments_[next_++];
   }
 
  private:
-  std::vector<Stretch> stretches_;
+  std::vector<Segment> segments_;
   size_t next_ = 0;
 };
 

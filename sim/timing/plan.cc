@@ -16,7 +16,7 @@ using isa::Instruction;
 
 constexpr int kCacheLineBytes = 64;
 constexpr int kSleepCycles = 64;
-constexpr int kLongest = 0xffff;
+constexpr int kMaxCycles = 0xffff;
 
 Unit unit_of(const Instruction& instruction) {
   if (instruction.is_any({Class::mfma, Class::wmma})) return Unit::matrix;
@@ -92,8 +92,8 @@ Action action_of(const Instruction& instruction) {
 
 class Planner {
  public:
-  Planner(Family family, const Figures& figures)
-      : family_(family), figures_(figures), memo_slots_(isa::opcode_count() + 1) {}
+  Planner(Family family, const Parameters& parameters)
+      : family_(family), parameters_(parameters), memo_slots_(isa::opcode_count() + 1) {}
 
   void plan(const Instruction& instruction, Operation& operation) {
     const Memo& memo = memo_for(instruction);
@@ -105,13 +105,13 @@ class Planner {
     } else if (operation.unit == Unit::matrix) {
       operation.sent = count_registers(instruction, isa::Role::src0);
     } else if (operation.unit == Unit::lds || operation.unit == Unit::vmem) {
-      size_transfer(instruction, memo.least_dwords, operation);
+      size_transfer(instruction, memo.min_dwords, operation);
     } else if (operation.action == Action::scalar_memory) {
       operation.cache_line = cache_line_of(instruction);
     } else if (operation.action == Action::nop) {
       const int cycles = instruction.is(Class::nop) ? operation.issue * instruction.wait_states
                                                     : kSleepCycles * (instruction.immediate & 0x7f);
-      operation.issue = std::clamp<int>(cycles, operation.issue, kLongest);
+      operation.issue = std::clamp<int>(cycles, operation.issue, kMaxCycles);
     }
   }
 
@@ -122,7 +122,7 @@ class Planner {
   struct Memo {
     isa::Classes classes;
     uint8_t passes = 0;
-    uint8_t least_dwords = 1;  // A load into LDS has no register to tell its width.
+    uint8_t min_dwords = 1;  // A load into LDS has no register to tell its width.
     uint32_t next = 0;
     Operation operation;
   };
@@ -154,26 +154,27 @@ class Planner {
   }
 
   void apply_cost(const Instruction& instruction, Operation& operation) const {
-    const int period = figures_[Figure::issue_period];
+    const int period = parameters_[Parameter::issue_period];
     const Cost one_turn{.issue = period, .busy = period, .latency = period};
-    const auto row = std::ranges::find_if(
-        figures_.costs, [&](const Cost& cost) { return cost.instructions.matches(instruction); });
-    const Cost& cost = row != figures_.costs.end() ? *row : one_turn;
+    const auto row = std::ranges::find_if(parameters_.costs, [&](const Cost& cost) {
+      return cost.instructions.matches(instruction);
+    });
+    const Cost& cost = row != parameters_.costs.end() ? *row : one_turn;
 
     const bool two_halves = family_ >= Family::gfx10_1 && instruction.is(Class::wave64) &&
                             instruction.is(Class::valu) && !instruction.is(Class::wmma);
     const int busy = cost.busy * (two_halves ? 2 : std::max<int>(instruction.passes, 1));
     const int own_time = operation.unit == Unit::matrix ? busy : busy - cost.busy;
-    operation.issue = std::min(cost.issue * (two_halves ? 2 : 1), kLongest);
-    operation.busy = std::min(busy, kLongest);
-    operation.latency = std::min(cost.latency + own_time, kLongest);
+    operation.issue = std::min(cost.issue * (two_halves ? 2 : 1), kMaxCycles);
+    operation.busy = std::min(busy, kMaxCycles);
+    operation.latency = std::min(cost.latency + own_time, kMaxCycles);
     operation.pipes = cost.pipes;
     if (operation.action == Action::end) operation.issue = 0;
   }
 
-  void size_transfer(const Instruction& instruction, int least_dwords, Operation& operation) const {
+  void size_transfer(const Instruction& instruction, int min_dwords, Operation& operation) const {
     const int data = count_registers(instruction, isa::Role::data);
-    const int dwords = std::max({data, count_registers(instruction, isa::Role::dst), least_dwords});
+    const int dwords = std::max({data, count_registers(instruction, isa::Role::dst), min_dwords});
     const int lanes = family_ < Family::gfx10_1 || instruction.is(Class::wave64) ? 64 : 32;
     operation.bytes = 4 * lanes * dwords;
     operation.sent = 1 + data;
@@ -189,7 +190,7 @@ class Planner {
   }
 
   Family family_;
-  const Figures& figures_;
+  const Parameters& parameters_;
   std::vector<uint32_t> memo_slots_;  // By opcode, into memos_; 0 for none.
   std::vector<Memo> memos_{1};
   std::unordered_map<uint64_t, uint16_t> cache_lines_;
@@ -198,14 +199,14 @@ class Planner {
 }  // namespace
 
 Plan::Plan(std::span<const Instruction> instructions, const isa::Target& target,
-           const Figures& chip)
-    : code(instructions), figures(chip), family(target.family()) {
+           const Parameters& chip)
+    : code(instructions), parameters(chip), family(target.family()) {
   describe_instructions();
   mark_access_patterns(code, operations);
 }
 
-Plan::Plan(const Program& program, const Figures& chip)
-    : code(program.code), figures(chip), family(program.target.family()) {
+Plan::Plan(const Program& program, const Parameters& chip)
+    : code(program.code), parameters(chip), family(program.target.family()) {
   describe_instructions();
   for (const Routine& routine : program.routines) {
     const size_t size = routine.end - routine.first;
@@ -218,7 +219,7 @@ Plan::Plan(const Program& program, const Figures& chip)
 }
 
 void Plan::describe_instructions() {
-  Planner planner(family, figures);
+  Planner planner(family, parameters);
   operations.resize(code.size());
   uint32_t address = 0;
   for (size_t i = 0; i < code.size(); ++i) {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "program/program.h"
+#include "sim/machines/parameters.h"
 #include "sim/timing/events.h"
-#include "sim/timing/figures.h"
 
 namespace wavesim::sim::timing {
 
@@ -55,14 +55,14 @@ struct Operation {
 
 static_assert(sizeof(Operation) == 20);
 
-// Refers to the code and the figures, which must outlive it.
+// Refers to the code and the parameters, which must outlive it.
 struct Plan {
-  Plan(const Program& program, const Figures& chip);
+  Plan(const Program& program, const Parameters& chip);
   Plan(std::span<const isa::Instruction> instructions, const isa::Target& target,
-       const Figures& chip);
+       const Parameters& chip);
 
   std::span<const isa::Instruction> code;
-  const Figures& figures;
+  const Parameters& parameters;
   isa::Family family;
   std::vector<Operation> operations;
   uint32_t cache_lines = 0;

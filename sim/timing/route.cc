@@ -31,7 +31,7 @@ Route::Route(const Loops& loops, const Routine& routine, const Steering& steerin
       steering_(steering),
       iterations_left_(steering.iterations) {}
 
-std::optional<Stretch> Route::next() {
+std::optional<Segment> Route::next() {
   while (block_ || iterations_left_ > 0) {
     if (!block_) {
       --iterations_left_;
@@ -47,7 +47,7 @@ std::optional<Stretch> Route::next() {
     const bool ends_early =
         iterations_left_ > 0 && loops_.program().code[block.last()].is(Class::end);
     const isa::Index end = ends_early ? block.last() : block.end;
-    if (block.first < end) return Stretch{block.first, end};
+    if (block.first < end) return Segment{block.first, end};
   }
   return std::nullopt;
 }

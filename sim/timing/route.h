@@ -26,7 +26,7 @@ class Route : public Path {
  public:
   Route(const Loops& loops, const Routine& routine, const Steering& steering);
 
-  std::optional<Stretch> next() override;
+  std::optional<Segment> next() override;
 
  private:
   struct Visit {

@@ -12,7 +12,7 @@ namespace wavesim::sim::timing {
 namespace {
 
 constexpr size_t kChartWidth = 48;
-constexpr Cycle kLongestPhase = 12;  // In columns; a longer one is cut short.
+constexpr Cycle kMaxPhaseColumns = 12;  // In columns; a longer one is cut short.
 constexpr size_t kTextWidth = 44;
 constexpr size_t kEndRows = 8;  // Of a long way from producer to consumer, at each end.
 
@@ -51,8 +51,8 @@ class Chart {
  private:
   std::string phase(char mark, Cycle cycles) const {
     const Cycle columns = std::max<Cycle>(cycles + period_ - 1, 0) / period_;
-    std::string marks(std::min(columns, kLongestPhase), mark);
-    if (columns > kLongestPhase) marks[kLongestPhase / 2] = '~';
+    std::string marks(std::min(columns, kMaxPhaseColumns), mark);
+    if (columns > kMaxPhaseColumns) marks[kMaxPhaseColumns / 2] = '~';
     return marks;
   }
 
@@ -98,8 +98,8 @@ isa::Index destination(const Program& program, isa::Index from, isa::Index goal)
   return std::min(best, goal);
 }
 
-std::vector<Stretch> way_of(const Program& program, const Finding& hazard) {
-  std::vector<Stretch> way;
+std::vector<Segment> way_of(const Program& program, const Finding& hazard) {
+  std::vector<Segment> way;
   isa::Index first = hazard.producer != isa::kNoIndex ? hazard.producer : hazard.consumer;
   for (size_t i = 0; i < hazard.path.size(); ++i) {
     const isa::Index jump = hazard.path[i];
@@ -121,10 +121,10 @@ struct Recorder : Listener {
   }
 };
 
-std::vector<Issue> issues_on_way(const Program& program, const Figures& figures,
+std::vector<Issue> issues_on_way(const Program& program, const Parameters& parameters,
                                  const Finding& hazard) {
   Recorder recorder;
-  simulate_alone(Plan(program, figures), std::make_unique<FixedPath>(way_of(program, hazard)),
+  simulate_alone(Plan(program, parameters), std::make_unique<FixedPath>(way_of(program, hazard)),
                  recorder);
   return std::move(recorder.issues);
 }
@@ -134,14 +134,14 @@ std::vector<Issue> issues_on_way(const Program& program, const Figures& figures,
 const std::string_view kTimelineLegend =
     "= stalled   I issues   i still issuing   - executing   W result written   ~ cut short";
 
-std::string draw_timeline(const Program& program, const Figures& figures,
+std::string draw_timeline(const Program& program, const Parameters& parameters,
                           std::span<const Issue> issues, std::span<const Finding> hazards) {
   const auto notes = hazard_notes(program, hazards);
-  Chart chart(figures[Figure::issue_period]);
-  std::string out =
-      cat("   issue   write   line  ",
-          left(cat("one column: ", counted(figures[Figure::issue_period], "cycle")), kChartWidth),
-          "  instruction\n");
+  Chart chart(parameters[Parameter::issue_period]);
+  std::string out = cat(
+      "   issue   write   line  ",
+      left(cat("one column: ", counted(parameters[Parameter::issue_period], "cycle")), kChartWidth),
+      "  instruction\n");
   for (size_t i = 0; i < issues.size(); ++i) {
     const Issue& issue = issues[i];
     if (i > 0 && issue.arrival != issues[i - 1].done) out += "     ...\n";
@@ -157,12 +157,14 @@ std::string draw_timeline(const Program& program, const Figures& figures,
   return out;
 }
 
-std::string draw_hazard(const Program& program, const Figures& figures, const Finding& hazard) {
-  return draw_timeline(program, figures, issues_on_way(program, figures, hazard), {&hazard, 1});
+std::string draw_hazard(const Program& program, const Parameters& parameters,
+                        const Finding& hazard) {
+  return draw_timeline(program, parameters, issues_on_way(program, parameters, hazard),
+                       {&hazard, 1});
 }
 
-std::string draw_way(const Program& program, const Figures& figures, const Finding& hazard) {
-  return draw_timeline(program, figures, issues_on_way(program, figures, hazard), {});
+std::string draw_way(const Program& program, const Parameters& parameters, const Finding& hazard) {
+  return draw_timeline(program, parameters, issues_on_way(program, parameters, hazard), {});
 }
 
 }  // namespace wavesim::sim::timing

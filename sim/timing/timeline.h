@@ -7,8 +7,8 @@
 
 #include "program/finding.h"
 #include "program/program.h"
+#include "sim/machines/parameters.h"
 #include "sim/timing/events.h"
-#include "sim/timing/figures.h"
 
 namespace wavesim::sim::timing {
 
@@ -16,14 +16,15 @@ namespace wavesim::sim::timing {
 extern const std::string_view kTimelineLegend;
 
 // A row for each of one wave's `issues`. A row of dots stands where `issues` leave some out.
-std::string draw_timeline(const Program& program, const Figures& figures,
+std::string draw_timeline(const Program& program, const Parameters& parameters,
                           std::span<const Issue> issues, std::span<const Finding> hazards);
 
 // One wave's way from the hazard's producer, along its path, to its consumer, with both marked.
 // Every line ends in a newline.
-std::string draw_hazard(const Program& program, const Figures& figures, const Finding& hazard);
+std::string draw_hazard(const Program& program, const Parameters& parameters,
+                        const Finding& hazard);
 
 // The same way, for a hazard that did not happen.
-std::string draw_way(const Program& program, const Figures& figures, const Finding& hazard);
+std::string draw_way(const Program& program, const Parameters& parameters, const Finding& hazard);
 
 }  // namespace wavesim::sim::timing

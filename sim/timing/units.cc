@@ -7,23 +7,23 @@
 namespace wavesim::sim::timing {
 
 inline void Ramp::note_valu(Cycle now) {
-  if (figures_[Figure::valu_ramp] == 0) return;
-  const auto surges = [&] { return now - issues_.oldest() < figures_[Figure::valu_surge]; };
+  if (parameters_[Parameter::valu_ramp] == 0) return;
+  const auto surges = [&] { return now - issues_.oldest() < parameters_[Parameter::valu_surge]; };
   const bool surged_before = surges();
   issues_.add(now);
   if (surges() && !surged_before && now >= std::max(end_, awake_until_)) {
-    end_ = now + Cycle{figures_[Figure::valu_ramp]} * figures_[Figure::issue_period];
+    end_ = now + Cycle{parameters_[Parameter::valu_ramp]} * parameters_[Parameter::issue_period];
   }
   if (is_on(now)) accepts_at_ = now + 1;
 }
 
 Units::Units(const Plan& plan, bool cached)
-    : figures_(plan.figures),
-      simds_(figures_[Figure::simds]),
+    : parameters_(plan.parameters),
+      simds_(parameters_[Parameter::simds]),
       lds_buses_((simds_.size() + 1) / 2),
-      ramp_(figures_),
-      lds_(figures_),
-      vmem_(figures_, cached),
+      ramp_(parameters_),
+      lds_(parameters_),
+      vmem_(parameters_, cached),
       scalar_cache_(plan) {}
 
 bool Units::delay(Wave& wave, int simd) {
@@ -32,21 +32,21 @@ bool Units::delay(Wave& wave, int simd) {
   switch (operation.unit) {
     case Unit::valu: return delay_valu(wave, parts);
     case Unit::matrix:
-      return wave.hold(parts.matrix, Stall::matrix) ||
-             wave.hold(std::max(parts.main_alu, parts.second_alu), Stall::valu);
+      return wave.stall_until(parts.matrix, Stall::matrix) ||
+             wave.stall_until(std::max(parts.main_alu, parts.second_alu), Stall::valu);
     case Unit::scalar:
-      return wave.hold(parts.scalar, Stall::scalar) ||
+      return wave.stall_until(parts.scalar, Stall::scalar) ||
              (operation.action == Action::scalar_memory &&
-              wave.hold(scalar_cache_.accepts_at(), Stall::scalar));
-    case Unit::branch: return wave.hold(parts.branch, Stall::scalar);
+              wave.stall_until(scalar_cache_.accepts_at(), Stall::scalar));
+    case Unit::branch: return wave.stall_until(parts.branch, Stall::scalar);
     case Unit::lds:
-      return wave.hold(parts.lds_port, Stall::matrix) ||
-             wave.hold(std::max(lds_buses_[simd / 2], lds_.accepts_at()), Stall::lds);
+      return wave.stall_until(parts.lds_port, Stall::matrix) ||
+             wave.stall_until(std::max(lds_buses_[simd / 2], lds_.accepts_at()), Stall::lds);
     case Unit::vmem:
-      return wave.hold(parts.ports, Stall::matrix) ||
-             wave.hold(std::max({vmem_bus_, vmem_.accepts_at(wave.now()),
-                                 operation.stores ? store_bus_ : 0}),
-                       Stall::vmem);
+      return wave.stall_until(parts.ports, Stall::matrix) ||
+             wave.stall_until(std::max({vmem_bus_, vmem_.accepts_at(wave.now()),
+                                        operation.stores ? store_bus_ : 0}),
+                              Stall::vmem);
     case Unit::none: break;
   }
   return false;
@@ -54,23 +54,24 @@ bool Units::delay(Wave& wave, int simd) {
 
 inline bool Units::delay_valu(Wave& wave, const Simd& simd) const {
   const Operation& operation = wave.operation();
-  if (wave.hold(simd.ports, Stall::matrix)) return true;
+  if (wave.stall_until(simd.ports, Stall::matrix)) return true;
   // Two instructions share a turn only if one at most has a scalar operand, and no MFMA runs.
   const Cycle turn = std::max({ramp_.accepts_at(), operation.reads_scalar ? simd.scalar_operand : 0,
                                simd.whole_valu > wave.now() ? simd.turn : 0});
-  if (wave.hold(turn, Stall::valu)) return true;
+  if (wave.stall_until(turn, Stall::valu)) return true;
   switch (operation.pipes) {
     case Pipes::main:
-    case Pipes::wide: return wave.hold(simd.main_alu, Stall::valu);
-    case Pipes::second: return wave.hold(simd.second_alu, Stall::valu);
+    case Pipes::wide: return wave.stall_until(simd.main_alu, Stall::valu);
+    case Pipes::second: return wave.stall_until(simd.second_alu, Stall::valu);
     case Pipes::either:
-    case Pipes::spare: return wave.hold(std::min(simd.main_alu, simd.second_alu), Stall::valu);
+    case Pipes::spare:
+      return wave.stall_until(std::min(simd.main_alu, simd.second_alu), Stall::valu);
     case Pipes::all:
-      if (wave.hold(simd.whole_valu, Stall::matrix)) return true;
+      if (wave.stall_until(simd.whole_valu, Stall::matrix)) return true;
       break;
     case Pipes::both: break;
   }
-  return wave.hold(std::max(simd.main_alu, simd.second_alu), Stall::valu);
+  return wave.stall_until(std::max(simd.main_alu, simd.second_alu), Stall::valu);
 }
 
 const Issue& Units::execute(Wave& wave, int simd) {
@@ -115,21 +116,21 @@ inline const Issue& Units::execute_matrix(Wave& wave, Simd& simd) {
   const Cycle start = std::max(wave.now(), wave.operands_ready());
   const auto read_by = [&](int doublings) {
     return start +
-           std::min<int>(operation.busy, figures_[Figure::matrix_reads] +
-                                             doublings * figures_[Figure::matrix_wide_reads]);
+           std::min<int>(operation.busy, parameters_[Parameter::matrix_reads] +
+                                             doublings * parameters_[Parameter::matrix_wide_reads]);
   };
   const int doublings = static_cast<int>(std::bit_width(operation.sent / 4U));
   simd.ports = read_by(doublings);
   simd.lds_port = read_by(std::min(doublings, 1));
   simd.matrix = start + operation.busy;
-  simd.whole_valu = simd.matrix + figures_[Figure::matrix_to_whole_valu];
+  simd.whole_valu = simd.matrix + parameters_[Parameter::matrix_to_whole_valu];
   simd.main_alu = simd.second_alu = operation.pipes == Pipes::all ? simd.matrix : simd.ports;
   return wave.issue(start + operation.latency, operation.busy);
 }
 
 // The wave stays with an LDS instruction until its operands are over the bus.
 inline const Issue& Units::execute_lds(Wave& wave, Cycle& bus) {
-  const int sending = wave.operation().sent * figures_[Figure::bus_cycles];
+  const int sending = wave.operation().sent * parameters_[Parameter::bus_cycles];
   bus = wave.now() + sending;
   const Answer answer = lds_.request(wave.operation(), wave.now());
   return wave.issue(answer.at, answer.busy, sending);
@@ -138,9 +139,9 @@ inline const Issue& Units::execute_lds(Wave& wave, Cycle& bus) {
 // A store's data follows later, so its wave goes on at once.
 inline const Issue& Units::execute_vmem(Wave& wave) {
   const Operation& operation = wave.operation();
-  vmem_bus_ = wave.now() + figures_[Figure::bus_cycles];
+  vmem_bus_ = wave.now() + parameters_[Parameter::bus_cycles];
   if (operation.stores) {
-    store_bus_ = wave.now() + (operation.sent - 1) * figures_[Figure::bus_cycles];
+    store_bus_ = wave.now() + (operation.sent - 1) * parameters_[Parameter::bus_cycles];
   }
   const Answer answer = vmem_.request(operation, wave.now());
   return wave.issue(answer.at, answer.busy);

@@ -12,19 +12,19 @@ namespace wavesim::sim::timing {
 // wave never notices.
 class Ramp {
  public:
-  explicit Ramp(const Figures& figures) : figures_(figures) {}
+  explicit Ramp(const Parameters& parameters) : parameters_(parameters) {}
 
   bool is_on(Cycle now) const { return now < end_; }
   Cycle accepts_at() const { return accepts_at_; }
 
   // Call it once for each turn in which a SIMD issues such an instruction.
   void note_valu(Cycle now);
-  void note_matrix(Cycle now) { awake_until_ = now + figures_[Figure::valu_sleep]; }
+  void note_matrix(Cycle now) { awake_until_ = now + parameters_[Parameter::valu_sleep]; }
 
  private:
   static constexpr int kSurgeInstructions = 8;
 
-  const Figures& figures_;
+  const Parameters& parameters_;
   Recent issues_{kSurgeInstructions};
   Cycle awake_until_ = 0;
   Cycle end_ = 0;
@@ -65,7 +65,7 @@ class Units {
   const Issue& execute_lds(Wave& wave, Cycle& bus);
   const Issue& execute_vmem(Wave& wave);
 
-  const Figures& figures_;
+  const Parameters& parameters_;
   std::vector<Simd> simds_;
   std::vector<Cycle> lds_buses_;  // One for two SIMDs.
   Cycle vmem_bus_ = 0;

@@ -20,8 +20,8 @@ void push_front(std::array<Cycle, Size>& latest_first, Cycle time) {
 }  // namespace
 
 void Pending::add(Request request, Cycle now) {
-  while (size_ == kRoom || (size_ > 0 && slot(0).answer <= now)) {
-    first_ = (first_ + 1) % kRoom;
+  while (size_ == kCapacity || (size_ > 0 && slot(0).answer <= now)) {
+    first_ = (first_ + 1) % kCapacity;
     --size_;
   }
   int i = size_++;
@@ -90,15 +90,15 @@ void Scoreboard::record(const isa::Instruction& instruction, const Issue& issue)
 
 Wave::Wave(const Plan& plan, WaveId id, std::unique_ptr<Path> path, Cycle start)
     : plan_(plan),
-      figures_(plan.figures),
-      period_(plan.figures[Figure::issue_period]),
+      parameters_(plan.parameters),
+      period_(plan.parameters[Parameter::issue_period]),
       path_(std::move(path)) {
   event_.wave = id;
   event_.done = next_turn(start);
   for (const Counter counter : isa::kMemoryCounters) {
     capacities_[index_of(counter)] = std::max(capacity_of(counter, plan.family), 1);
   }
-  if (figures_[Figure::scoreboard] != 0) scoreboard_ = std::make_unique<Scoreboard>();
+  if (parameters_[Parameter::scoreboard] != 0) scoreboard_ = std::make_unique<Scoreboard>();
 }
 
 inline void Wave::clear_stalls() {
@@ -107,12 +107,12 @@ inline void Wave::clear_stalls() {
 }
 
 bool Wave::advance() {
-  if (stretch_.first == stretch_.end) {
-    const std::optional<Stretch> next = path_->next();
+  if (segment_.first == segment_.end) {
+    const std::optional<Segment> next = path_->next();
     if (!next) return false;
-    stretch_ = *next;
+    segment_ = *next;
   }
-  event_.at = stretch_.first++;
+  event_.at = segment_.first++;
   const Operation* previous = std::exchange(operation_, &plan_.operations[event_.at]);
   const Cycle previous_issue = event_.issue;
   event_.arrival = event_.issue = event_.done;
@@ -122,9 +122,9 @@ bool Wave::advance() {
   bool in_line = previous != nullptr && operation_->address == previous->address + previous->size;
   if (previous != nullptr && previous->unit == Unit::branch) {
     in_line &= !previous->always_jumps;
-    if (!in_line) hold(previous_issue + figures_[Figure::taken_branch], Stall::branch);
+    if (!in_line) stall_until(previous_issue + parameters_[Parameter::taken_branch], Stall::branch);
     // Even if it falls through, the fetch ahead starts again.
-    raise(next_fetch_arrives_, previous_issue + figures_[Figure::fetch_latency]);
+    raise(next_fetch_arrives_, previous_issue + parameters_[Parameter::fetch_latency]);
   }
   fetch(in_line);
   wait_for_alu();
@@ -135,15 +135,15 @@ bool Wave::advance() {
 // The wave holds the fetch that it executes and the next one, and asks for a third as soon as it is
 // through with the first. Both are thrown away unless the instruction is `in_line` with the last.
 inline void Wave::fetch(bool in_line) {
-  const uint32_t bytes = figures_[Figure::fetch_bytes];
-  const int latency = figures_[Figure::fetch_latency];
+  const uint32_t bytes = parameters_[Parameter::fetch_bytes];
+  const int latency = parameters_[Parameter::fetch_latency];
   const uint32_t address = operation_->address;
   if (!in_line) {
     fetched_end_ = address - address % bytes + bytes;
     next_fetch_arrives_ = now() + latency - period_;
   }
   while (static_cast<int32_t>(address + operation_->size - fetched_end_) > 0) {
-    hold(next_fetch_arrives_, Stall::fetch);
+    stall_until(next_fetch_arrives_, Stall::fetch);
     next_fetch_arrives_ = now() + latency;
     fetched_end_ += bytes;
   }
@@ -151,11 +151,13 @@ inline void Wave::fetch(bool in_line) {
 
 inline void Wave::wait_for_alu() {
   switch (operation_->unit) {
-    case Unit::matrix: hold(matrix_from_, Stall::matrix); break;
-    case Unit::lds: hold(lds_from_, Stall::dependency); break;
-    case Unit::vmem: hold(vmem_from_, Stall::dependency); break;
-    case Unit::scalar: hold(scalar_from_, Stall::dependency); break;
-    case Unit::branch: hold(operation_->conditional ? branch_from_ : 0, Stall::dependency); break;
+    case Unit::matrix: stall_until(matrix_from_, Stall::matrix); break;
+    case Unit::lds: stall_until(lds_from_, Stall::dependency); break;
+    case Unit::vmem: stall_until(vmem_from_, Stall::dependency); break;
+    case Unit::scalar: stall_until(scalar_from_, Stall::dependency); break;
+    case Unit::branch:
+      stall_until(operation_->conditional ? branch_from_ : 0, Stall::dependency);
+      break;
     default: break;
   }
   if (scoreboard_ && operation_->action != Action::delay) wait_for_scoreboard();
@@ -163,11 +165,11 @@ inline void Wave::wait_for_alu() {
 
 void Wave::wait_for_scoreboard() {
   const isa::Instruction& instruction = plan_.code[event_.at];
-  hold(scoreboard_->delay_ends(), Stall::dependency);
-  hold(scoreboard_->valu_drained_to(instruction.waits[Counter::va_vdst]), Stall::dependency);
+  stall_until(scoreboard_->delay_ends(), Stall::dependency);
+  stall_until(scoreboard_->valu_drained_to(instruction.waits[Counter::va_vdst]), Stall::dependency);
   operands_ready_ = scoreboard_->operands_ready(instruction);
-  if (figures_[Figure::pipe_stalls] == 0 || !instruction.is(isa::Class::valu)) {
-    hold(operands_ready_, Stall::dependency);
+  if (parameters_[Parameter::pipe_stalls] == 0 || !instruction.is(isa::Class::valu)) {
+    stall_until(operands_ready_, Stall::dependency);
   }
 }
 
@@ -177,7 +179,7 @@ inline void Wave::wait_for_counters() {
     const Stall cause = operation_->unit == Unit::scalar ? Stall::scalar
                         : operation_->unit == Unit::lds  ? Stall::lds
                                                          : Stall::vmem;
-    hold(pending_[counter].falls_to(capacities_[counter] - 1).answer, cause);
+    stall_until(pending_[counter].falls_to(capacities_[counter] - 1).answer, cause);
   }
   if (!operation_->waits) return;
 
@@ -189,15 +191,15 @@ inline void Wave::wait_for_counters() {
   }
   const bool is_wait = operation_->action == Action::wait;
   const Cycle end =
-      is_wait && stretch_.recorded ? event_.arrival + *stretch_.recorded : last.answer;
-  if (hold(end - operation_->issue, is_wait ? Stall::counter : Stall::dependency)) {
+      is_wait && segment_.recorded ? event_.arrival + *segment_.recorded : last.answer;
+  if (stall_until(end - operation_->issue, is_wait ? Stall::counter : Stall::dependency)) {
     event_.awaited = last.at;
   }
 }
 
-const Issue& Wave::issue(Cycle result, int busy, int least_cycles) {
+const Issue& Wave::issue(Cycle result, int busy, int min_cycles) {
   const Operation& operation = *operation_;
-  event_.done = now() + std::max<int>(operation.issue, least_cycles);
+  event_.done = now() + std::max<int>(operation.issue, min_cycles);
   event_.result = std::max(result, event_.done);
   event_.unit = operation.unit;
   event_.busy = busy;
@@ -226,18 +228,18 @@ inline void Wave::note_dependencies() {
   if (scoreboard_) scoreboard_->record(plan_.code[event_.at], event_);
   if (operation_->unit == Unit::valu) {
     const Cycle done = event_.done + std::max<Cycle>(operands_ready_ - now(), 0);
-    lds_from_ = done + figures_[Figure::valu_to_memory];
+    lds_from_ = done + parameters_[Parameter::valu_to_memory];
     raise(vmem_from_, lds_from_);
     if (operation_->writes_scalar) {
-      scalar_from_ = done + figures_[Figure::valu_to_scalar];
-      raise(branch_from_, done + figures_[Figure::valu_to_branch]);
+      scalar_from_ = done + parameters_[Parameter::valu_to_scalar];
+      raise(branch_from_, done + parameters_[Parameter::valu_to_branch]);
     }
   } else if (operation_->unit == Unit::matrix) {
     // A scaled MFMA's extra issue cycles hide only behind another wave's work.
     matrix_from_ = event_.done - period_ + operation_->busy;
   } else if (operation_->unit == Unit::scalar) {
-    raise(vmem_from_, event_.done + figures_[Figure::salu_to_memory]);
-    raise(branch_from_, event_.done + figures_[Figure::salu_to_branch]);
+    raise(vmem_from_, event_.done + parameters_[Parameter::salu_to_memory]);
+    raise(branch_from_, event_.done + parameters_[Parameter::salu_to_branch]);
   }
 }
 

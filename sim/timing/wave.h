@@ -26,12 +26,12 @@ class Pending {
   Request falls_to(int limit) const { return size_ > limit ? slot(size_ - limit - 1) : Request(); }
 
  private:
-  static constexpr int kRoom = 64;
+  static constexpr int kCapacity = 64;
 
-  const Request& slot(int i) const { return ring_[static_cast<unsigned>(first_ + i) % kRoom]; }
-  Request& slot(int i) { return ring_[static_cast<unsigned>(first_ + i) % kRoom]; }
+  const Request& slot(int i) const { return ring_[static_cast<unsigned>(first_ + i) % kCapacity]; }
+  Request& slot(int i) { return ring_[static_cast<unsigned>(first_ + i) % kCapacity]; }
 
-  std::array<Request, kRoom> ring_;
+  std::array<Request, kCapacity> ring_;
   int first_ = 0;
   int size_ = 0;
 };
@@ -75,7 +75,7 @@ class Wave {
   Cycle operands_ready() const { return operands_ready_; }
 
   // Puts off the present instruction. Returns whether that changed anything.
-  bool hold(Cycle until, Stall cause) {
+  bool stall_until(Cycle until, Stall cause) {
     if (until <= event_.issue) return false;
     until = next_turn(until);
     charge(cause, until - event_.issue);
@@ -84,7 +84,7 @@ class Wave {
   }
 
   // The present instruction issues now, and keeps the wave for at least `least_cycles`.
-  const Issue& issue(Cycle result, int busy, int least_cycles = 0);
+  const Issue& issue(Cycle result, int busy, int min_cycles = 0);
 
   // When memory has answered everything, which frees the wave's slot.
   Cycle drained() const { return std::max(event_.done, last_answer_); }
@@ -104,10 +104,10 @@ class Wave {
   void charge_whole_instruction(Stall cause);
 
   const Plan& plan_;
-  const Figures& figures_;
+  const Parameters& parameters_;
   const int period_;
   std::unique_ptr<Path> path_;
-  Stretch stretch_;
+  Segment segment_;
   const Operation* operation_ = nullptr;
   Issue event_;
   int priority_ = 0;

@@ -7,7 +7,8 @@ cc_library(
     deps = [
         "//asm",
         "//hazards",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
         "//sim/timing",
         "//traces",
     ],

@@ -14,7 +14,7 @@
 #include "hazards/checker.h"
 #include "hazards/inserter.h"
 #include "hazards/table.h"
-#include "sim/explorer.h"
+#include "sim/scoreboard/explorer.h"
 #include "sim/timing/estimate.h"
 #include "traces/read.h"
 
@@ -62,7 +62,7 @@ void feed_text(std::string_view bytes) {
   Engines& engines = all_engines.try_emplace(program.target.name(), program.target).first->second;
   hazards::check(program, engines.rulebook);
   engines.explorer.explore(program);
-  sim::timing::estimate_cycles(program, engines.machine.figures);
+  sim::timing::estimate_cycles(program, engines.machine.parameters);
   EditList edit_list(program);
   hazards::pad(edit_list, engines.rulebook);
   assembly::rewrite(input, edit_list);
@@ -128,7 +128,7 @@ void feed_rules(std::string_view bytes) {
 void feed_machine(std::string_view bytes) {
   const sim::Machine machine = sim::read_machine(bytes, "input", sample().target);
   sim::explore(sample(), machine);
-  sim::timing::estimate_cycles(sample(), machine.figures);
+  sim::timing::estimate_cycles(sample(), machine.parameters);
 }
 
 }  // namespace

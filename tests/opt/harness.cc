@@ -6,7 +6,7 @@
 
 #include "hazards/inserter.h"
 #include "hazards/table.h"
-#include "sim/machine.h"
+#include "sim/machines/machine.h"
 #include "support/text.h"
 #include "tests/opt/random_program.h"
 #include "tests/support/shared.h"

@@ -10,7 +10,8 @@ cc_test(
     ],
     deps = [
         "//asm",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
         "//tests/support",
         "//tools/deps:gtest",
         "//tools/deps:json",

@@ -8,7 +8,7 @@
 
 #include "asm/load.h"
 #include "asm/program_builder.h"
-#include "sim/explorer.h"
+#include "sim/scoreboard/explorer.h"
 #include "support/text.h"
 #include "tests/support/shared.h"
 
@@ -27,7 +27,7 @@ TEST(MachineFile, EveryBuiltInMachineIsValidAndReadsBack) {
   }
 }
 
-TEST(MachineFile, ItsFiguresDecide) {
+TEST(MachineFile, ItsParametersDecide) {
   const isa::Target target = isa::parse_target("gfx900");
   const Machine machine = read_machine(
       "\xEF\xBB\xBF"

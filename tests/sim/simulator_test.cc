@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "asm/program_builder.h"
-#include "sim/explorer.h"
-#include "sim/tracker.h"
+#include "sim/scoreboard/explorer.h"
+#include "sim/scoreboard/tracker.h"
 #include "support/text.h"
 
 namespace wavesim::sim {
@@ -42,7 +42,7 @@ constexpr std::string_view kMfma8 = "v_mfma_f32_32x32x8f16 v[0:15], v[20:21], v[
 constexpr std::string_view kAgprMfma8 = "v_mfma_f32_16x16x16f16 a[0:3], v[0:1], v[2:3], a[4:7]";
 constexpr std::string_view kDgemm = "v_mfma_f64_16x16x4f64 v[0:7], v[20:21], v[22:23], 0";
 
-// The figures are the manuals' and LLVM's.
+// The parameters are the manuals' and LLVM's.
 constexpr Distance kDistances[] = {
     {"gfx600", "v_readfirstlane_b32 s0, v0", "s_load_dword s4, s[0:1], 0", 4},
     {"gfx700", "v_readfirstlane_b32 s0, v0", "s_load_dword s4, s[0:1], 0", 0},

@@ -20,12 +20,12 @@ struct Recorder : Listener {
 std::map<WaveId, std::vector<Issue>> run(const std::string& target, const std::string& text,
                                          const std::vector<Launch>& launches = {{}}) {
   const Program program = assembly::assemble(text, isa::parse_target(target));
-  const Figures figures = built_in_figures(program.target);
+  const Parameters parameters = built_in_parameters(program.target);
   const Loops loops(program);
   const Steering steering;
   Recorder recorder;
   simulate(
-      Plan(program, figures), launches,
+      Plan(program, parameters), launches,
       [&](WaveId) { return std::make_unique<Route>(loops, program.routines.front(), steering); },
       std::array<Listener*, 1>{&recorder});
   return recorder.waves;
@@ -211,19 +211,19 @@ TEST(Estimate, AWaitBeforeTheEndCostsNothing) {
     const auto cycles = [&](const char* rest) {
       const Program program =
           assembly::assemble(cat("global_load_dword v2, v[0:1], off\n", rest), target);
-      return estimate_cycles(program.code, target, built_in_figures(target));
+      return estimate_cycles(program.code, target, built_in_parameters(target));
     };
     EXPECT_EQ(cycles("s_waitcnt vmcnt(0)\ns_endpgm"), cycles("s_endpgm")) << chip;
     EXPECT_GT(cycles("s_waitcnt vmcnt(0)\ns_nop 0"), cycles("s_nop 0") + 100) << chip;
   }
 }
 
-TEST(Figures, EveryChipHasASourceForEachFigure) {
+TEST(Parameters, EveryChipHasASourceForEachParameter) {
   for (const isa::Chip& chip : isa::all_chips()) {
-    const Figures figures = built_in_figures({&chip});
-    for (const Figures::Value& value : figures.values) {
+    const Parameters parameters = built_in_parameters({&chip});
+    for (const Parameters::Value& value : parameters.values) {
       ASSERT_FALSE(value.source.empty()) << chip.name;
-      EXPECT_TRUE(figures.calibrated || !value.source.starts_with("fitted")) << chip.name;
+      EXPECT_TRUE(parameters.calibrated || !value.source.starts_with("fitted")) << chip.name;
     }
   }
 }

@@ -5,7 +5,8 @@ cc_test(
     deps = [
         "//asm",
         "//hazards",
-        "//sim",
+        "//sim/machines",
+        "//sim/scoreboard",
         "//tests/cli:invoke",
         "//tests/support",
         "//tools/deps:gtest",

@@ -103,9 +103,9 @@ TEST(Mutants, EachChangesTheMatrixOrIsAccountedFor) {
   Matrix matrix(target, hazards::Rulebook(table, target), machine);
   for (const std::vector<Mutant>& mutants :
        {mutate_table(matrix, hazards::rules_for(table, target)), mutate_machine(matrix, machine)}) {
-    EXPECT_GT(std::ranges::count(mutants, Fate::noticed, &Mutant::fate), 70);
+    EXPECT_GT(std::ranges::count(mutants, Outcome::noticed, &Mutant::outcome), 70);
     for (const Mutant& mutant : mutants) {
-      EXPECT_NE(mutant.fate, Fate::unexplained) << mutant.row << ' ' << mutant.change;
+      EXPECT_NE(mutant.outcome, Outcome::unexplained) << mutant.row << ' ' << mutant.change;
     }
   }
 }
@@ -123,7 +123,7 @@ TEST(Mutants, ASurvivorIsToldWhy) {
                 {.counters = false});
   std::vector<std::string> fates;
   for (const Mutant& mutant : mutate_table(matrix, table.rules)) {
-    fates.push_back(cat(name_of(mutant.fate), ':', join(mutant.hidden_by, ","), mutant.reason));
+    fates.push_back(cat(name_of(mutant.outcome), ':', join(mutant.hidden_by, ","), mutant.reason));
   }
   const std::vector<std::string> expected = {
       "hidden:strict (row 2)",

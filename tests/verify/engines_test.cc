@@ -38,7 +38,7 @@ TEST_P(Engines, NoCellIsUnsafe) {
   EXPECT_GT(std::ranges::count(matrix.cells(), false, &Cell::is_idle), 1000);
   const auto unsafe = std::ranges::find(matrix.cells(), Verdict::unsafe, &Cell::verdict);
   EXPECT_TRUE(unsafe == matrix.cells().end())
-      << listing_of(matrix.bench().build(unsafe->probe, unsafe->telling_width()));
+      << listing_of(matrix.probe_builder().build(unsafe->probe, unsafe->reproducing_width()));
 }
 
 TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {

@@ -1,9 +1,9 @@
-// Fits the clock's free figures to thread traces, and scores each trace with figures that were
-// fitted without it.
+// Fits the clock's free parameters to thread traces, and scores each trace with parameters that
+// were fitted without it.
 //
 //   fit [--all-only] TARGET=FOLDER...
 //
-// It prints tab-separated lines: `figure NAME VALUE` for the fit to all traces, then
+// It prints tab-separated lines: `parameter NAME VALUE` for the fit to all traces, then
 // `held-out FOLDER A B C` with the error outside waits and barriers per wave (A) and in sum (B),
 // and that on all cycles per wave (C).
 
@@ -24,31 +24,31 @@ namespace wavesim {
 namespace {
 
 namespace timing = sim::timing;
+using sim::Parameter;
 using timing::Cycle;
-using timing::Figure;
 
-struct FreeFigure {
-  Figure figure;
+struct FreeParameter {
+  Parameter parameter;
   std::vector<int> choices;
 };
 
-// Every search starts from the middle of each list, not from the built-in figures, which have seen
-// all the traces.
-const std::vector<FreeFigure> kFreeFigures = {
-    {Figure::vmem_load_cycles, {32, 40, 48, 56, 64, 72, 80}},
-    {Figure::vmem_store_cycles, {40, 56, 72, 88, 104}},
-    {Figure::vmem_latency, {500, 700, 900, 1100, 1300}},
-    {Figure::vmem_first_access, {0, 200, 400, 600, 800}},
-    {Figure::vmem_queue, {12, 14, 16, 18, 20}},
-    {Figure::l2_latency, {100, 200, 300, 400, 500}},
-    {Figure::l2_share, {0, 32, 64, 96, 128}},
-    {Figure::smem_latency, {400, 550, 700, 850, 1000}},
-    {Figure::lds_queue, {8, 12, 16}},
-    {Figure::valu_surge, {28, 36, 44, 52, 60}},
-    {Figure::valu_sleep, {50, 100, 200, 400, 800}},
+// Every search starts from the middle of each list, not from the built-in parameters, which have
+// seen all the traces.
+const std::vector<FreeParameter> kFreeParameters = {
+    {Parameter::vmem_load_cycles, {32, 40, 48, 56, 64, 72, 80}},
+    {Parameter::vmem_store_cycles, {40, 56, 72, 88, 104}},
+    {Parameter::vmem_latency, {500, 700, 900, 1100, 1300}},
+    {Parameter::vmem_first_access, {0, 200, 400, 600, 800}},
+    {Parameter::vmem_queue, {12, 14, 16, 18, 20}},
+    {Parameter::l2_latency, {100, 200, 300, 400, 500}},
+    {Parameter::l2_share, {0, 32, 64, 96, 128}},
+    {Parameter::smem_latency, {400, 550, 700, 850, 1000}},
+    {Parameter::lds_queue, {8, 12, 16}},
+    {Parameter::valu_surge, {28, 36, 44, 52, 60}},
+    {Parameter::valu_sleep, {50, 100, 200, 400, 800}},
 };
 
-// For each free figure, which of its choices.
+// For each free parameter, which of its choices.
 using Setting = std::vector<int>;
 
 // The relative error of some kind of cycles.
@@ -93,10 +93,10 @@ struct Tally : timing::Listener {
 
 // The fit replays each trace hundreds of times, so its paths are read once.
 api::Workload with_paths_in_memory(api::Workload workload) {
-  std::vector<std::vector<timing::Stretch>> paths(workload.waves.size());
+  std::vector<std::vector<timing::Segment>> paths(workload.waves.size());
   for (timing::WaveId wave = 0; wave < paths.size(); ++wave) {
-    for (const auto path = workload.open(wave); const auto stretch = path->next();) {
-      paths[wave].push_back(*stretch);
+    for (const auto path = workload.open(wave); const auto segment = path->next();) {
+      paths[wave].push_back(*segment);
     }
   }
   workload.open = [paths](timing::WaveId wave) {
@@ -112,8 +112,8 @@ class Sample {
       : folder_(std::move(folder)),
         trace_(std::move(trace)),
         workload_(with_paths_in_memory(api::workload_of(trace_))),
-        figures_(timing::built_in_figures(trace_.program.target)),
-        plan_(trace_.program, figures_) {
+        parameters_(sim::built_in_parameters(trace_.program.target)),
+        plan_(trace_.program, parameters_) {
     for (const api::Recording::Wave& wave : api::recording_of(trace_).waves) {
       recorded_.all.push_back(wave.cycles);
       recorded_.working.push_back(wave.cycles - wave.counter - wave.barrier);
@@ -131,7 +131,7 @@ class Sample {
  private:
   Errors measure(const Setting& setting) {
     for (size_t i = 0; i < setting.size(); ++i) {
-      figures_.set(kFreeFigures[i].figure, kFreeFigures[i].choices[setting[i]], "");
+      parameters_.set(kFreeParameters[i].parameter, kFreeParameters[i].choices[setting[i]], "");
     }
     Tally tally(workload_.waves.size());
     workload_.simulate(plan_, std::array<timing::Listener*, 1>{&tally});
@@ -141,15 +141,15 @@ class Sample {
   std::string folder_;
   api::Trace trace_;
   api::Workload workload_;
-  timing::Figures figures_;
-  timing::Plan plan_;  // No free figure is built into it.
+  sim::Parameters parameters_;
+  timing::Plan plan_;  // No free parameter is built into it.
   Tally recorded_{0};
   std::map<Setting, Errors> errors_;
 };
 
 using Samples = std::vector<std::unique_ptr<Sample>>;
 
-// Moves one figure by one choice at a time, for as long as that helps.
+// Moves one parameter by one choice at a time, for as long as that helps.
 Setting fit(const Samples& samples, const Sample* held_out) {
   const auto loss = [&](const Setting& setting) {
     double sum = 0;
@@ -157,15 +157,15 @@ Setting fit(const Samples& samples, const Sample* held_out) {
       sum += sample.get() != held_out ? sample->errors(setting).loss() : 0;
     return sum;
   };
-  Setting best(kFreeFigures.size());
+  Setting best(kFreeParameters.size());
   for (size_t i = 0; i < best.size(); ++i)
-    best[i] = static_cast<int>(kFreeFigures[i].choices.size() / 2);
+    best[i] = static_cast<int>(kFreeParameters[i].choices.size() / 2);
   for (Setting before; before != best;) {
     before = best;
     for (size_t i = 0; i < best.size(); ++i) {
       for (const int step : {-1, 1}) {
         Setting next = best;
-        for (next[i] += step; next[i] >= 0 && next[i] < std::ssize(kFreeFigures[i].choices) &&
+        for (next[i] += step; next[i] >= 0 && next[i] < std::ssize(kFreeParameters[i].choices) &&
                               loss(next) < loss(best);
              next[i] += step) {
           best = next;
@@ -194,8 +194,8 @@ void run(std::vector<std::string> words) {
 
   const Setting best = fit(samples, nullptr);
   for (size_t i = 0; i < best.size(); ++i) {
-    std::cout << "figure\t" << name_of(kFreeFigures[i].figure) << '\t'
-              << kFreeFigures[i].choices[best[i]] << '\n';
+    std::cout << "figure\t" << name_of(kFreeParameters[i].parameter) << '\t'
+              << kFreeParameters[i].choices[best[i]] << '\n';
   }
   if (all_only) return;
   for (const auto& sample : samples) {

@@ -1,0 +1,61 @@
+#include "sim/machines/machine.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace wavesim::sim {
+namespace {
+
+std::string_view id_of(const auto& row) { return row.name; }
+std::string_view id_of(const Scoreboard& row) { return row.id(); }
+
+}  // namespace
+
+bool names_port(std::string_view list, std::string_view port) {
+  while (!list.empty()) {
+    const std::string_view name = list.substr(0, list.find(' '));
+    if (glob_matches(name, port)) return true;
+    list.remove_prefix(std::min(name.size() + 1, list.size()));
+  }
+  return false;
+}
+
+std::string sources_of(const Machine& machine, std::string_view rule) {
+  std::vector<std::string> sources;
+  const auto add = [&](const auto& rows) {
+    for (const std::string_view name : split(rule, '/')) {
+      for (const auto& row : rows) {
+        if (id_of(row) != name) continue;
+        sources.push_back(cat(row.name, ": ", row.source));
+        if (!row.caveat.empty()) sources.back() += cat(" (", row.caveat, ')');
+      }
+    }
+  };
+  add(machine.ports);
+  add(machine.paths);
+  add(machine.queues);
+  add(machine.errata);
+  std::string text = join(sources, "; ");
+  for (const Machine& member : machine.members) {
+    if (text.empty()) text = sources_of(member, rule);
+  }
+  return text;
+}
+
+bool is_calibrated(const Machine& machine, std::string_view rule) {
+  // Paths, queues and errata exist because a source describes them. Ports meet in any pairing.
+  const size_t slash = rule.find('/');
+  if (slash == std::string_view::npos) return true;
+  const std::string_view producer = rule.substr(0, slash);
+  const std::string_view consumer = rule.substr(slash + 1);
+  const auto is_fitted = [&](const Port& port) {
+    return (port.name == producer && names_port(port.fitted_to, consumer)) ||
+           (port.name == consumer && names_port(port.fitted_to, producer));
+  };
+  return std::ranges::any_of(machine.ports, is_fitted) ||
+         std::ranges::any_of(machine.members,
+                             [&](const Machine& member) { return is_calibrated(member, rule); });
+}
+
+}  // namespace wavesim::sim

@@ -1,0 +1,165 @@
+// A machine description: when each unit touches each register file, and what stays in flight.
+// docs/machines.md explains each field.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/target.h"
+#include "isa/waits.h"
+#include "sim/machines/parameters.h"
+
+namespace wavesim::sim {
+
+// Where sources disagree there are two machines. A hazard on the lenient one is an error, and a
+// hazard on the strict one alone is a warning. A row's `caveat` says why they differ there.
+enum class Strictness : uint8_t { lenient, strict };
+
+// In issue slots, counted from the instruction's own.
+struct Time {
+  int slots = 0;
+  bool plus_passes = false;
+
+  int of(int passes) const { return slots + (plus_passes ? passes : 0); }
+  bool operator==(const Time&) const = default;
+};
+
+struct Latency {
+  std::optional<Time> lenient;
+  std::optional<Time> stricter;
+
+  const std::optional<Time>& in(Strictness strictness) const {
+    return strictness == Strictness::strict && stricter ? stricter : lenient;
+  }
+};
+
+// Instructions and their operands, in the languages of isa/selector.h.
+struct Match {
+  std::string instructions;
+  std::string operands;
+  bool overwrites_source = false;  // One such operand must overwrite what the instruction reads.
+
+  auto operator<=>(const Match&) const = default;
+};
+
+// The way by which an operand is read or written. It takes the last port that matches it.
+struct Port {
+  std::string name;
+  Match match;
+  Latency first;          // None: too late to overtake anything.
+  Latency last;           // None: too early to be overtaken.
+  std::string fitted_to;  // The ports against which published figures set these times.
+  std::string source;
+  std::string caveat;
+};
+
+// What links two ports beside the register file: a forwarding path, which stands in for the
+// producer's `last`, or an interlock, which has no time because the hardware stalls.
+struct Link {
+  struct Condition {
+    bool exact = false;  // Both operands name the same registers.
+    bool same_passes = false;
+    bool same_opcode = false;
+  };
+
+  std::string name;
+  std::string from;  // Port names or globs, separated by spaces.
+  std::string to;
+  Condition condition;
+  Latency time;
+  std::string source;
+  std::string caveat;  // Without a stricter time: the strict machine lacks this link.
+};
+
+// What releases a scoreboard entry: a wait on `counter` for no more than the followers that
+// have issued since, or `after` followers.
+struct ReleaseCondition {
+  std::optional<isa::Counter> counter;
+  Match followers;
+  int after = 0;  // 0 with a counter: as many as fill it.
+  std::string caveat;
+};
+
+// Instructions that complete out of turn, so that only a wait for 0 proves anything.
+struct Reordering {
+  std::string instructions;
+  bool lingers = false;  // It affects later operations too, until that wait.
+  std::string caveat;
+};
+
+// Instructions that the hardware does not hold back while the operation lasts. That is a hazard,
+// unless the row opens or closes something instead.
+struct Conflict {
+  // What the two instructions' addresses must have in common.
+  enum class Address : uint8_t { any, same, lds };
+
+  Match match;
+  Address address = Address::any;
+  std::string opens;  // The next stage of an erratum.
+  bool closes = false;
+  bool apart = false;  // The operand names other registers, and the next stage needs both read.
+  bool same_hardware_register = false;
+  bool one_operand = false;  // One operand may name both those registers.
+  std::string caveat;
+};
+
+// Tracks a queue's operations, or an erratum's. Each entry holds its registers until it is
+// released.
+struct Scoreboard {
+  enum class When : uint8_t { always, replay, expert };
+
+  std::string name;
+  std::string rule;  // The id of its findings, if that is not its name.
+  Match match;       // No instructions: only another scoreboard opens it.
+  When when = When::always;
+  bool counters = false;         // Whether `--only counters` or `--only spacing` selects it.
+  bool pairs = false;            // It holds aligned pairs of registers.
+  bool may_write = false;        // It may write the registers, whatever role its operands have.
+  bool open_at_entry = false;    // A caller may have left it open on any of the match's operands.
+  bool open_after_call = false;  // So may a callee outside the program.
+  std::vector<ReleaseCondition> releases;  // The first is the remedy.
+  std::vector<Reordering> unordered_by;
+  std::vector<Conflict> conflicts;  // None: the instruction is at fault by itself.
+  std::string effect;
+  std::string remedy;
+  std::string source;
+  std::string caveat;
+
+  const std::string& id() const { return rule.empty() ? name : rule; }
+};
+
+struct Machine {
+  std::string target;
+  std::vector<Port> ports;
+  std::vector<Link> paths;  // The last that applies counts.
+  std::vector<Link> interlocks;
+  std::vector<Scoreboard> queues;
+  std::vector<Scoreboard> errata;
+  Parameters parameters;
+
+  // Of a generic target: the other machines that its code must suit.
+  std::vector<Machine> members;
+};
+
+Machine built_in_machine(const isa::Target& target);
+
+// A section that `text` leaves out is the built-in one. Throws InputError, naming `file` and the
+// row.
+Machine read_machine(std::string_view text, std::string_view file, const isa::Target& target);
+
+// JSON that read_machine() takes back.
+std::string write_machine(const Machine& machine);
+
+// Whether a list of names and globs, such as Link::from, takes in this port.
+bool names_port(std::string_view list, std::string_view port);
+
+// The sources of the rows behind a finding's rule.
+std::string sources_of(const Machine& machine, std::string_view rule);
+
+// Whether a published figure set the time behind a finding's rule. If not, the model predicts it.
+bool is_calibrated(const Machine& machine, std::string_view rule);
+
+}  // namespace wavesim::sim

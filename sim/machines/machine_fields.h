@@ -1,0 +1,102 @@
+// The JSON form of each row of a machine description, stated once for reading and for writing.
+#pragma once
+
+#include "sim/machines/machine.h"
+
+namespace wavesim::sim {
+
+inline constexpr int kMachineSchema = 1;
+
+// Each calls `field(key, member)` for every member. `field.needs` marks one that must be given.
+
+template <typename Field>
+void fields_of(Match& match, Field& field) {
+  field("instructions", match.instructions);
+  field("operands", match.operands);
+  field("overwrites_source", match.overwrites_source);
+}
+
+template <typename Field>
+void fields_of(Port& port, Field& field) {
+  field.needs("name", port.name);
+  fields_of(port.match, field);
+  field("first", port.first.lenient);
+  field("last", port.last.lenient);
+  field("strict_first", port.first.stricter);
+  field("strict_last", port.last.stricter);
+  field("fitted_to", port.fitted_to);
+  field("source", port.source);
+  field("doubted", port.caveat);
+}
+
+template <typename Field>
+void fields_of(Link& link, Field& field) {
+  field.needs("name", link.name);
+  field.needs("from", link.from);
+  field.needs("to", link.to);
+  field("exact", link.condition.exact);
+  field("same_passes", link.condition.same_passes);
+  field("same_opcode", link.condition.same_opcode);
+  field("time", link.time.lenient);
+  field("strict_time", link.time.stricter);
+  field("source", link.source);
+  field("doubted", link.caveat);
+}
+
+template <typename Field>
+void fields_of(ReleaseCondition& release, Field& field) {
+  field("counter", release.counter);
+  field("after", release.after);
+  fields_of(release.followers, field);
+  field("doubted", release.caveat);
+}
+
+template <typename Field>
+void fields_of(Reordering& reordering, Field& field) {
+  field.needs("instructions", reordering.instructions);
+  field("lingers", reordering.lingers);
+  field("doubted", reordering.caveat);
+}
+
+template <typename Field>
+void fields_of(Conflict& conflict, Field& field) {
+  fields_of(conflict.match, field);
+  field("address", conflict.address);
+  field("opens", conflict.opens);
+  field("closes", conflict.closes);
+  field("apart", conflict.apart);
+  field("one_operand", conflict.one_operand);
+  field("same_hardware_register", conflict.same_hardware_register);
+  field("doubted", conflict.caveat);
+}
+
+template <typename Field>
+void fields_of(Scoreboard& board, Field& field) {
+  field.needs("name", board.name);
+  field("rule", board.rule);
+  fields_of(board.match, field);
+  field("when", board.when);
+  field("counters", board.counters);
+  field("pairs", board.pairs);
+  field("may_write", board.may_write);
+  field("open_at_entry", board.open_at_entry);
+  field("open_after_call", board.open_after_call);
+  field("done", board.releases);
+  field("unordered_by", board.unordered_by);
+  field("exposes", board.conflicts);
+  field("effect", board.effect);
+  field("remedy", board.remedy);
+  field("source", board.source);
+  field("doubted", board.caveat);
+}
+
+template <typename Field>
+void fields_of(Machine& machine, Field& field) {
+  field("ports", machine.ports);
+  field("paths", machine.paths);
+  field("interlocks", machine.interlocks);
+  field("queues", machine.queues);
+  field("errata", machine.errata);
+}
+
+}  // namespace wavesim::sim

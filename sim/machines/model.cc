@@ -1,0 +1,178 @@
+#include "sim/machines/model.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/target.h"
+
+namespace wavesim::sim {
+namespace {
+
+void add_trigger(Profile& profile, const Pattern& pattern, ScoreboardSet Triggers::* side,
+                 ScoreboardSet board) {
+  if (!profile.traits.has(pattern.trait)) return;
+  profile.any.*side |= board;
+  if (!pattern.has_operands) {
+    profile.bare.*side |= board;
+    return;
+  }
+  for (size_t kind = 0; kind < kOperandKinds; ++kind) {
+    if (pattern.operands[kind]) profile.operands[kind].*side |= board;
+  }
+}
+
+void add_scoreboard(Profile& profile, const CompiledScoreboard& compiled, size_t id) {
+  const ScoreboardSet board = set_of(id);
+  if (compiled.conflicts.empty()) {
+    if (profile.traits.has(compiled.opener.pattern.trait)) profile.faulty |= board;
+    return;
+  }
+  add_trigger(profile, compiled.opener.pattern, &Triggers::opens, board);
+  for (size_t i = 0; i < compiled.conflicts.size(); ++i) {
+    const Pattern& pattern = compiled.conflicts[i].pattern;
+    const Conflict& row = compiled.row->conflicts[i];
+    add_trigger(profile, pattern, &Triggers::conflicts, board);
+    if (profile.traits.has(pattern.trait) && row.opens.empty() && !row.closes) {
+      profile.victim |= board;
+    }
+  }
+  for (const CompiledScoreboard::Step& reordering : compiled.reorderings) {
+    if (profile.traits.has(reordering.pattern.trait)) profile.reorderings |= board;
+  }
+  for (size_t i = 0; i < compiled.releases.size(); ++i) {
+    const CompiledScoreboard::Step& release = compiled.releases[i];
+    if (!profile.traits.has(release.pattern.trait)) continue;
+    profile.follows |= board;
+    profile.releases_followed[id] |= 1U << i;
+    if (release.depth == 1 && release.caveat == 0) profile.ends |= board;
+  }
+}
+
+bool is_allowed(const Scoreboard& row, const isa::Target& target, Scope scope, bool expert) {
+  if (!(row.counters ? scope.counters : scope.spacing)) return false;
+  switch (row.when) {
+    case Scoreboard::When::replay: return target.may_replay();
+    case Scoreboard::When::expert: return expert;
+    default: return true;
+  }
+}
+
+}  // namespace
+
+Model::Model(Machine machine) : machine_(std::move(machine)), wiring_(machine_, traits_) {
+  std::vector<const Scoreboard*> rows;
+  for (const auto* section : {&machine_.queues, &machine_.errata}) {
+    for (const Scoreboard& row : *section) rows.push_back(&row);
+  }
+  for (const Scoreboard* row : rows) compile(*row, rows);
+}
+
+void Model::compile(const Scoreboard& row, const std::vector<const Scoreboard*>& rows) {
+  if (row.when == Scoreboard::When::expert) expert_boards_ |= set_of(boards_.size());
+  if (row.open_at_entry) entry_boards_ |= set_of(boards_.size());
+  if (row.open_after_call) call_boards_ |= set_of(boards_.size());
+  CompiledScoreboard& compiled = boards_.emplace_back();
+  compiled.row = &row;
+  compiled.is_mark =
+      row.open_after_call && std::ranges::count(row.conflicts, "", &Conflict::opens) == 0;
+  compiled.opener = {Pattern(row.match, traits_), add_caveat(row.caveat)};
+
+  const isa::Family family = isa::parse_target(machine_.target).family();
+  for (const ReleaseCondition& release : row.releases) {
+    CompiledScoreboard::Step& step = compiled.releases.emplace_back();
+    step.pattern.trait = traits_.add_with_operands(release.followers);
+    step.caveat = add_caveat(release.caveat);
+    step.depth = release.after == 0 && release.counter ? isa::capacity_of(*release.counter, family)
+                                                       : release.after;
+  }
+  for (const Reordering& reordering : row.unordered_by) {
+    compiled.reorderings.push_back(
+        {Pattern({reordering.instructions}, traits_), add_caveat(reordering.caveat)});
+    if (reordering.lingers && !reordering.caveat.empty()) {
+      compiled.lingering_caveat = compiled.reorderings.back().caveat;
+    }
+  }
+  for (const Conflict& conflict : row.conflicts) {
+    CompiledScoreboard::Step step{Pattern(conflict.match, traits_), add_caveat(conflict.caveat)};
+    if (!conflict.opens.empty()) {
+      step.next = std::ranges::find(rows, conflict.opens, &Scoreboard::name) - rows.begin();
+      compiled.opens |= set_of(step.next);
+    }
+    if (conflict.apart) apart_boards_ |= set_of(boards_.size() - 1);
+    if (conflict.address != Conflict::Address::any) address_boards_ |= set_of(boards_.size() - 1);
+    compiled.conflicts.push_back(step);
+  }
+}
+
+Caveat Model::add_caveat(const std::string& text) {
+  if (text.empty()) return 0;
+  caveats_.push_back(text);
+  return caveats_.size() - 1;
+}
+
+const Profile& Model::profile_of(const isa::Instruction& instruction) {
+  const auto [entry, is_new] = kinds_.try_emplace(instruction.classes);
+  Kind& kind = entry->second;
+  if (is_new) kind.open = traits_.settle(instruction.classes, kind.settled);
+
+  Traits traits = kind.settled;
+  for (const Trait trait : kind.open) {
+    if (traits_.holds(trait, instruction)) traits.add(trait);
+  }
+  for (const Profile* profile : kind.profiles) {
+    if (profile->traits == traits) return *profile;
+  }
+  return *kind.profiles.emplace_back(&build_profile(traits));
+}
+
+const Profile& Model::build_profile(const Traits& traits) {
+  const auto [entry, is_new] = profiles_.try_emplace(traits);
+  Profile& profile = entry->second;
+  if (!is_new) return profile;
+
+  profile.traits = traits;
+  profile.ports.fill(kNoPort);
+  for (size_t port = 0; port < wiring_.patterns().size(); ++port) {
+    const Pattern& pattern = wiring_.patterns()[port];
+    if (!traits.has(pattern.trait)) continue;
+    for (size_t kind = 0; kind < kOperandKinds; ++kind) {
+      if (pattern.operands[kind]) profile.ports[kind] = port;
+    }
+  }
+
+  for (size_t id = 0; id < boards_.size(); ++id) add_scoreboard(profile, boards_[id], id);
+  return profile;
+}
+
+// Most errata need an instruction that most programs lack, and then cost nothing.
+ScoreboardSet Model::live_boards(ScoreboardSet allowed, ScoreboardSet victims) const {
+  ScoreboardSet live = allowed & victims;
+  for (ScoreboardSet before = 0; before != live;) {
+    before = live;
+    for_each_member(allowed & ~live, [&](ScoreboardId board) {
+      if ((boards_[board].opens & live) != 0) live |= set_of(board);
+    });
+  }
+  return live;
+}
+
+Workload Model::prepare(const Program& program, Scope scope) {
+  Workload workload{.program = &program, .ports = scope.spacing && !machine_.ports.empty()};
+  workload.profiles.reserve(program.size());
+  ScoreboardSet victims = 0;
+  bool expert = false;
+  for (const isa::Instruction& instruction : program.code) {
+    const Profile& profile = profile_of(instruction);
+    workload.profiles.push_back(&profile);
+    victims |= profile.victim | profile.faulty;
+    expert |= instruction.is(isa::Class::expert_on);
+  }
+  ScoreboardSet allowed = 0;
+  for (size_t id = 0; id < boards_.size(); ++id) {
+    if (is_allowed(*boards_[id].row, program.target, scope, expert)) allowed |= set_of(id);
+  }
+  workload.boards = live_boards(allowed, victims);
+  return workload;
+}
+
+}  // namespace wavesim::sim

@@ -1,0 +1,126 @@
+#include "sim/machines/validate.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+#include "isa/selector.h"
+#include "sim/machines/model.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace wavesim::sim {
+namespace {
+
+constexpr size_t kMaxSteps = 32;
+
+void require(bool condition, std::string_view otherwise) {
+  if (!condition) throw InputError(std::string(otherwise));
+}
+
+void check_match(const Match& match) {
+  const isa::Selector instructions(match.instructions);
+  const isa::OperandSelector operands(match.operands);
+}
+
+class Validator {
+ public:
+  explicit Validator(const Machine& machine)
+      : machine_(machine), family_(isa::parse_target(machine.target).family()) {}
+
+  template <typename Row>
+  void check_section(std::string_view section, const std::vector<Row>& rows,
+                     void (Validator::*check)(const Row&) const) {
+    for (const Row& row : rows) {
+      try {
+        require(names_.insert(row.name).second, "another row has this name");
+        (this->*check)(row);
+      } catch (const InputError& error) {
+        throw InputError(cat('`', section, "` row `", row.name, "`: ", error.what()));
+      }
+    }
+  }
+
+  void check_port(const Port& port) const {
+    require(!port.match.instructions.empty(), "`instructions` is missing");
+    require(!port.match.operands.empty(), "`operands` is missing");
+    check_match(port.match);
+    for (const std::string_view name : split(port.fitted_to, ' ')) {
+      require(has_port(name), cat("`fitted_to` names no port: `", name, '`'));
+    }
+  }
+
+  void check_path(const Link& path) const {
+    require(path.time.lenient || path.time.stricter, "`time` is missing");
+    check_ends(path);
+  }
+
+  void check_interlock(const Link& interlock) const {
+    require(!interlock.time.lenient && !interlock.time.stricter, "an interlock has no time");
+    check_ends(interlock);
+  }
+
+  void check_scoreboard(const Scoreboard& board) const {
+    check_match(board.match);
+    require(board.releases.size() <= kMaxReleases,
+            cat("`done` has room for ", kMaxReleases, " rows"));
+    require(board.conflicts.size() + board.unordered_by.size() <= kMaxSteps,
+            cat("`exposes` and `unordered_by` have room for ", kMaxSteps, " rows"));
+    for (const ReleaseCondition& release : board.releases) {
+      check_match(release.followers);
+      require(release.counter || (release.after > 0 && !release.followers.instructions.empty()),
+              "a row of `done` needs `counter`, or `after` and `instructions`");
+      require(!release.counter || isa::capacity_of(*release.counter, family_) > 0,
+              cat("`done` names a counter that ", machine_.target, " lacks"));
+    }
+    for (const Reordering& reordering : board.unordered_by) check_match({reordering.instructions});
+    for (const Conflict& conflict : board.conflicts) {
+      require(!conflict.match.instructions.empty(), "a row of `exposes` needs `instructions`");
+      check_match(conflict.match);
+      require(conflict.opens.empty() || has_scoreboard(conflict.opens),
+              cat("`opens` names no queue or erratum: ", conflict.opens));
+    }
+  }
+
+ private:
+  void check_ends(const Link& link) const {
+    for (const std::string* list : {&link.from, &link.to}) {
+      for (const std::string_view name : split(*list, ' ')) {
+        // A glob may be meant for ports that only later chips have.
+        require(name.find('*') != std::string_view::npos || has_port(name),
+                cat("there is no port `", name, '`'));
+      }
+    }
+  }
+
+  bool has_port(std::string_view glob) const {
+    return std::ranges::any_of(machine_.ports,
+                               [glob](const Port& port) { return names_port(glob, port.name); });
+  }
+
+  bool has_scoreboard(const std::string& name) const {
+    return std::ranges::count(machine_.queues, name, &Scoreboard::name) != 0 ||
+           std::ranges::count(machine_.errata, name, &Scoreboard::name) != 0;
+  }
+
+  const Machine& machine_;
+  isa::Family family_;
+  std::set<std::string_view> names_;
+};
+
+}  // namespace
+
+void validate(const Machine& machine) {
+  require(machine.ports.size() <= kMaxPorts, cat("there is room for ", kMaxPorts, " ports"));
+  require(machine.queues.size() + machine.errata.size() <= kMaxScoreboards,
+          cat("there is room for ", kMaxScoreboards, " queues and errata together"));
+  Validator validator(machine);
+  validator.check_section("ports", machine.ports, &Validator::check_port);
+  validator.check_section("paths", machine.paths, &Validator::check_path);
+  validator.check_section("interlocks", machine.interlocks, &Validator::check_interlock);
+  validator.check_section("queues", machine.queues, &Validator::check_scoreboard);
+  validator.check_section("errata", machine.errata, &Validator::check_scoreboard);
+  const Model model(machine);
+}
+
+}  // namespace wavesim::sim

@@ -1,0 +1,199 @@
+#include "sim/scoreboard/fault_log.h"
+
+#include <string>
+#include <tuple>
+
+#include "support/text.h"
+
+namespace wavesim::sim {
+namespace {
+
+// What a scoreboard's first release condition asks for, and how far an operation has come.
+struct Requirement {
+  std::optional<isa::Counter> counter;
+  bool wait_states = false;
+  int required = 0;
+  int actual = 0;
+};
+
+Requirement requirement_of(const Scoreboard& board, const Violation& violation, Severity severity) {
+  if (board.releases.empty()) return {};
+  const ReleaseCondition& release = board.releases.front();
+  const ScoreboardEntry& entry = violation.entry;
+  if (!release.counter) {
+    return {.wait_states = release.followers.instructions == "any",
+            .required = release.after,
+            .actual = entry.followers[0]};
+  }
+  const bool counts =
+      entry.order == Order::kept || (entry.order == Order::disputed && severity == Severity::error);
+  return {.counter = release.counter,
+          .required = counts ? entry.followers[0] : 0,
+          .actual = entry.tightest_wait == isa::Waits::kNone ? -1 : entry.tightest_wait};
+}
+
+HazardKind kind_of(bool earlier_writes, bool later_writes) {
+  if (!later_writes) return HazardKind::raw;
+  return earlier_writes ? HazardKind::waw : HazardKind::war;
+}
+
+std::string message_of(HazardKind kind, isa::RegisterRange registers, std::string_view earlier) {
+  const std::string name = isa::name_of(registers);
+  switch (kind) {
+    case HazardKind::raw: return cat(name, " is read before ", earlier, " has written it");
+    case HazardKind::war: return cat(name, " is overwritten before ", earlier, " has read it");
+    case HazardKind::waw: return cat(name, " is written before ", earlier, " has written it");
+    default: return cat("this issues before ", earlier, " is over");
+  }
+}
+
+std::string insertion_of(const std::vector<std::string>& lines) {
+  return cat("insert `", join(lines, "` and `"), "` before this line");
+}
+
+void add_clause(std::string& text, std::string_view clause) {
+  if (!clause.empty()) text += cat(text.empty() ? "" : "; ", clause);
+}
+
+// Fills in a finding from the cause of its fault.
+struct FindingWriter {
+  const Model& model;
+  const Program& program;
+  const Histories& histories;
+  Finding& finding;
+
+  void operator()(const LostRace& lost) const {
+    const PortAccess& earlier = lost.earlier.access;
+    set_access(lost.earlier, lost.race.wait_states);
+    finding.rule = lost.race.path != nullptr ? lost.race.path->name
+                                             : cat(port_of(earlier), '/', port_of(lost.later));
+    finding.kind = kind_of(earlier.writes, lost.later.writes);
+    finding.registers = earlier.registers.intersection(lost.later.registers);
+    finding.message = message_of(finding.kind, finding.registers, unit_of(earlier));
+    finding.detail =
+        cat("port ", port_of(earlier), earlier.writes ? " writes " : " reads ",
+            isa::name_of(earlier.registers), " until slot ", lost.race.earlier_ends, ", and port ",
+            port_of(lost.later), lost.later.writes ? " writes " : " reads ",
+            isa::name_of(lost.later.registers), " (", isa::name_of(lost.role), ") in slot ",
+            lost.earlier.age + 1 + lost.race.later_begins);
+    if (finding.severity == Severity::error) return;
+    add_clause(finding.detail, lost.earlier.is_overwritten(lost.later.registers)
+                                   ? "another instruction has written it since"
+                                   : model.wiring().caveat(earlier, lost.later));
+  }
+
+  void operator()(const Escape& escape) const {
+    const PortAccess& access = escape.pending.access;
+    set_access(escape.pending, escape.wait_states);
+    finding.rule = cat(port_of(access), "/outside");
+    finding.kind = access.writes ? HazardKind::raw : HazardKind::war;
+    finding.registers = access.registers;
+    finding.message = cat("code outside the program may use ", isa::name_of(access.registers),
+                          " before ", unit_of(access), " is done with it");
+  }
+
+  void operator()(const Violation& violation) const {
+    const ScoreboardEntry& entry = violation.entry;
+    const Scoreboard& board = *model.compiled(entry.key.board).row;
+    finding.rule = board.id();
+    finding.registers = violation.registers;
+    finding.kind = violation.registers.empty() ? HazardKind::order
+                                               : kind_of(entry.key.writes, violation.writes);
+    finding.producer = entry.producer;
+    finding.path = histories.branches_of(entry.history);
+    finding.message = board.effect.empty()
+                          ? message_of(finding.kind, finding.registers, "an earlier instruction")
+                          : board.effect;
+    set_requirement(requirement_of(board, violation, finding.severity));
+    if (finding.counter) finding.short_wait = entry.short_wait;
+    if (!board.remedy.empty()) finding.remedy = board.remedy;
+    add_clause(finding.detail, model.text_of(violation.caveat));
+    if (board.when == Scoreboard::When::replay && program.target.xnack == isa::Xnack::any) {
+      finding.severity = Severity::warning;
+      add_clause(finding.detail, "the target does not say whether XNACK is on");
+    }
+  }
+
+ private:
+  const std::string& port_of(const PortAccess& access) const {
+    return model.machine().ports[access.port].name;
+  }
+
+  static std::string unit_of(const PortAccess& access) {
+    return access.passes == 0 ? "an earlier instruction"
+                              : cat("an MFMA of ", int{access.passes}, " passes");
+  }
+
+  void set_access(const PendingAccess& pending, int wait_states) const {
+    finding.producer = pending.producer;
+    finding.path = histories.branches_of(pending.history);
+    set_requirement({.wait_states = true, .required = wait_states, .actual = pending.age});
+  }
+
+  void set_requirement(const Requirement& requirement) const {
+    finding.counter = requirement.counter;
+    finding.required = requirement.required;
+    finding.actual = requirement.actual;
+    if (requirement.counter) {
+      isa::Waits waits;
+      waits.set(*requirement.counter, requirement.required);
+      finding.remedy = insertion_of(isa::spell_waits(waits, program.target.family()));
+      finding.detail =
+          cat("it counts as late until a wait on ",
+              isa::name_of(*requirement.counter, program.target.family()), " proves it done");
+    } else if (requirement.wait_states) {
+      finding.remedy =
+          insertion_of(isa::spell_nops(requirement.required - requirement.actual, program.target));
+    }
+  }
+};
+
+}  // namespace
+
+void FaultLog::add(const Fault& fault) {
+  if (!program_.routine_of(fault.consumer).selected) return;
+
+  // Remedies are numbered: wait states, then each counter, then each scoreboard that has its own.
+  int remedy = 0;
+  int shortfall = 0;
+  if (const auto* lost = std::get_if<LostRace>(&fault.cause)) {
+    shortfall = lost->race.wait_states - lost->earlier.age;
+  } else if (const auto* escape = std::get_if<Escape>(&fault.cause)) {
+    shortfall = escape->wait_states - escape->pending.age;
+  } else {
+    const auto& violation = std::get<Violation>(fault.cause);
+    const ScoreboardId board = violation.entry.key.board;
+    const Requirement requirement =
+        requirement_of(*model_.compiled(board).row, violation, fault.severity);
+    shortfall =
+        requirement.counter ? -requirement.required : requirement.required - requirement.actual;
+    if (requirement.counter) {
+      remedy = 1 + static_cast<int>(*requirement.counter);
+    } else if (!requirement.wait_states) {
+      remedy = 1 + static_cast<int>(isa::kCounterCount) + board;
+    }
+  }
+
+  const auto [entry, is_new] = entries_.try_emplace({fault.consumer, remedy}, fault, shortfall);
+  const auto rank = [](const Fault& one, int missing) {
+    // Of an instruction that reads and writes the register, the read is the one to name.
+    const auto* lost = std::get_if<LostRace>(&one.cause);
+    return std::tuple(one.severity, missing, lost != nullptr && !lost->later.writes);
+  };
+  if (rank(fault, shortfall) > rank(entry->second.fault, entry->second.shortfall)) {
+    entry->second = {fault, shortfall};
+  }
+}
+
+std::vector<Finding> FaultLog::findings(const Histories& histories) const {
+  std::vector<Finding> findings;
+  for (const auto& [key, entry] : entries_) {
+    Finding& finding = findings.emplace_back();
+    finding.consumer = entry.fault.consumer;
+    finding.severity = entry.fault.severity;
+    std::visit(FindingWriter{model_, program_, histories, finding}, entry.fault.cause);
+  }
+  return findings;
+}
+
+}  // namespace wavesim::sim

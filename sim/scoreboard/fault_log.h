@@ -1,0 +1,65 @@
+// The hazards that have happened, and their wording as findings.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "program/finding.h"
+#include "sim/machines/model.h"
+#include "sim/scoreboard/in_flight.h"
+
+namespace wavesim::sim {
+
+// Two touches of a register came out of program order.
+struct LostRace {
+  PendingAccess earlier;
+  PortAccess later;
+  isa::Role role = isa::Role::dst;
+  Race race;
+};
+
+// An access was still in flight as control left the program.
+struct Escape {
+  PendingAccess pending;
+  int wait_states = 0;
+};
+
+// An instruction met an operation that was not proven over.
+struct Violation {
+  ScoreboardEntry entry;
+  isa::RegisterRange registers;
+  bool writes = false;
+  Caveat caveat = 0;
+};
+
+struct Fault {
+  isa::Index consumer = isa::kNoIndex;
+  Severity severity = Severity::error;
+  std::variant<LostRace, Escape, Violation> cause;
+};
+
+class FaultLog {
+ public:
+  // Both must outlive the log.
+  FaultLog(const Model& model, const Program& program) : model_(model), program_(program) {}
+
+  // Of the faults at one instruction that have one kind of remedy, keeps the worst.
+  void add(const Fault& fault);
+
+  std::vector<Finding> findings(const Histories& histories) const;
+
+ private:
+  struct Entry {
+    Fault fault;
+    int shortfall = 0;
+  };
+
+  const Model& model_;
+  const Program& program_;
+  std::map<std::pair<isa::Index, int>, Entry> entries_;
+};
+
+}  // namespace wavesim::sim

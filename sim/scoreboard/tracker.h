@@ -1,0 +1,35 @@
+// Follows waves along paths that are known, as from a trace, and reports the hazards on them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "program/finding.h"
+#include "program/program.h"
+#include "sim/machines/machine.h"
+
+namespace wavesim::sim {
+
+// Waves do not share registers, so feed one after the other.
+class Tracker {
+ public:
+  // `program` must outlive the tracker.
+  Tracker(const Program& program, const Machine& machine, Scope scope = {});
+  Tracker(Tracker&&) noexcept;
+  Tracker& operator=(Tracker&&) noexcept;
+  ~Tracker();
+
+  // Forgets what is in flight, and keeps the findings. A new tracker has a wave started.
+  void start_wave();
+  void issue(isa::Index at);
+
+  // Of all waves so far: the worst case of each, in order of their consumers.
+  std::vector<Finding> findings() const;
+
+ private:
+  struct State;
+  std::vector<std::unique_ptr<State>> states_;  // The machine, then its members.
+  bool is_starting_ = true;
+};
+
+}  // namespace wavesim::sim
