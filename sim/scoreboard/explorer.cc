@@ -50,13 +50,20 @@ class Search {
     bool is_waiting = false;
   };
 
+  // Where the program has a function's callers, their own waves arrive with what they left pending.
+  bool is_entered_from_outside(BlockId block) const {
+    const Routine* routine = flow_.blocks()[block].entry;
+    return routine != nullptr && routine->entry == Entry::function &&
+           std::ranges::all_of(flow_.predecessors(block), [&](BlockId from) {
+             return &program_.routine_of(flow_.blocks()[from].first) == routine;
+           });
+  }
+
   void launch_waves(std::span<const BlockId> stage) {
     for (const BlockId block : stage) {
       const Block& code = flow_.blocks()[block];
       if (!code.is_root) continue;
-      // No caller comes to code that nothing is known to reach.
-      const Routine& routine = program_.routine_of(code.first);
-      wave_.start(code.first == routine.first ? routine.entry : Entry::kernel);
+      wave_.start(is_entered_from_outside(block) ? Entry::function : Entry::kernel);
       wave_.save(fork_);
       arrive(block, Edge());
     }

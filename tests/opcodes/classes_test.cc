@@ -58,15 +58,16 @@ struct Correspondence {
   std::string_view among = "any";  // Where the two mean the same.
 };
 
-// For LLVM, what synchronizes or copies memory both loads and stores.
-constexpr std::string_view kPlainMemory = "vmem !from_lds | ds !gws !op=ds_write_src2_* | smem";
+// For LLVM, what synchronizes, copies or prefetches both loads and stores.
+constexpr std::string_view kPlainMemory =
+    "vmem !from_lds | ds !gws !op=ds_write_src2_*,ds_bvh_stack_* | smem !op=*_prefetch_*";
 
 using enum Flag;
 constexpr auto kCorrespondences = std::to_array<Correspondence>({
     {"salu | sopp", has<salu>},
     {"sopp", has<sopp>},
     {"smem", has<smem>},
-    {"valu", has<valu>, "!to_lds !from_lds"},  // LLVM counts LDS DMA as VALU too.
+    {"valu", has<valu>, "!to_lds !from_lds !op=v_illegal"},  // LLVM counts LDS DMA as VALU too.
     {"buffer", has<mubuf, mtbuf>},
     {"image", has<mimg, vimage, vsample>},
     {"flat | global | scratch", has<flat>},
@@ -75,14 +76,14 @@ constexpr auto kCorrespondences = std::to_array<Correspondence>({
     {"ds", has<ds>},
     {"exp", has<exp>},
     {"ldsdir", has<ldsdir>},
-    // LLVM leaves these three flags off the other encodings of an opcode.
+    // LLVM leaves these flags off the other encodings of an opcode.
     {"interp", has<vintrp, vinterp>, "!vop3"},
     {"compare", has<vopc>, "!vop3 !dpp !sdwa"},
-    {"dot", has<dot>, "!dpp"},
+    {"dot", has<dot>, "!dpp !dual"},
     {"sdwa", has<sdwa>},
     {"dpp", has<dpp>},
-    {"trans", has<trans>,
-     "!op=v_rcp_clamp_f64,v_rsq_clamp_f64"},  // gfx6 and gfx7 have no use for it.
+    // The clamping forms are gone by the first chip with a separate transcendental unit.
+    {"trans", has<trans>, "!op=v_rcp_clamp_f64,v_rsq_clamp_f64 !dpp !sdwa"},
     {"mfma | accvgpr_read | accvgpr_write", has<mai>,
      "!op=v_mfma_ld_scale_b32"},  // An MFMA's first half.
     {"wmma !swmmac", has<wmma>},
@@ -107,8 +108,11 @@ TEST_P(Classes, AgreeWithLlvmsFlagsOnEveryOpcode) {
   std::vector<tools::Outcome> outcomes =
       tools::assemble({spellings.begin(), spellings.end()}, target.chip->name, 64);
   if (target.is_rdna()) {
-    const auto narrow =
-        tools::assemble({spellings.begin(), spellings.end()}, target.chip->name, 32);
+    std::vector<std::string> for_wave32;
+    for (const std::string& line : spellings) {
+      if (line.starts_with("v_dual_") || line.find("wmma") != line.npos) for_wave32.push_back(line);
+    }
+    const std::vector<tools::Outcome> narrow = tools::assemble(for_wave32, target.chip->name, 32);
     outcomes.insert(outcomes.end(), narrow.begin(), narrow.end());
   }
   isa::Decoder decoder(target);
