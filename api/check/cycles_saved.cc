@@ -77,13 +77,14 @@ std::vector<std::optional<int64_t>> cycles_saved(const wavesim::Program& program
     const Window window = window_around(program, needless[i].note.consumer);
     code.assign(program.code.begin() + window.first, program.code.begin() + window.end);
     if (code.back().is(Class::end)) code.insert(code.end() - 1, drain.begin(), drain.end());
-    const int64_t before = estimate_cycles(code, program.target, parameters);
+    const int64_t before = sim::timing::estimate_cycles(code, program.target, parameters);
     // From the last, so that the positions of the others hold.
     for (const Edit& edit : std::views::reverse(needless[i].edits)) {
       if (edit.at >= window.end) continue;
       apply(edit, code.begin() + (edit.at - window.first), code, decoder);
     }
-    saved[i] = std::max<int64_t>(before - estimate_cycles(code, program.target, parameters), 0);
+    saved[i] = std::max<int64_t>(
+        before - sim::timing::estimate_cycles(code, program.target, parameters), 0);
   }
   return saved;
 }
