@@ -128,6 +128,7 @@ cc_library(
         ":launch",
         ":machine",
         "//asm",
+        "//sim/launch:steering",
         "//sim/machines",
         "//sim/scoreboard",
         "//sim/timing",

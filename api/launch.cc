@@ -67,6 +67,12 @@ Launcher::Launcher(const assembly::Input& input)
   }
 }
 
+const Kernel& Launcher::kernel_of(const Routine& routine) const {
+  const auto kernels =
+      std::ranges::equal_range(executable_.kernels, routine.first, {}, &Kernel::entry);
+  return kernels.empty() ? bare_kernel_of(routine) : kernels.back();
+}
+
 std::unique_ptr<exec::Dispatch> Launcher::dispatch(const Routine& routine,
                                                    const LaunchOptions& options) const {
   const bool has_options =
@@ -78,14 +84,11 @@ std::unique_ptr<exec::Dispatch> Launcher::dispatch(const Routine& routine,
   const auto start = [&](const Kernel& kernel) {
     return std::make_unique<exec::Dispatch>(executable_, kernel, program().target, options);
   };
-  const Kernel& bare = bare_kernels_[&routine - program().routines.data()];
-  const auto kernels =
-      std::ranges::equal_range(executable_.kernels, routine.first, {}, &Kernel::entry);
   try {
-    return start(kernels.empty() ? bare : kernels.back());
+    return start(kernel_of(routine));
   } catch (const InputError& error) {
     if (has_options) throw InputError(file, 0, error.what());
-    return start(bare);
+    return start(bare_kernel_of(routine));
   }
 }
 

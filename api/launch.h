@@ -38,13 +38,19 @@ class Launcher {
 
   const sim::Code& code() const { return code_; }
 
-  // A function is launched as a kernel with no descriptor. Throws InputError if options are given
+  // A function is a kernel with no descriptor.
+  const Kernel& kernel_of(const Routine& routine) const;
+
+  // Throws InputError if options are given
   // and cannot be followed. With none it does not fail: what it cannot use is left unknown.
   std::unique_ptr<exec::Dispatch> dispatch(const Routine& routine,
                                            const LaunchOptions& options) const;
 
  private:
   const wavesim::Program& program() const { return code_.program(); }
+  const Kernel& bare_kernel_of(const Routine& routine) const {
+    return bare_kernels_[&routine - program().routines.data()];
+  }
 
   std::optional<std::string> link_error_;
   Executable executable_;

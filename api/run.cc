@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "api/run/collectors.h"
-#include "api/run/hazards.h"
 #include "traces/read.h"
 #include "traces/trace_writer.h"
 
@@ -39,12 +38,27 @@ int workgroup_waves(const RunOptions& options, int otherwise) {
       in_range("workgroup-waves", *options.workgroup_waves, 1, kMaxWorkgroupWaves));
 }
 
-Occupancy occupancy_of(const RunOptions& options, const sim::Parameters& parameters) {
-  if (!options.waves) return {};
-  const int simds = parameters[Parameter::simds];
-  return {simds,
-          static_cast<int>(in_range("waves", *options.waves, 1, parameters[Parameter::wave_slots])),
-          workgroup_waves(options, simds)};
+Placement placement_of(const RunOptions& options, const sim::Parameters& parameters) {
+  Placement placement{
+      .simds = parameters[Parameter::simds],
+      .iterations = in_range("iterations", options.iterations.value_or(1), 1, kMaxSteps)};
+  if (options.waves) {
+    placement.waves_per_simd =
+        in_range("waves", *options.waves, 1, parameters[Parameter::wave_slots]);
+  }
+  if (options.workgroup_waves) placement.workgroup_waves = workgroup_waves(options, 0);
+  return placement;
+}
+
+void add_findings(RunResult& result, const Execution& execution) {
+  for (const Finding& finding : execution.findings) {
+    result.diagnostics.push_back(describe(*result.program, finding));
+  }
+  std::ranges::stable_sort(result.diagnostics, {},
+                           [](const Diagnostic& one) { return one.finding.consumer; });
+  for (const wavesim::Gap& gap : execution.gaps)
+    result.gaps.push_back(describe(*result.program, gap));
+  result.notes = execution.notes;
 }
 
 std::string trace_text(const wavesim::Program& program, const Workload& workload) {
@@ -64,6 +78,9 @@ std::string trace_text(const wavesim::Program& program, const Workload& workload
 timing::WaveId find_wave(const Workload& workload, const std::string& name) {
   const auto found = std::ranges::find(workload.waves, name, &Workload::Wave::name);
   if (found == workload.waves.end()) {
+    for (timing::WaveId wave = 0; wave < workload.waves.size(); ++wave) {
+      if (cat(wave) == name) return wave;
+    }
     throw InputError(cat("--wave: no wave is called `", name, "`; the first is `",
                          workload.waves.front().name, '`'));
   }
@@ -106,10 +123,18 @@ void simulate(RunResult& result, const timing::Loops& loops, const RunOptions& o
 }
 
 RunResult run_trace(Trace read, const RunOptions& options) {
+  const ExecutionOptions& execution = options.execution;
+  const LaunchOptions& launch = execution.launch;
   for (const auto& [option, is_given] :
        {std::pair("take", !options.take.empty()), std::pair("trips", !options.trips.empty()),
         std::pair("iterations", options.iterations.has_value()),
-        std::pair("waves", options.waves.has_value()),
+        std::pair("waves", options.waves.has_value()), std::pair("arg", !launch.arguments.empty()),
+        std::pair("grid", launch.grid.has_value()), std::pair("block", launch.block.has_value()),
+        std::pair("lds", launch.dynamic_lds.has_value()),
+        std::pair("save", !execution.results.empty()),
+        std::pair("expect", !execution.expectations.empty()),
+        std::pair("print", !execution.print.empty()), std::pair("stale", execution.stale),
+        std::pair("max-instructions", execution.max_instructions.has_value()),
         std::pair("kernel", !options.input.kernels.empty())}) {
     if (!is_given) continue;
     throw InputError(
@@ -141,25 +166,32 @@ std::span<const Diagnostic> RunResult::hazards_at(isa::Index at) const {
                                   [](const Diagnostic& one) { return one.finding.consumer; });
 }
 
+std::optional<int64_t> RunResult::occurrences_of(const Finding& finding) const {
+  const auto found = hazard_counts.find({finding.consumer, finding.rule});
+  return found != hazard_counts.end() ? std::optional(found->second) : std::nullopt;
+}
+
 RunResult run_program(const std::shared_ptr<const assembly::Input>& input,
                       const RunOptions& options) {
   if (options.recorded_waits) throw InputError(kNoRecordedTimes);
   const wavesim::Program& program = input->program;
   const sim::Machine machine = load_machine(options.machine, program.target);
   const timing::Loops loops(program);
-  timing::Steering steering = steering_of(options.take, options.trips, loops);
-  steering.iterations = in_range("iterations", options.iterations.value_or(1), 1, kMaxSteps);
-  const std::vector<KernelPath> paths = paths_of(loops, steering);
-  if (paths.empty()) throw InputError(program.files.front(), 0, "there is no kernel to run");
-  Workload workload =
-      workload_of(loops, steering, paths, occupancy_of(options, machine.parameters));
+  const timing::Steering steering = steering_of(options.take, options.trips, loops);
+  const Placement placement = placement_of(options, machine.parameters);
+  std::vector<ExecutedWorkgroup> workgroups;
+  Execution execution =
+      execute(*input, loops, steering, machine, options.scope, options.execution, workgroups);
+  Workload workload = workload_of(program, workgroups, placement);
 
-  RunResult result{hazards_of(loops, steering, machine, options.scope),
+  RunResult result{hazards_of(program, workgroups, placement.iterations, machine, options.scope),
                    {input, &program},
                    machine.parameters,
                    std::move(workload)};
-  result.paths = paths;
-  result.iterations = steering.iterations;
+  result.hazard_counts = count_hazards(result, program, result.workload, machine, options.scope);
+  add_findings(result, execution);
+  result.execution = std::move(execution);
+  result.iterations = placement.iterations;
   if (options.trace) result.trace = trace_text(program, result.workload);
   simulate(result, loops, options);
   return result;

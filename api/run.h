@@ -11,18 +11,20 @@
 
 #include "api/diagnostic.h"
 #include "api/machine.h"
-#include "api/run/program.h"
+#include "api/run/execution.h"
+#include "api/run/hazards.h"
 #include "api/run/statistics.h"
 #include "api/run/trace.h"
 
 namespace wavesim::api {
 
 inline constexpr int64_t kMaxSteps = timing::kMaxSteps;
+inline constexpr int64_t kMaxInstructions = 10 * kMaxSteps;  // For --max-instructions.
 inline constexpr int64_t kMaxWorkgroupWaves = 32;
 inline constexpr int64_t kMaxTimelineRows = 1'000'000;
 
 struct TimelineOptions {
-  std::optional<std::string> wave;  // By default the first.
+  std::optional<std::string> wave;  // Its name or number. By default the first.
   int64_t skip = 0;
   int64_t rows = 200;
 };
@@ -39,6 +41,7 @@ struct RunOptions {
   std::vector<std::string> trips;  // "LABEL=N"
   std::optional<int64_t> iterations;
   std::optional<int64_t> waves;
+  ExecutionOptions execution;
 
   // For a trace.
   bool recorded_waits = false;
@@ -61,7 +64,8 @@ struct RunResult : Verdict {
   std::vector<std::string> notes;
 
   // Of a program.
-  std::vector<KernelPath> paths;
+  std::optional<Execution> execution;
+  HazardCounts hazard_counts;
   int64_t iterations = 1;
 
   // Of a trace with times.
@@ -75,6 +79,9 @@ struct RunResult : Verdict {
 
   // The hazards of which this instruction is the consumer.
   std::span<const Diagnostic> hazards_at(isa::Index at) const;
+
+  // How often a hazard of a program happened to the waves of the clock. None for other findings.
+  std::optional<int64_t> occurrences_of(const Finding& finding) const;
 };
 
 // A trace must be a file or a folder; bytes in memory are a program. No file is written.

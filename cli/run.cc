@@ -2,7 +2,11 @@
 
 #include "api/run.h"
 
+#include <charconv>
+#include <cmath>
+
 #include "cli/common_options.h"
+#include "cli/launch_options.h"
 #include "cli/progress_bar.h"
 #include "report/check.h"
 #include "report/format.h"
@@ -11,6 +15,38 @@
 
 namespace wavesim::cli {
 namespace {
+
+double tolerance_of(const Arguments& arguments, std::string_view option) {
+  const std::string text = arguments.text(option, "0");
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error == std::errc() && *end == 0 && std::isfinite(value) && value >= 0) return value;
+  throw InputError(cat("--", option, " takes a number that is not negative, not '", text, "'"));
+}
+
+std::vector<api::BufferFile> saves_of(const Arguments& arguments) {
+  std::vector<api::BufferFile> files;
+  for (const std::string& text : arguments.all("save"))
+    files.push_back(api::parse_buffer_file("save", text));
+  return files;
+}
+
+api::ExecutionOptions execution_of(const Arguments& arguments) {
+  api::ExecutionOptions options{
+      .launch = launch_of(arguments),
+      .tolerance = {tolerance_of(arguments, "atol"), tolerance_of(arguments, "rtol")},
+      .print = arguments.all("print"),
+      .stale = arguments.has("stale"),
+      .max_instructions = arguments.number("max-instructions", 1, api::kMaxInstructions)};
+  for (const api::BufferFile& file : saves_of(arguments)) options.results.push_back(file.argument);
+  for (const std::string& text : arguments.all("expect"))
+    options.expectations.push_back(api::parse_expectation(text));
+  if (arguments.has("print")) {
+    options.printed_wave =
+        static_cast<int>(arguments.number("wave", 0, api::kMaxWorkgroupWaves - 1).value_or(0));
+  }
+  return options;
+}
 
 api::RunOptions options_of(const Arguments& arguments) {
   api::RunOptions options{
@@ -23,6 +59,7 @@ api::RunOptions options_of(const Arguments& arguments) {
       .trips = arguments.all("trips"),
       .iterations = arguments.number("iterations", 1, api::kMaxSteps),
       .waves = arguments.number("waves"),
+      .execution = execution_of(arguments),
       .recorded_waits = arguments.has("recorded-waits"),
       .listing = arguments.has("listing") || arguments.has("html"),
       .history = arguments.has("perfetto") || arguments.has("html"),
@@ -38,8 +75,11 @@ api::RunOptions options_of(const Arguments& arguments) {
 
 void check_usage(const Arguments& arguments) {
   if (!arguments.has("timeline")) {
-    refuse_options(arguments, {"wave", "skip", "rows"}, "goes with --timeline");
+    refuse_options(arguments, {"skip", "rows"}, "goes with --timeline");
+    if (!arguments.has("print"))
+      refuse_options(arguments, {"wave"}, "goes with --timeline or --print");
   }
+  if (!arguments.has("expect")) refuse_options(arguments, {"atol", "rtol"}, "goes with --expect");
   for (const std::string_view option : {"html", "perfetto", "save-trace"}) {
     if (arguments.text(option) != "-") continue;
     refuse_options(arguments, {option}, "needs a file; the report goes to stdout");
@@ -49,26 +89,49 @@ void check_usage(const Arguments& arguments) {
   }
 }
 
-api::RunResult run_with_progress(const Arguments& arguments, const Console& console) {
+// No output may be an input, or another output.
+void check_files(const Arguments& arguments) {
+  const OutputOption html{"html", arguments.value("html")};
+  const OutputOption perfetto{"perfetto", arguments.value("perfetto")};
+  const OutputOption trace{"save-trace", arguments.value("save-trace")};
+  check_outputs({html, perfetto, trace});
+  const std::vector<api::BufferFile> saves = saves_of(arguments);
+  for (auto save = saves.begin(); save != saves.end(); ++save) {
+    if (save->path == "-") throw InputError("--save needs a file; the report goes to stdout");
+    check_outputs({{"save", save->path}, html, perfetto, trace});
+    for (auto earlier = saves.begin(); earlier != save; ++earlier) {
+      if (is_same_file(earlier->path, save->path))
+        throw InputError(save->path, 0, "--save names this file twice");
+    }
+  }
+}
+
+api::RunResult run_with_progress(const Arguments& arguments, api::RunOptions options,
+                                 const Console& console) {
   ProgressBar bar(console);
-  api::RunOptions options = options_of(arguments);
   if (console.progress) {
     options.on_progress = [&](int64_t done, int64_t total) {
       bar.show(api::ratio(done, total),
                total != 0 ? "simulating" : report::grouped(done, "instruction") + " read");
     };
+    options.execution.on_workgroup = [&](int64_t ended, int64_t total) {
+      bar.show(api::ratio(ended, total),
+               cat(report::grouped(ended), " of ", report::grouped(total, "workgroup")));
+    };
   }
   return api::run({arguments.only_operand()}, options);
 }
 
-void write_files(const api::RunResult& result, const Arguments& arguments) {
-  const auto html = arguments.value("html");
-  const auto perfetto = arguments.value("perfetto");
-  const auto trace = arguments.value("save-trace");
-  check_outputs({{"html", html}, {"perfetto", perfetto}, {"save-trace", trace}});
-  if (trace) write_file(*trace, *result.trace);
-  if (html) write_file(*html, report::html_page(result));
-  if (perfetto) write_file(*perfetto, report::perfetto_trace(result));
+void write_files(const api::RunResult& result, const api::LaunchOptions& launch,
+                 const Arguments& arguments) {
+  check_files(arguments);  // More has been read by now.
+  if (result.execution && result.execution->has_results) {
+    for (const api::BufferFile& file : saves_of(arguments)) api::save(launch, file);
+  }
+  if (const auto path = arguments.value("save-trace")) write_file(*path, *result.trace);
+  if (const auto path = arguments.value("html")) write_file(*path, report::html_page(result));
+  if (const auto path = arguments.value("perfetto"))
+    write_file(*path, report::perfetto_trace(result));
 }
 
 Status dump_machine(const Arguments& arguments, const Console& console) {
@@ -82,8 +145,10 @@ Status dump_machine(const Arguments& arguments, const Console& console) {
 Status run(const Arguments& arguments, const Console& console) {
   if (arguments.has("dump-machine")) return dump_machine(arguments, console);
   check_usage(arguments);
-  api::RunResult result = run_with_progress(arguments, console);
-  write_files(result, arguments);
+  const api::RunOptions options = options_of(arguments);
+  check_files(arguments);
+  api::RunResult result = run_with_progress(arguments, options, console);
+  write_files(result, options.execution.launch, arguments);
   if (!arguments.has("listing")) result.listing.reset();  // It was for the page.
 
   const std::string format = arguments.text("format", "text");
@@ -94,17 +159,20 @@ Status run(const Arguments& arguments, const Console& console) {
 }
 
 constexpr std::string_view kDescription =
-    R"(Simulates each kernel of a program, or replays a trace: a rocprofv3 --att folder, a gem5
+    R"(Executes each kernel of a program, or replays a trace: a rocprofv3 --att folder, a gem5
 GPUExec log, an MGPUSim ISA log, or a file that --save-trace wrote. Reports cycles, stalls by
 cause, and the hazards that happened.
 
-Hazards are looked for on every path of a program. Cycles come from one path, on which branches
-fall through and loops make one trip, unless --take and --trips say otherwise. Where there is no
-label, both take a line number or an address.
+With --arg it computes the kernel's results, which --save writes and --expect compares. With no
+arguments it executes what is known, makes four trips of a loop whose count is unknown, and names
+its choices. Cycles come from the waves of the first workgroup. Hazards are looked for on every
+path. Where there is no label, give a line number or an address.
 
 Examples:
   wavesim run kernel.s --timeline
   wavesim run kernel.s --trips .LBB0_2=64 --waves 2 --listing
+  wavesim run add.s --grid 4 --arg file:a.npy --arg zeros:1024:f32 --expect 1=sum.npy
+  wavesim run kernel.s --print v[0:1],s4:f32@42
   wavesim run ui_output_agent_1_dispatch_7 --target gfx942 --html run.html
   wavesim run --dump-machine --target gfx950 > machine.json)";
 
@@ -114,40 +182,62 @@ Command run_command() {
   return {
       "run",
       "FILE",
-      "Simulate a program or replay a trace: cycles, stalls and hazards",
+      "Execute a kernel or replay a trace: results, cycles, stalls and hazards",
       kDescription,
-      all_of({input_options(),
-              {{.name = "take",
-                .value = "LABEL",
-                .help = "Take the branches to this label",
-                .repeats = true},
-               {.name = "trips",
-                .value = "LABEL=N",
-                .help = "Make N trips of the loop at this label",
-                .repeats = true},
-               {"iterations", "N", "Repeat the code N times, back to back"},
-               {"waves", "N",
-                "Fill a compute unit with N waves on each SIMD; the default is one wave alone"},
-               {"workgroup-waves", "N",
-                "The waves that meet at a barrier; by default 4, or as a trace's start times show"},
-               {"vmem-latency", "CYCLES",
-                "The latency of every vector memory access, before queueing"},
-               {"smem-latency", "CYCLES", "The latency of a scalar load that misses its cache"},
-               {"lds-latency", "CYCLES", "The latency of LDS"},
-               {"recorded-waits", "", "Take the length of each counter wait from the trace"},
-               {"listing", "", "List the source with cycles and stalls for each line and loop"},
-               {"timeline", "", "Draw issue, stall and write-back of each instruction of one wave"},
-               {"wave", "NAME", "The wave that --timeline draws; the default is the first"},
-               {"skip", "N", "Start the timeline after N instructions"},
-               {"rows", "N", "Draw N instructions; the default is 200"},
-               {"html", "FILE", "Write a page with a timeline of the waves and the listing"},
-               {"perfetto", "FILE", "Write a timeline for Perfetto or chrome://tracing"},
-               {"save-trace", "FILE", "Write the waves' paths as a wavesim trace"},
-               kMachineOption,
-               {"dump-machine", "", "Print the description of --target that --machine can read"},
-               kOnlyOption,
-               kWerrorOption,
-               format_option("text|json|sarif")}}),
+      all_of(
+          {input_options(),
+           launch_options(),
+           {{.name = "save",
+             .value = "N=PATH",
+             .help = "Write the buffer of argument N, counted from 0: raw, or .npy by its name",
+             .repeats = true},
+            {.name = "expect",
+             .value = "N=PATH[:TYPE]",
+             .help = "Compare the buffer of argument N with a raw or .npy file",
+             .repeats = true},
+            {"atol", "X", "The absolute tolerance of --expect; the default is 0"},
+            {"rtol", "X", "Its relative tolerance; the default is 0"},
+            {.name = "print",
+             .value = "WHAT[:TYPE]@LINE",
+             .help = "Print registers or lds[FIRST:LAST] as a wave reaches a line; TYPE is hex, "
+                     "i32, f32, f16 and so on",
+             .repeats = true},
+            {"stale", "", "Let hazards corrupt values, to show the wrong numbers that they give"},
+            {"max-instructions", "N", "Give up on a workgroup after N instructions"},
+            {.name = "take",
+             .value = "LABEL",
+             .help = "Take the branches to this label",
+             .repeats = true},
+            {.name = "trips",
+             .value = "LABEL=N",
+             .help = "Make N trips of the loop at this label",
+             .repeats = true},
+            {"iterations", "N", "Repeat the code N times, back to back"},
+            {"waves", "N",
+             "Fill a compute unit with N waves on each SIMD; the default is one workgroup alone"},
+            {"workgroup-waves", "N",
+             "The waves that meet at a barrier; by default the workgroup's, else 4, or as a "
+             "trace's start times show"},
+            {"vmem-latency", "CYCLES",
+             "The latency of every vector memory access, before queueing"},
+            {"smem-latency", "CYCLES", "The latency of a scalar load that misses its cache"},
+            {"lds-latency", "CYCLES", "The latency of LDS"},
+            {"recorded-waits", "", "Take the length of each counter wait from the trace"},
+            {"listing", "", "List the source with cycles and stalls for each line and loop"},
+            {"timeline", "", "Draw issue, stall and write-back of each instruction of one wave"},
+            {"wave", "NAME",
+             "The number of the wave for --print or --timeline, which also takes its name; the "
+             "default is 0"},
+            {"skip", "N", "Start the timeline after N instructions"},
+            {"rows", "N", "Draw N instructions; the default is 200"},
+            {"html", "FILE", "Write a page with a timeline of the waves and the listing"},
+            {"perfetto", "FILE", "Write a timeline for Perfetto or chrome://tracing"},
+            {"save-trace", "FILE", "Write the waves' paths as a wavesim trace"},
+            kMachineOption,
+            {"dump-machine", "", "Print the description of --target that --machine can read"},
+            kOnlyOption,
+            kWerrorOption,
+            format_option("text|json|sarif")}}),
       run};
 }
 

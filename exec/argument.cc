@@ -7,9 +7,12 @@
 #include <fstream>
 #include <utility>
 
+#include "exec/element_type.h"
 #include "exec/formats.h"
 #include "exec/value.h"
 #include "support/error.h"
+#include "support/read_log.h"
+#include "support/write_file.h"
 
 namespace wavesim::exec {
 namespace {
@@ -62,7 +65,21 @@ Argument hex_bytes(std::string_view text) {
   return argument;
 }
 
+// The shape and the type are for --save and --expect.
+Argument zero_array(std::string_view shape, const ElementType& type) {
+  ArrayLayout layout{cat(type.size == 1 ? '|' : '<', type.npy)};
+  for (const std::string_view extent : split(shape, 'x')) {
+    const std::optional<uint64_t> count = whole_number(extent);
+    if (!count) throw InputError("write the shape and the type as in zeros:128x64:f32");
+    layout.shape.push_back(*count);
+  }
+  return {.buffer = std::make_shared<Buffer>(layout.bytes()), .layout = layout};
+}
+
 Argument zeros(std::string_view text) {
+  if (const size_t colon = text.find(':'); colon != std::string_view::npos) {
+    return zero_array(text.substr(0, colon), element_type(text.substr(colon + 1)));
+  }
   const size_t unit = text.empty() ? text.npos : std::string_view("KMG").find(text.back());
   const std::optional<uint64_t> count =
       whole_number(text.substr(0, text.size() - (unit == text.npos ? 0 : 1)));
@@ -71,12 +88,32 @@ Argument zeros(std::string_view text) {
   return {.buffer = std::make_shared<Buffer>(is_scaled ? *count << (10 * (unit + 1)) : *count)};
 }
 
-Argument file(const std::string& path) {
+Argument typed(std::string_view type, std::string_view value) {
+  if (type == "file") return read_buffer(std::string(value));
+  if (type == "zeros") return zeros(value);
+  if (type == "hex") return hex_bytes(value);
+  if (type == "f64") return Argument::of(real<double>(value));
+  if (type == "f32") return Argument::of(real<float>(value));
+  if (type == "f16" || type == "bf16") {
+    return Argument::of<uint16_t>(encode(type == "f16" ? kF16 : kBf16, real<double>(value)));
+  }
+  for (const unsigned width : {8, 16, 32, 64}) {
+    if (type == cat('i', width) || type == cat('u', width)) {
+      return integer(value, width, type[0] == 'i');
+    }
+  }
+  throw InputError(std::string(kForms));
+}
+
+}  // namespace
+
+Argument read_buffer(const std::string& path) {
   std::error_code error;
   uint64_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError(cat("the file cannot be read: ", error.message()));
   std::ifstream in(path, std::ios::binary);
   if (!in) throw InputError(cat("the file cannot be read: ", std::strerror(errno)));
+  ReadLog::note(path);
   std::string magic(kNpyMagic.size(), 0);
   in.read(magic.data(), magic.size());
   Argument argument;
@@ -100,25 +137,6 @@ Argument file(const std::string& path) {
   return argument;
 }
 
-Argument typed(std::string_view type, std::string_view value) {
-  if (type == "file") return file(std::string(value));
-  if (type == "zeros") return zeros(value);
-  if (type == "hex") return hex_bytes(value);
-  if (type == "f64") return Argument::of(real<double>(value));
-  if (type == "f32") return Argument::of(real<float>(value));
-  if (type == "f16" || type == "bf16") {
-    return Argument::of<uint16_t>(encode(type == "f16" ? kF16 : kBf16, real<double>(value)));
-  }
-  for (const unsigned width : {8, 16, 32, 64}) {
-    if (type == cat('i', width) || type == cat('u', width)) {
-      return integer(value, width, type[0] == 'i');
-    }
-  }
-  throw InputError(std::string(kForms));
-}
-
-}  // namespace
-
 Argument parse_argument(std::string_view text) {
   if (text == "?") return {};
   try {
@@ -134,13 +152,14 @@ std::optional<uint64_t> save_buffer(const Argument& argument, const std::string&
   if (argument.buffer == nullptr) throw InputError(path, 0, "the argument is not a buffer");
   const Buffer& buffer = *argument.buffer;
   if (const std::optional<uint64_t> offset = buffer.first_unknown()) return offset;
-  std::ofstream out(path, std::ios::binary);
+  const std::string_view bytes(reinterpret_cast<const char*>(buffer.data()), buffer.size());
   if (lowercase(path).ends_with(".npy")) {
-    out << npy_header(argument.layout.value_or(ArrayLayout{.shape = {buffer.size()}}));
+    write_file(
+        path,
+        cat(npy_header(argument.layout.value_or(ArrayLayout{.shape = {buffer.size()}})), bytes));
+  } else {
+    write_file(path, bytes);
   }
-  out.write(reinterpret_cast<const char*>(buffer.data()), buffer.size());
-  out.close();
-  if (!out) throw InputError(path, 0, cat("cannot be written: ", std::strerror(errno)));
   return std::nullopt;
 }
 

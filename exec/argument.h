@@ -38,11 +38,14 @@ struct Argument {
 };
 
 // Reads "i32:N" and the other integer types from i8 to u64, "f16:X", "bf16:X", "f32:X", "f64:X",
-// "hex:BYTES", "zeros:SIZE", "file:PATH" or "?". Throws InputError.
+// "hex:BYTES", "zeros:SIZE", "zeros:ROWSxCOLUMNS:TYPE", "file:PATH" or "?". Throws InputError.
 Argument parse_argument(std::string_view text);
 
+// From a raw or a .npy file. Throws InputError, which names no file.
+Argument read_buffer(const std::string& path);
+
 // Writes a buffer: as .npy if the name ends so, else raw. If a byte is unknown, this writes nothing
-// and returns the offset of the first. Throws InputError.
+// and returns the offset of the first. Throws InputError, as it does for a file that was read.
 [[nodiscard]] std::optional<uint64_t> save_buffer(const Argument& argument,
                                                   const std::string& path);
 

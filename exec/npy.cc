@@ -29,8 +29,12 @@ uint64_t whole_number(std::string_view digits) {
 
 }  // namespace
 
+uint64_t ArrayLayout::element_bytes() const {
+  return whole_number(std::string_view(type).substr(2));
+}
+
 uint64_t ArrayLayout::bytes() const {
-  uint64_t total = whole_number(std::string_view(type).substr(2));
+  uint64_t total = element_bytes();
   for (const uint64_t extent : shape) {
     if (__builtin_mul_overflow(total, extent, &total)) return kMaxBufferBytes + 1;
   }

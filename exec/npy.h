@@ -14,6 +14,7 @@ struct ArrayLayout {
   std::vector<uint64_t> shape;
   bool is_fortran_order = false;
 
+  uint64_t element_bytes() const;
   uint64_t bytes() const;
 };
 

@@ -40,18 +40,44 @@ void add_detail(Finding& finding, std::string_view clause) {
   finding.detail += cat(finding.detail.empty() ? "" : "; ", clause);
 }
 
-std::vector<Finding> track_iterations(const timing::Loops& loops, timing::Steering steering,
-                                      const sim::Machine& machine, Scope scope) {
-  steering.iterations = std::min(steering.iterations, kTrackedRepeats);
-  for (auto& [loop, trips] : steering.trips) trips = std::min(trips, kTrackedRepeats);
-  sim::Tracker tracker(loops.program(), machine, scope);
-  for (const Routine* routine : timing::entry_routines(loops.program())) {
-    tracker.start_wave();
-    for (timing::Route route(loops, *routine, steering); const auto range = route.next();) {
-      for (isa::Index at = range->first; at < range->end; ++at) tracker.issue(at);
+template <typename Visit>
+void for_each_step(timing::Path& path, Visit visit) {
+  while (const auto range = path.next()) {
+    for (isa::Index at = range->first; at < range->end; ++at) visit(at);
+  }
+}
+
+std::vector<Finding> track_iterations(const wavesim::Program& program,
+                                      const std::vector<ExecutedWorkgroup>& workgroups,
+                                      int64_t iterations, const sim::Machine& machine,
+                                      Scope scope) {
+  sim::Tracker tracker(program, machine, scope);
+  for (const ExecutedWorkgroup& workgroup : workgroups) {
+    const sim::ExecutedPath* previous = nullptr;
+    for (const sim::ExecutedPath& path : workgroup.waves) {
+      if (previous != nullptr && *previous == path) continue;
+      previous = &path;
+      tracker.start_wave();
+      for_each_step(*path.replay(std::min(iterations, kTrackedRepeats)),
+                    [&](isa::Index at) { tracker.issue(at); });
     }
   }
   return tracker.findings();
+}
+
+bool same_path(timing::Path& one, timing::Path& other) {
+  while (const auto range = one.next()) {
+    const auto other_range = other.next();
+    if (!other_range || other_range->first != range->first || other_range->end != range->end)
+      return false;
+  }
+  return !other.next();
+}
+
+// A finding stands for all hazards at its consumer that have one kind of remedy.
+bool is_instance(const sim::Occurrence& hazard, const Finding& finding) {
+  return hazard.counter == finding.counter && hazard.severity >= finding.severity &&
+         (hazard.kind == HazardKind::order) == (finding.kind == HazardKind::order);
 }
 
 bool same_path(const Trace& trace, size_t one, size_t other) {
@@ -102,18 +128,48 @@ void mark_ambiguous(Finding& finding) {
 
 }  // namespace
 
-Verdict hazards_of(const timing::Loops& loops, const timing::Steering& steering,
+Verdict hazards_of(const wavesim::Program& program,
+                   const std::vector<ExecutedWorkgroup>& workgroups, int64_t iterations,
                    const sim::Machine& machine, Scope scope) {
-  sim::Exploration exploration = sim::explore(loops.program(), machine, {.scope = scope});
-  if (steering.iterations > 1) {
-    merge(exploration.findings, track_iterations(loops, steering, machine, scope),
+  sim::Exploration exploration = sim::explore(program, machine, {.scope = scope});
+  if (iterations > 1) {
+    merge(exploration.findings, track_iterations(program, workgroups, iterations, machine, scope),
           [](Finding& finding) {
             add_detail(finding, "this happens from one iteration to the next");
           });
   }
-  Verdict verdict = verdict_of(loops.program(), exploration.findings);
-  if (exploration.gap) verdict.gaps.push_back(describe(loops.program(), *exploration.gap));
+  Verdict verdict = verdict_of(program, exploration.findings);
+  if (exploration.gap) verdict.gaps.push_back(describe(program, *exploration.gap));
   return verdict;
+}
+
+HazardCounts count_hazards(const Verdict& verdict, const wavesim::Program& program,
+                           const Workload& workload, const sim::Machine& machine, Scope scope) {
+  HazardCounts counts;
+  const std::vector<Diagnostic>& all = verdict.diagnostics;
+  if (all.empty()) return counts;
+  std::vector<int64_t> totals(all.size());
+  sim::Tracker tracker(program, machine, scope);
+  const auto consumer = [](const Diagnostic& one) { return one.finding.consumer; };
+  for (timing::WaveId wave = 0, end = 0; wave < workload.waves.size(); wave = end) {
+    do {
+      ++end;
+    } while (end < workload.waves.size() && same_path(*workload.open(wave), *workload.open(end)));
+    tracker.start_wave();
+    for_each_step(*workload.open(wave), [&](isa::Index at) {
+      const std::span<const sim::Occurrence> hazards = tracker.issue(at);
+      if (hazards.empty()) return;
+      for (const Diagnostic& one : std::ranges::equal_range(all, at, {}, consumer)) {
+        const auto is_this = [&](const sim::Occurrence& hazard) {
+          return is_instance(hazard, one.finding);
+        };
+        if (std::ranges::any_of(hazards, is_this)) totals[&one - all.data()] += end - wave;
+      }
+    });
+  }
+  for (size_t i = 0; i < all.size(); ++i)
+    counts[{consumer(all[i]), all[i].finding.rule}] = totals[i];
+  return counts;
 }
 
 Verdict hazards_of(const Trace& trace, const sim::Machine& machine, Scope scope) {

@@ -15,12 +15,6 @@ using isa::Class;
 using isa::Index;
 using timing::kMaxSteps;
 
-[[noreturn]] void refuse(const wavesim::Program& program) {
-  throw InputError(program.files.front(), 0,
-                   cat("the run is longer than the limit of ", kMaxSteps,
-                       " instructions over all waves; lower --trips, --iterations or --waves"));
-}
-
 std::optional<int64_t> parse_count(std::string_view text) {
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
@@ -28,32 +22,16 @@ std::optional<int64_t> parse_count(std::string_view text) {
   return value;
 }
 
-// Every place with this label, or else on this line or at this address.
-std::vector<Index> find_places(const wavesim::Program& program, std::string_view option,
-                               std::string_view name) {
-  std::vector<Index> places;
-  for (const Label& label : program.labels) {
-    if (label.name == name) places.push_back(label.at);
-  }
-  const std::optional<int64_t> line = parse_count(name);
-  for (Index at = 0; at < program.size() && places.empty(); ++at) {
-    const Place& place = program.places[at];
-    if (line ? place.line == *line && place.file == 0
-             : name.starts_with("0x") && hexadecimal(place.address) == name) {
-      places.push_back(at);
-    }
-  }
-  if (places.empty()) {
-    throw InputError(cat("--", option, ": `", name,
-                         "` is no label, line or address of an instruction in ",
-                         program.files.front()));
-  }
+std::vector<Index> places_for(std::string_view option, const wavesim::Program& program,
+                              std::string_view name) {
+  std::vector<Index> places = find_places(program, name);
+  if (places.empty()) throw InputError(cat("--", option, ": ", no_such_place(program, name)));
   return places;
 }
 
 void read_take(const std::string& name, const wavesim::Program& program,
                timing::Steering& steering) {
-  const std::vector<Index> places = find_places(program, "take", name);
+  const std::vector<Index> places = places_for("take", program, name);
   const auto goes_there = [&](const isa::Instruction& instruction) {
     return instruction.is(Class::conditional) &&
            std::ranges::count(places, instruction.target) != 0;
@@ -69,11 +47,11 @@ void read_trips(const std::string& text, const timing::Loops& loops, timing::Ste
   const std::optional<int64_t> trips =
       equals != std::string::npos ? parse_count(text.substr(equals + 1)) : std::nullopt;
   if (!trips) throw InputError(cat("--trips takes LABEL=N with N above 0, not `", text, '`'));
-  if (*trips > kMaxSteps) refuse(loops.program());
+  if (*trips > kMaxSteps) refuse_long_run(loops.program());
 
   const std::string name = text.substr(0, equals);
   std::set<timing::LoopId> named;
-  for (const Index at : find_places(loops.program(), "trips", name)) {
+  for (const Index at : places_for("trips", loops.program(), name)) {
     const timing::LoopId loop =
         at < loops.program().size() ? loops.loop_of(loops.flow().block_of(at)) : timing::kNoLoop;
     if (loop != timing::kNoLoop) named.insert(loop);
@@ -85,26 +63,38 @@ void read_trips(const std::string& text, const timing::Loops& loops, timing::Ste
   }
 }
 
-// Takes each branch that is the only way to a loop whose trips are given.
-void steer_to_loops(const timing::Loops& loops, timing::Steering& steering) {
+// Marks the blocks from which a wave can go on to a steered loop or branch.
+void mark_ways(const timing::Loops& loops, timing::Steering& steering) {
   const std::vector<Block>& blocks = loops.flow().blocks();
   std::vector<BlockId> last_first(blocks.size());
   for (BlockId block = 0; block < blocks.size(); ++block) {
     last_first[blocks.size() - 1 - loops.rank(block)] = block;
   }
-  std::vector<bool> leads_there(blocks.size());
+  std::vector<bool>& leads_there = steering.leads_there;
+  leads_there.resize(blocks.size());
   for (const auto& [loop, trips] : steering.trips) leads_there[loops.all()[loop].header] = true;
   for (const BlockId block : last_first) {
     const auto leads = [&](BlockId next) {
       return loops.rank(next) > loops.rank(block) && leads_there[next];
     };
-    const std::span<const BlockId> ways = loops.successors(block);
-    if (std::ranges::none_of(ways, leads)) continue;
-    leads_there[block] = true;
-    // The route leaves a loop by itself, when its trips are done.
-    const timing::LoopId loop = loops.loop_of(block);
-    const bool exits = loop != timing::kNoLoop && !loops.contains(loop, ways.back());
-    if (!leads(ways.front()) && !exits) steering.take.insert(blocks[ways.back()].first);
+    const Index last = blocks[block].last();
+    if (std::ranges::any_of(loops.successors(block), leads) ||
+        (loops.program().code[last].is(Class::conditional) && steering.takes(loops, last))) {
+      leads_there[block] = true;
+    }
+  }
+}
+
+// So that a run which is sure to be too long is refused before it starts.
+void refuse_many_trips(const timing::Loops& loops, const timing::Steering& steering) {
+  for (const auto& [inner, count] : steering.trips) {
+    const Block& header = loops.flow().blocks()[loops.all()[inner].header];
+    int64_t steps = header.end - header.first;
+    for (timing::LoopId loop = inner; loop != timing::kNoLoop; loop = loops.all()[loop].parent) {
+      const auto steered = steering.trips.find(loop);
+      if (steered != steering.trips.end()) steps *= steered->second;
+      if (steps > kMaxSteps) refuse_long_run(loops.program());
+    }
   }
 }
 
@@ -113,7 +103,7 @@ timing::Steering steering_by(const std::vector<std::string>& takes,
   timing::Steering steering;
   for (const std::string& name : takes) read_take(name, loops.program(), steering);
   for (const std::string& text : trips) read_trips(text, loops, steering);
-  if (!steering.trips.empty()) steer_to_loops(loops, steering);
+  if (!takes.empty() || !trips.empty()) mark_ways(loops, steering);
   return steering;
 }
 
@@ -131,7 +121,7 @@ std::set<std::string> obeyed_options(const std::vector<std::string>& takes,
   for (const Routine* routine : timing::entry_routines(program)) {
     Index target = isa::kNoIndex;
     for (timing::Route route(loops, *routine, steering); const auto range = route.next();) {
-      if ((steps += range->end - range->first) > kMaxSteps) refuse(program);
+      if ((steps += range->end - range->first) > kMaxSteps) refuse_long_run(program);
       if (range->first == target) branched_to.insert(target);
       entered.insert(range->first);
       const isa::Instruction& last = program.code[range->end - 1];
@@ -141,7 +131,7 @@ std::set<std::string> obeyed_options(const std::vector<std::string>& takes,
 
   std::set<std::string> obeyed;
   for (const std::string& name : takes) {
-    for (const Index at : find_places(program, "take", name)) {
+    for (const Index at : find_places(program, name)) {
       if (branched_to.contains(at)) obeyed.insert("--take " + name);
     }
   }
@@ -171,95 +161,75 @@ void refuse_contradictions(const std::vector<std::string>& takes,
   }
 }
 
-// Walks each kernel's route once, without a clock.
-class PathWalker {
- public:
-  PathWalker(const timing::Loops& loops, timing::Steering steering)
-      : loops_(loops),
-        steering_(std::move(steering)),
-        iterations_(std::exchange(steering_.iterations, 1)),
-        noted_by_(loops.program().size()) {}
-
-  KernelPath walk(const Routine& routine) {
-    KernelPath path{&routine};
-    ++walks_;
-    timing::Segment last;
-    for (timing::Route route(loops_, routine, steering_); const auto range = route.next();) {
-      path.steps += range->end - range->first;
-      if (path.steps > (kMaxSteps - steps_) / iterations_) refuse(loops_.program());
-      note(std::exchange(last, *range), range->first, path);
-    }
-    note(last, last.end, path);
-    path.steps *= iterations_;
-    steps_ += path.steps;
-    return path;
+// Each wave of the clock follows the executed wave that has its place in the workgroup.
+void add_waves(const ExecutedWorkgroup& workgroup, const Placement& placement, Workload& workload,
+               std::vector<const sim::ExecutedPath*>& paths) {
+  const int executed = static_cast<int>(workgroup.waves.size());
+  const int waves =
+      placement.waves_per_simd ? placement.simds * *placement.waves_per_simd : executed;
+  const int group = placement.workgroup_waves.value_or(executed > 1 ? executed : placement.simds);
+  const std::string name = workgroup.routine->name.empty() ? "wave" : workgroup.routine->name;
+  workload.batches.push_back({name});
+  for (int i = 0; i < waves; ++i) {
+    const timing::Launch launch{.simd = i % placement.simds,
+                                .slot = i / placement.simds,
+                                .workgroup = static_cast<uint32_t>(i / group)};
+    workload.add_wave(waves > 1 ? cat(name, "_sm", launch.simd, "_sl", launch.slot) : name, launch);
+    paths.push_back(&workgroup.waves[i % executed]);
+    workload.steps += paths.back()->steps(placement.iterations);
   }
-
- private:
-  void note(const timing::Segment& range, Index next, KernelPath& path) {
-    if (range.end == 0 || std::exchange(noted_by_[range.first], walks_) == walks_) return;
-    const BlockId block = loops_.flow().block_of(range.first);
-    const timing::LoopId loop = loops_.loop_of(block);
-    if (loop != timing::kNoLoop && loops_.all()[loop].header == block) {
-      const auto steered = steering_.trips.find(loop);
-      path.loops.push_back({range.first, steered != steering_.trips.end() ? steered->second : 1});
-    }
-    const std::span<const BlockId> ways = loops_.successors(block);
-    const auto stays = [&](BlockId way) { return loops_.contains(loop, way); };
-    const bool controls_loop =
-        loop != timing::kNoLoop && (ways.size() < 2 || !std::ranges::all_of(ways, stays));
-    if (loops_.program().code[range.end - 1].is(Class::conditional) && !controls_loop) {
-      path.branches.push_back({range.end - 1, next != range.end});
-    }
-  }
-
-  const timing::Loops& loops_;
-  timing::Steering steering_;
-  int64_t iterations_;
-  std::vector<uint32_t> noted_by_;  // For a block's first instruction, the last walk that met it.
-  uint32_t walks_ = 0;
-  int64_t steps_ = 0;
-};
+}
 
 }  // namespace
 
 timing::Steering steering_of(const std::vector<std::string>& takes,
                              const std::vector<std::string>& trips, const timing::Loops& loops) {
   refuse_contradictions(takes, trips, loops);
-  return steering_by(takes, trips, loops);
+  timing::Steering steering = steering_by(takes, trips, loops);
+  refuse_many_trips(loops, steering);
+  return steering;
 }
 
-std::vector<KernelPath> paths_of(const timing::Loops& loops, const timing::Steering& steering) {
-  PathWalker walker(loops, steering);
-  std::vector<KernelPath> paths;
-  for (const Routine* routine : timing::entry_routines(loops.program())) {
-    paths.push_back(walker.walk(*routine));
-  }
-  return paths;
-}
-
-Workload workload_of(const timing::Loops& loops, const timing::Steering& steering,
-                     const std::vector<KernelPath>& paths, const Occupancy& occupancy) {
-  const int waves = occupancy.simds * occupancy.waves_per_simd;
+Workload workload_of(const wavesim::Program& program,
+                     const std::vector<ExecutedWorkgroup>& workgroups, const Placement& placement) {
   Workload workload;
-  for (const KernelPath& path : paths) {
-    const std::string name = path.routine->name.empty() ? "wave" : path.routine->name;
-    workload.batches.push_back({name});
-    workload.steps += path.steps * waves;
-    for (int i = 0; i < waves; ++i) {
-      const timing::Launch launch{
-          .simd = i % occupancy.simds,
-          .slot = i / occupancy.simds,
-          .workgroup = static_cast<uint32_t>(i / occupancy.workgroup_waves)};
-      workload.add_wave(waves > 1 ? cat(name, "_sm", launch.simd, "_sl", launch.slot) : name,
-                        launch);
-    }
+  std::vector<const sim::ExecutedPath*> paths;
+  const bool is_repeated = placement.waves_per_simd || placement.iterations > 1;
+  for (const ExecutedWorkgroup& workgroup : workgroups) {
+    add_waves(workgroup, placement, workload, paths);
+    if (is_repeated && workload.steps > kMaxSteps) refuse_long_run(program);
   }
-  if (workload.steps > kMaxSteps) refuse(loops.program());
-  workload.open = [&, waves](timing::WaveId wave) {
-    return std::make_unique<timing::Route>(loops, *paths[wave / waves].routine, steering);
+  workload.open = [paths, iterations = placement.iterations](timing::WaveId wave) {
+    return paths[wave]->replay(iterations);
   };
   return workload;
+}
+
+void refuse_long_run(const wavesim::Program& program) {
+  throw InputError(program.files.front(), 0,
+                   cat("the run is longer than the limit of ", kMaxSteps,
+                       " instructions over all waves; lower --trips, --iterations or --waves"));
+}
+
+std::vector<Index> find_places(const wavesim::Program& program, std::string_view name) {
+  std::vector<Index> places;
+  for (const Label& label : program.labels) {
+    if (label.name == name) places.push_back(label.at);
+  }
+  const std::optional<int64_t> line = parse_count(name);
+  for (Index at = 0; at < program.size() && places.empty(); ++at) {
+    const Place& place = program.places[at];
+    if (line ? place.line == *line && place.file == 0
+             : name.starts_with("0x") && hexadecimal(place.address) == name) {
+      places.push_back(at);
+    }
+  }
+  return places;
+}
+
+std::string no_such_place(const wavesim::Program& program, std::string_view name) {
+  return cat('`', name, "` is no label, line or address of an instruction in ",
+             program.files.front());
 }
 
 std::string name_of_place(const wavesim::Program& program, Index at) {

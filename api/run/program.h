@@ -1,10 +1,13 @@
 // A program as the clock needs it. What is made here refers to its arguments.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "api/run/workload.h"
+#include "sim/launch/executed_path.h"
 #include "sim/timing/route.h"
 
 namespace wavesim::api {
@@ -13,37 +16,29 @@ namespace wavesim::api {
 timing::Steering steering_of(const std::vector<std::string>& takes,
                              const std::vector<std::string>& trips, const timing::Loops& loops);
 
-// The way that one kernel's waves take.
-struct KernelPath {
-  struct Loop {
-    isa::Index header = 0;
-    int64_t trips = 0;
-  };
-
-  // A conditional branch that neither repeats nor leaves a loop.
-  struct Branch {
-    isa::Index at = 0;
-    bool taken = false;
-  };
-
+// The first workgroup of a kernel's launch.
+struct ExecutedWorkgroup {
   const Routine* routine = nullptr;
-  int64_t steps = 0;
-  std::vector<Loop> loops;
-  std::vector<Branch> branches;
+  std::vector<sim::ExecutedPath> waves;
 };
 
-// One for each kernel. Throws InputError if the paths are too long to simulate.
-std::vector<KernelPath> paths_of(const timing::Loops& loops, const timing::Steering& steering);
-
-struct Occupancy {
+// How many waves the clock runs. With no `waves_per_simd`, those of one workgroup.
+struct Placement {
   int simds = 1;
-  int waves_per_simd = 1;
-  int workgroup_waves = 1;
+  std::optional<int> waves_per_simd;
+  std::optional<int> workgroup_waves;
+  int64_t iterations = 1;
 };
 
 // Throws InputError if that is too much to simulate.
-Workload workload_of(const timing::Loops& loops, const timing::Steering& steering,
-                     const std::vector<KernelPath>& paths, const Occupancy& occupancy);
+Workload workload_of(const wavesim::Program& program,
+                     const std::vector<ExecutedWorkgroup>& workgroups, const Placement& placement);
+
+[[noreturn]] void refuse_long_run(const wavesim::Program& program);
+
+// Every place with this label, or else on this line or at this address.
+std::vector<isa::Index> find_places(const wavesim::Program& program, std::string_view name);
+std::string no_such_place(const wavesim::Program& program, std::string_view name);
 
 // The label at an instruction or else its line, as --take and --trips accept it.
 std::string name_of_place(const wavesim::Program& program, isa::Index at);

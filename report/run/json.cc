@@ -10,19 +10,14 @@
 namespace wavesim::report {
 namespace {
 
+constexpr std::array<std::string_view, 5> kBasisNames = {"known", "assumed", "steered",
+                                                         "overridden", "cut short"};
+
 Json stalls_json(const timing::Stalls& stalls, bool with_zeros) {
   Json json = Json::object();
   for (size_t i = 0; i < timing::kStallCount; ++i) {
     if (with_zeros || stalls[i] != 0) json[std::string(timing::kStallNames[i])] = stalls[i];
   }
-  return json;
-}
-
-Json place_json(const Program& program, isa::Index at) {
-  Json json;
-  json["line"] = program.places[at].line;
-  if (program.places[at].address != kNoAddress) json["address"] = program.places[at].address;
-  json["text"] = program.places[at].text;
   return json;
 }
 
@@ -55,16 +50,18 @@ Json path_json(const Program& program, const KernelPath& path) {
   json["kernel"] = path.routine->name;
   json["description"] = describe(program, path);
   json["loops"] = json["branches"] = Json::array();
-  for (const KernelPath::Loop& loop : path.loops) {
+  for (const auto& [header, loop] : path.loops) {
     Json& entry = json["loops"].emplace_back();
-    entry["label"] = name_of_place(program, loop.header);
+    entry["label"] = name_of_place(program, header);
     entry["trips"] = loop.trips;
+    entry["basis"] = kBasisNames[static_cast<size_t>(loop.basis)];
   }
-  for (const KernelPath::Branch& branch : path.branches) {
+  for (const auto& [at, branch] : path.branches) {
     Json& entry = json["branches"].emplace_back();
-    entry["line"] = program.places[branch.at].line;
-    entry["label"] = name_of_place(program, program.code[branch.at].target);
+    entry["line"] = program.places[at].line;
+    entry["label"] = name_of_place(program, program.code[at].target);
     entry["taken"] = branch.taken;
+    entry["basis"] = kBasisNames[static_cast<size_t>(branch.basis)];
   }
   return json;
 }
@@ -125,7 +122,11 @@ Json run_json(const RunResult& run) {
   report["calibrated"] = run.parameters.calibrated;
   report["notes"] = notes_of(run);
   report["paths"] = Json::array();
-  for (const KernelPath& path : run.paths) report["paths"].push_back(path_json(*run.program, path));
+  if (run.execution) {
+    for (const KernelPath& path : run.execution->paths)
+      report["paths"].push_back(path_json(*run.program, path));
+    add_execution(report, run);
+  }
   report["waves"] = waves_json(run);
   if (run.listing) add_listing(report, run, *run.listing);
   return report;
@@ -147,6 +148,14 @@ std::string history_text(const History& history) {
 }
 
 }  // namespace
+
+Json place_json(const Program& program, isa::Index at) {
+  Json json;
+  json["line"] = program.places[at].line;
+  if (program.places[at].address != kNoAddress) json["address"] = program.places[at].address;
+  json["text"] = program.places[at].text;
+  return json;
+}
 
 void print_json(std::ostream& out, const RunResult& run) { print_json(out, run_json(run)); }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "report/finding_json.h"
 #include "report/format.h"
 #include "report/run.h"
 
@@ -29,6 +30,13 @@ std::vector<std::string> notes_of(const RunResult& run);
 
 // "loop trips .LBB0_2=8; branches not taken to .LBB0_4"
 std::string describe(const Program& program, const KernelPath& path);
+
+Json place_json(const Program& program, isa::Index at);
+
+// These three are for a program, which has an execution.
+void print_values(std::ostream& out, const RunResult& run);
+void print_launch(std::ostream& out, const api::Execution& execution);
+void add_execution(Json& report, const RunResult& run);
 
 void print_listing(std::ostream& out, const RunResult& run);
 

@@ -51,16 +51,54 @@ std::string worst_place(Stall cause, const RunResult& run) {
              worst.awaited != isa::kNoIndex ? " for line " + line_of(program, worst.awaited) : "");
 }
 
-void print_paths(std::ostream& out, const RunResult& run) {
-  const std::span<const KernelPath> all = run.paths;
-  if (all.empty()) out << "Path: as traced\n";
+// The loops and branches whose basis is wanted.
+std::string describe_part(const Program& program, const KernelPath& path,
+                          bool (*is_wanted)(sim::Basis)) {
+  std::vector<std::pair<isa::Index, KernelPath::Loop>> longest_first(path.loops.begin(),
+                                                                     path.loops.end());
+  std::ranges::stable_sort(longest_first, std::greater(),
+                           [](const auto& one) { return one.second.trips; });
+  std::vector<std::string> loops;
+  for (const auto& [header, loop] : longest_first) {
+    if (is_wanted(loop.basis))
+      loops.push_back(cat(name_of_place(program, header), '=', loop.trips));
+  }
+  std::vector<std::string> taken;
+  std::vector<std::string> passed;
+  std::set<std::pair<isa::Index, bool>> named;
+  for (const auto& [at, branch] : path.branches) {
+    const isa::Index target = program.code[at].target;
+    if (!is_wanted(branch.basis) || !named.emplace(target, branch.taken).second) continue;
+    (branch.taken ? taken : passed).push_back(name_of_place(program, target));
+  }
+  std::vector<std::string> clauses;
+  if (!loops.empty()) clauses.push_back("loop trips " + shortened_list(loops));
+  if (!taken.empty()) clauses.push_back("branches taken to " + shortened_list(taken));
+  if (!passed.empty()) clauses.push_back("branches not taken to " + shortened_list(passed));
+  return join(clauses, "; ");
+}
+
+void print_paths(std::ostream& out, const Program& program, std::span<const KernelPath> all) {
   for (const KernelPath& path : all.first(std::min(all.size(), kListedWaves))) {
     const std::string& name = path.routine->name;
-    out << printable(
-               cat("Path", name.empty() ? "" : " of ", name, ": ", describe(*run.program, path)))
+    out << printable(cat("Path", name.empty() ? "" : " of ", name, ": ", describe(program, path)))
         << '\n';
+    const std::string assumed =
+        describe_part(program, path, [](sim::Basis basis) { return basis == sim::Basis::assumed; });
+    if (!assumed.empty()) out << "  chosen, as values are unknown: " << printable(assumed) << '\n';
   }
   if (all.size() > kListedWaves) out << "... and " << all.size() - kListedWaves << " more\n";
+}
+
+void print_hazards(std::ostream& out, const RunResult& run, bool colour) {
+  for (const api::Diagnostic& one : run.diagnostics) {
+    print_finding(out, one, colour);
+    const std::optional<int64_t> count = run.occurrences_of(one.finding);
+    if (!count) continue;
+    out << "      = run: "
+        << (*count != 0 ? "happened " + grouped(*count, "time") : "not on the executed path")
+        << '\n';
+  }
 }
 
 void print_shares(std::ostream& out, const RunResult& run) {
@@ -132,26 +170,8 @@ std::string closing_line(const RunResult& run) {
 }  // namespace
 
 std::string describe(const Program& program, const KernelPath& path) {
-  std::vector<std::string> loops;
-  std::vector<std::string> taken;
-  std::vector<std::string> passed;
-  std::vector<KernelPath::Loop> longest_first = path.loops;
-  std::ranges::stable_sort(longest_first, std::greater(), &KernelPath::Loop::trips);
-  loops.reserve(longest_first.size());
-  for (const KernelPath::Loop& loop : longest_first) {
-    loops.push_back(cat(name_of_place(program, loop.header), '=', loop.trips));
-  }
-  std::set<std::pair<isa::Index, bool>> named;
-  for (const KernelPath::Branch& branch : path.branches) {
-    const isa::Index target = program.code[branch.at].target;
-    if (!named.emplace(target, branch.taken).second) continue;
-    (branch.taken ? taken : passed).push_back(name_of_place(program, target));
-  }
-  std::vector<std::string> clauses;
-  if (!loops.empty()) clauses.push_back("loop trips " + shortened_list(loops));
-  if (!taken.empty()) clauses.push_back("branches taken to " + shortened_list(taken));
-  if (!passed.empty()) clauses.push_back("branches not taken to " + shortened_list(passed));
-  return clauses.empty() ? "straight through" : join(clauses, "; ");
+  const std::string text = describe_part(program, path, [](sim::Basis) { return true; });
+  return text.empty() ? "straight through" : text;
 }
 
 std::string headline(const RunResult& run) {
@@ -189,9 +209,10 @@ std::vector<std::string> notes_of(const RunResult& run) {
 }
 
 void print_text(std::ostream& out, const RunResult& run, bool colour) {
-  print_findings(out, run, colour);
+  print_hazards(out, run, colour);
   print_gaps(out, run, colour);
   if (!run.diagnostics.empty() || !run.complete()) out << '\n';
+  if (run.execution) print_values(out, run);
   if (run.timeline) {
     print_timeline(out, run);
     out << '\n';
@@ -206,7 +227,12 @@ void print_text(std::ostream& out, const RunResult& run, bool colour) {
     out << grouped(tenths / 10) << '.' << tenths % 10 << " cycles for each of "
         << grouped(run.iterations, "iteration") << '\n';
   }
-  print_paths(out, run);
+  if (run.execution) {
+    print_launch(out, *run.execution);
+    print_paths(out, *run.program, run.execution->paths);
+  } else {
+    out << "Path: as traced\n";
+  }
   out << bottleneck(run) << "\n\n";
   print_shares(out, run);
   if (run.summary.waves.size() > 1 || run.recording) print_waves(out, run);

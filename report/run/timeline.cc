@@ -43,6 +43,7 @@ void print_timeline(std::ostream& out, const RunResult& run) {
   std::vector<Finding> here;
   std::vector<Finding> elsewhere;
   for (const api::Diagnostic& hazard : run.diagnostics) {
+    if (run.execution && !run.occurrences_of(hazard.finding)) continue;  // It is no matter of time.
     (shows(hazard.finding, run) ? here : elsewhere).push_back(hazard.finding);
   }
 

@@ -29,6 +29,12 @@ class Policy {
 
   // The instruction has left these lanes of EXEC unknown. Which of them are active?
   virtual exec::LaneMask active_lanes(const Question& write, exec::LaneMask unknown) = 0;
+
+  // The way of a branch whose condition is known. To go against that counts as a choice.
+  virtual bool overrule(const Question& /*branch*/, bool is_taken) { return is_taken; }
+
+  // Where the wave goes after each instruction. kNoIndex ends it.
+  virtual isa::Index follow(int /*wave*/, isa::Index /*at*/, isa::Index next) { return next; }
 };
 
 class LoopNest;

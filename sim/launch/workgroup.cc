@@ -16,6 +16,7 @@ using isa::kNoIndex;
 using Kind = ControlInstruction::Kind;
 
 constexpr int kInstructionsPerTurn = 1 << 14;
+constexpr size_t kMaxPrecedents = 1 << 15;
 
 // What a function may change under LLVM's calling convention: s0 to s29, v0 to v39, and every
 // other block of eight VGPRs from v48.
@@ -28,7 +29,20 @@ void forget_caller_saved(exec::Wave& wave) {
   }
 }
 
+void forget_results(const isa::Instruction& instruction, exec::Wave& wave) {
+  for (const isa::Operand& operand : instruction.operands()) {
+    if (operand.is_write()) exec::forget_registers(wave, operand.range());
+  }
+}
+
 }  // namespace
+
+ExecutionError::ExecutionError(Kind cause, const Code& code, Index instruction,
+                               const std::string& text)
+    : std::runtime_error(cat(code.location_of(instruction), ": error: ", text)),
+      kind(cause),
+      at(instruction),
+      reason(text) {}
 
 void RunSummary::add(const RunSummary& other) {
   executed += other.executed;
@@ -37,10 +51,12 @@ void RunSummary::add(const RunSummary& other) {
     choices[at].not_taken += count.not_taken;
   }
   unexecuted.insert(other.unexecuted.begin(), other.unexecuted.end());
+  if (!store_to_unknown) store_to_unknown = other.store_to_unknown;
+  faults.insert(other.faults.begin(), other.faults.end());
 }
 
 Workgroup::Workgroup(const Code& code, exec::Dispatch& dispatch, Policy& policy)
-    : code_(code), dispatch_(dispatch), policy_(policy), lds_(dispatch.lds_bytes()) {
+    : code_(code), dispatch_(dispatch), policy_(&policy), lds_(dispatch.lds_bytes()) {
   const int size = dispatch.kernel().wave_size;
   waves_.reserve(dispatch.waves_per_workgroup());
   for (int number = 0; number < dispatch.waves_per_workgroup(); ++number) {
@@ -56,12 +72,14 @@ void Workgroup::restart(uint64_t number) {
   live_waves_ = wave_count();
   completed_barriers_ = 0;
   is_nonzero_.clear();
+  was_nonzero_.clear();
   summary_ = {};
   worked_ = 0;
   for (int position = 0; position < wave_count(); ++position) {
     WaveState& state = waves_[position];
     state.registers.reset(exec::combine(number, position + 1));
     dispatch_.start(state.registers, id_, position);
+    if (interceptor_ != nullptr) interceptor_->start(position, state.registers);
     state.scratch.forget();
     state.pc = state.last = dispatch_.entry();
     state.signals = state.waits = 0;
@@ -73,6 +91,7 @@ void Workgroup::restart(uint64_t number) {
 Step Workgroup::step(int number) {
   WaveState& state = waves_[number];
   const Index at = state.pc;
+  if (interceptor_ != nullptr) interceptor_->before(number, at, state.registers);
   if (observer_ != nullptr) observer_->before(*this, number, at);
   Step done{.wave = number, .at = at, .exec = state.registers.exec().bits};
   accesses_.clear();
@@ -90,6 +109,8 @@ Step Workgroup::step(int number) {
     control(std::get<ControlInstruction>(operation), number);
   }
   if (!has_semantics) summary_.unexecuted.insert(at);
+  if (interceptor_ != nullptr) interceptor_->after(number, state.registers);
+  state.pc = policy_->follow(number, at, state.pc);
   if (!state.registers.exec().is_known()) settle_exec(number);
   if (state.pc >= code_.program().size()) {
     state.pc = kNoIndex;
@@ -106,16 +127,27 @@ Step Workgroup::step(int number) {
 void Workgroup::access_memory(const exec::MemoryInstruction& instruction, int number) {
   WaveState& state = waves_[number];
   exec::MemoryPort port(dispatch_.memory(), lds_, state.scratch);
+  bool polls = false;
   try {
-    if (!instruction.execute(state.registers, port, accesses_)) return;
+    polls = instruction.execute(state.registers, port, accesses_);
   } catch (const exec::MemoryFault& fault) {
-    throw error(ExecutionError::Kind::memory_fault, number,
-                fault.lane == exec::MemoryFault::kScalar
-                    ? cat(' ', fault.what())
-                    : cat(", lane ", fault.lane, ", ", fault.what()));
+    const bool is_scalar = fault.lane == exec::MemoryFault::kScalar;
+    ExecutionError failure =
+        error(ExecutionError::Kind::memory_fault, number,
+              cat(is_scalar ? " " : cat(", lane ", fault.lane, ", "), fault.what()));
+    if (!is_scalar) failure.lane = fault.lane;
+    failure.address = fault.address;
+    raise(failure);
+    accesses_.clear();
+    forget_results(code_.program().code[state.last], state.registers);
   }
   for (const exec::Access& access : accesses_.view()) {
-    if (access.known == 0) continue;
+    const bool is_global = access.space == exec::Space::global || access.space == exec::Space::flat;
+    if (is_global && access.kind != exec::Access::Kind::load && access.known != access.lanes &&
+        !summary_.store_to_unknown) {
+      summary_.store_to_unknown = state.last;
+    }
+    if (!polls || access.known == 0) continue;
     const uint64_t address = access.addresses[std::countr_zero(access.known)];
     state.is_polling = std::exchange(state.polled_addresses[state.last], address) == address;
   }
@@ -142,7 +174,7 @@ void Workgroup::control(const ControlInstruction& instruction, int number) {
     case Kind::read_pc:
       return state.registers.write(instruction.result, Scalar::of(code_.address_after(at)));
     case Kind::end: state.pc = kNoIndex; return;
-    case Kind::trap: throw error(ExecutionError::Kind::trap, number, " traps");
+    case Kind::trap: return raise(error(ExecutionError::Kind::trap, number, " traps"));
     case Kind::sleep: state.is_polling = true; return;
     case Kind::wait: ++state.waits; return count_barriers();
     case Kind::signal_is_first: {
@@ -155,10 +187,7 @@ void Workgroup::control(const ControlInstruction& instruction, int number) {
     case Kind::barrier: ++state.waits; [[fallthrough]];
     case Kind::signal: ++state.signals; return count_barriers();
     case Kind::unsupported: give_up_on(at); [[fallthrough]];
-    case Kind::unresolved:
-      for (const isa::Operand& operand : original.operands()) {
-        if (operand.is_write()) exec::forget_registers(state.registers, operand.range());
-      }
+    case Kind::unresolved: return forget_results(original, state.registers);
   }
 }
 
@@ -169,16 +198,17 @@ void Workgroup::jump(const ControlInstruction& instruction, int number) {
       instruction.source.empty() ? Scalar::unknown(0) : state.registers.read(instruction.source);
   const bool is_call = !instruction.result.empty();
   if (is_call) state.registers.write(instruction.result, Scalar::of(code_.address_after(at)));
-  if (!address.is_known()) {
-    give_up_on(at);
-    if (is_call) return forget_caller_saved(state.registers);
-    state.pc = kNoIndex;
-  } else if (const std::optional<Index> target = code_.index_at(address.bits)) {
-    state.pc = *target;
-  } else {
-    throw error(ExecutionError::Kind::bad_jump, number,
-                cat(" jumps to ", hexadecimal(address.bits), ", where no instruction starts"));
+  if (address.is_known()) {
+    if (const std::optional<Index> target = code_.index_at(address.bits)) {
+      state.pc = *target;
+      return;
+    }
+    raise(error(ExecutionError::Kind::bad_jump, number,
+                cat(" jumps to ", hexadecimal(address.bits), ", where no instruction starts")));
   }
+  give_up_on(at);
+  if (is_call) return forget_caller_saved(state.registers);
+  state.pc = kNoIndex;
 }
 
 Question Workgroup::ask(int number) {
@@ -188,14 +218,21 @@ Question Workgroup::ask(int number) {
 
 bool Workgroup::is_taken(const exec::BranchCondition& condition, int number) {
   exec::Wave& registers = waves_[number].registers;
-  if (const Scalar taken = condition.taken(registers); taken.is_known()) return taken.bits != 0;
+  if (const Scalar taken = condition.taken(registers); taken.is_known()) {
+    const Index at = waves_[number].last;
+    const bool answer = policy_->overrule({at, number}, taken.bits != 0);
+    if (answer != (taken.bits != 0)) record_choice(at, answer);
+    return answer;
+  }
   const auto [value, taken_if_nonzero] = condition.choice(registers);
   std::optional<bool> precedent;
-  if (const auto found = is_nonzero_.find(value); found != is_nonzero_.end()) {
-    precedent = found->second == taken_if_nonzero;
+  for (const auto* implied : {&is_nonzero_, &was_nonzero_}) {
+    const auto found = implied->find(value);
+    if (found != implied->end()) precedent = found->second == taken_if_nonzero;
   }
   const Question question = ask(number);
-  const bool answer = policy_.is_taken(question, precedent);
+  const bool answer = policy_->is_taken(question, precedent);
+  if (is_nonzero_.size() == kMaxPrecedents) was_nonzero_ = std::exchange(is_nonzero_, {});
   is_nonzero_.emplace(value, answer == taken_if_nonzero);
   condition.assume(registers, answer);
   record_choice(question.at, answer);
@@ -206,7 +243,7 @@ void Workgroup::settle_exec(int number) {
   exec::Wave& registers = waves_[number].registers;
   const Scalar mask = registers.exec();
   const Question question = ask(number);
-  const exec::LaneMask active = policy_.active_lanes(question, ~mask.known) & ~mask.known;
+  const exec::LaneMask active = policy_->active_lanes(question, ~mask.known) & ~mask.known;
   registers.write(registers.mask_at(isa::reg::kExec), Scalar::of(mask.bits | active));
   record_choice(question.at, active != 0);
 }
@@ -214,6 +251,15 @@ void Workgroup::settle_exec(int number) {
 void Workgroup::record_choice(Index at, bool is_taken) {
   ChoiceCount& count = summary_.choices[at];
   ++(is_taken ? count.taken : count.not_taken);
+  dispatch_.memory().clobber();
+}
+
+void Workgroup::raise(const ExecutionError& fault) {
+  if (fatal_faults_ == FatalFaults::all ||
+      (fatal_faults_ == FatalFaults::before_a_choice && !fault.follows_choice)) {
+    throw ExecutionError(fault);
+  }
+  summary_.faults.emplace(fault.at, fault);
   dispatch_.memory().clobber();
 }
 
@@ -264,9 +310,10 @@ std::string Workgroup::name() const { return cat("workgroup ", id_[0], ',', id_[
 
 ExecutionError Workgroup::error(ExecutionError::Kind kind, int number,
                                 const std::string& what) const {
-  const Index at = waves_[number].last;
-  ExecutionError result(kind, at,
-                        cat(code_.location_of(at), ": error: wave ", number, " of ", name(), what));
+  ExecutionError result(kind, code_, waves_[number].last,
+                        cat("wave ", number, " of ", name(), what));
+  result.workgroup = id_;
+  result.wave = number;
   result.follows_choice = !summary_.choices.empty();
   return result;
 }
@@ -284,8 +331,8 @@ ExecutionError Workgroup::stuck(ExecutionError::Kind kind, const std::string& re
   const auto live =
       std::ranges::find_if(waves_, [](const WaveState& state) { return state.pc != kNoIndex; });
   const Index at = (live != waves_.end() ? *live : waves_[0]).last;
-  ExecutionError result(kind, at,
-                        cat(code_.location_of(at), ": error: ", name(), ' ', reason, places));
+  ExecutionError result(kind, code_, at, cat(name(), ' ', reason, places));
+  result.workgroup = id_;
   result.follows_choice = !summary_.choices.empty();
   return result;
 }

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <stdexcept>
@@ -24,15 +26,22 @@ class ExecutionError : public std::runtime_error {
  public:
   enum class Kind : uint8_t { memory_fault, bad_jump, trap, deadlock, too_long };
 
-  ExecutionError(Kind cause, isa::Index instruction, const std::string& message)
-      : std::runtime_error(message), kind(cause), at(instruction) {}
+  ExecutionError(Kind cause, const Code& code, isa::Index instruction, const std::string& text);
 
   Kind kind;
   isa::Index at;
+  std::string reason;  // The message without its place.
+  exec::Dim3 workgroup{};
+  std::optional<int> wave;
+  std::optional<int> lane;
+  std::optional<uint64_t> address;
 
   // Whether the path rests on a choice, so that a real launch may not come this way.
   bool follows_choice = false;
 };
+
+// Which bad accesses, bad jumps and traps end a launch. After the others, results are unknown.
+enum class FatalFaults : uint8_t { all, before_a_choice, none };
 
 // How often a branch on an unknown value went each way. For a write of EXEC, `taken` counts the
 // times that unknown lanes were made active.
@@ -47,6 +56,9 @@ struct RunSummary {
 
   // Instructions with no semantics, and jumps to code that is not in the program.
   std::set<isa::Index> unexecuted;
+
+  std::optional<isa::Index> store_to_unknown;   // One whose global address was unknown.
+  std::map<isa::Index, ExecutionError> faults;  // The first at each place that was not fatal.
 
   void add(const RunSummary& other);
 };
@@ -70,6 +82,17 @@ class Observer {
 
   // s_barrier and s_barrier_wait are reported as the wave arrives; its next step has passed them.
   virtual void after(const Workgroup& /*workgroup*/, const Step& /*step*/) {}
+};
+
+// May change a wave's registers around each instruction.
+class Interceptor {
+ public:
+  virtual ~Interceptor() = default;
+
+  // For each wave in order, whenever the workgroup starts.
+  virtual void start(int wave, const exec::Wave& registers) = 0;
+  virtual void before(int wave, isa::Index at, exec::Wave& registers) = 0;
+  virtual void after(int wave, exec::Wave& registers) = 0;
 };
 
 // A choice, or a jump to code that is not there, clobbers global memory: the path that was not
@@ -98,6 +121,11 @@ class Workgroup {
   Workgroup(const Code& code, exec::Dispatch& dispatch, Policy& policy);
 
   void observe(Observer* observer) { observer_ = observer; }
+  void obey(Policy& policy) { policy_ = &policy; }
+  void stop_at(FatalFaults faults) { fatal_faults_ = faults; }
+
+  // From the next restart on.
+  void intercept(std::unique_ptr<Interceptor> hook) { interceptor_ = std::move(hook); }
 
   // Becomes the workgroup with this number in the grid, at its start. A new one is number 0.
   void restart(uint64_t number);
@@ -105,6 +133,7 @@ class Workgroup {
   const exec::Dim3& id() const { return id_; }
   int wave_count() const { return static_cast<int>(waves_.size()); }
   const WaveState& wave(int number) const { return waves_[number]; }
+  exec::Wave& registers(int number) { return waves_[number].registers; }
   const exec::Buffer& lds() const { return lds_; }
   const RunSummary& summary() const { return summary_; }
   uint64_t worked() const { return worked_; }  // Instructions in turns that did more than poll.
@@ -137,6 +166,7 @@ class Workgroup {
   void settle_exec(int number);
   Question ask(int number);
   void record_choice(isa::Index at, bool is_taken);
+  void raise(const ExecutionError& fault);
   void give_up_on(isa::Index at);
   void count_barriers();
   ExecutionError error(ExecutionError::Kind kind, int number, const std::string& what) const;
@@ -144,8 +174,10 @@ class Workgroup {
 
   const Code& code_;
   exec::Dispatch& dispatch_;
-  Policy& policy_;
+  Policy* policy_;
   Observer* observer_ = nullptr;
+  std::unique_ptr<Interceptor> interceptor_;
+  FatalFaults fatal_faults_ = FatalFaults::all;
 
   exec::Dim3 id_{};
   std::vector<WaveState> waves_;
@@ -153,7 +185,11 @@ class Workgroup {
   int live_waves_ = 0;
   uint64_t completed_barriers_ = 0;
   exec::AccessList accesses_;
-  std::unordered_map<exec::ValueId, bool> is_nonzero_;  // What the choices so far imply.
+
+  // What the choices imply. The oldest are dropped, so that a long loop takes no memory.
+  std::unordered_map<exec::ValueId, bool> is_nonzero_;
+  std::unordered_map<exec::ValueId, bool> was_nonzero_;
+
   RunSummary summary_;
   uint64_t worked_ = 0;
 };

@@ -156,10 +156,14 @@ void FaultLog::add(const Fault& fault) {
   // Remedies are numbered: wait states, then each counter, then each scoreboard that has its own.
   int remedy = 0;
   int shortfall = 0;
+  Occurrence occurrence{.severity = fault.severity};
   if (const auto* lost = std::get_if<LostRace>(&fault.cause)) {
     shortfall = lost->race.wait_states - lost->earlier.age;
+    occurrence.kind = kind_of(lost->earlier.access.writes, lost->later.writes);
+    occurrence.registers = lost->earlier.access.registers.intersection(lost->later.registers);
   } else if (const auto* escape = std::get_if<Escape>(&fault.cause)) {
     shortfall = escape->wait_states - escape->pending.age;
+    occurrence.kind = HazardKind::raw;
   } else {
     const auto& violation = std::get<Violation>(fault.cause);
     const ScoreboardId board = violation.entry.key.board;
@@ -167,12 +171,18 @@ void FaultLog::add(const Fault& fault) {
         requirement_of(*model_.compiled(board).row, violation, fault.severity);
     shortfall =
         requirement.counter ? -requirement.required : requirement.required - requirement.actual;
+    occurrence.registers = violation.registers;
+    occurrence.counter = requirement.counter;
+    if (!violation.registers.empty())
+      occurrence.kind = kind_of(violation.entry.key.writes, violation.writes);
     if (requirement.counter) {
       remedy = 1 + static_cast<int>(*requirement.counter);
     } else if (!requirement.wait_states) {
       remedy = 1 + static_cast<int>(isa::kCounterCount) + board;
     }
   }
+
+  if (occurrences_ != nullptr) occurrences_->push_back(occurrence);
 
   const auto [entry, is_new] = entries_.try_emplace({fault.consumer, remedy}, fault, shortfall);
   const auto rank = [](const Fault& one, int missing) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -41,10 +42,20 @@ struct Fault {
   std::variant<LostRace, Escape, Violation> cause;
 };
 
+// A fault in brief. It has registers only if it bears on their values.
+struct Occurrence {
+  HazardKind kind = HazardKind::order;
+  Severity severity = Severity::error;
+  isa::RegisterRange registers;
+  std::optional<isa::Counter> counter;
+};
+
 class FaultLog {
  public:
-  // Both must outlive the log.
-  FaultLog(const Model& model, const Program& program) : model_(model), program_(program) {}
+  // All must outlive the log. Every fault is also appended to `occurrences`, if that is given.
+  FaultLog(const Model& model, const Program& program,
+           std::vector<Occurrence>* occurrences = nullptr)
+      : model_(model), program_(program), occurrences_(occurrences) {}
 
   // Of the faults at one instruction that have one kind of remedy, keeps the worst.
   void add(const Fault& fault);
@@ -59,6 +70,7 @@ class FaultLog {
 
   const Model& model_;
   const Program& program_;
+  std::vector<Occurrence>* occurrences_;
   std::map<std::pair<isa::Index, int>, Entry> entries_;
 };
 

@@ -10,11 +10,11 @@ namespace wavesim::sim {
 // The wave on one machine.
 struct Tracker::State {
   State(const Program& program, std::optional<Program> for_member, const Machine& machine,
-        Scope scope)
+        Scope scope, std::vector<Occurrence>& occurrences)
       : retimed(std::move(for_member)),
         model(machine),
         workload(model.prepare(retimed ? *retimed : program, scope)),
-        log(model, *workload.program),
+        log(model, *workload.program, &occurrences),
         wave(model, workload, log) {}
 
   std::optional<Program> retimed;
@@ -25,10 +25,10 @@ struct Tracker::State {
 };
 
 Tracker::Tracker(const Program& program, const Machine& machine, Scope scope) {
-  states_.push_back(std::make_unique<State>(program, std::nullopt, machine, scope));
+  states_.push_back(std::make_unique<State>(program, std::nullopt, machine, scope, *occurrences_));
   for (const Machine& member : machine.members) {
-    states_.push_back(
-        std::make_unique<State>(program, retimed_for(member, program), member, scope));
+    states_.push_back(std::make_unique<State>(program, retimed_for(member, program), member, scope,
+                                              *occurrences_));
   }
 }
 Tracker::Tracker(Tracker&&) noexcept = default;
@@ -37,12 +37,14 @@ Tracker::~Tracker() = default;
 
 void Tracker::start_wave() { is_starting_ = true; }
 
-void Tracker::issue(isa::Index at) {
+std::span<const Occurrence> Tracker::issue(isa::Index at) {
+  occurrences_->clear();
   for (const std::unique_ptr<State>& state : states_) {
     if (is_starting_) state->wave.start(state->workload.program->routine_of(at).entry);
     state->wave.issue(at);
   }
   is_starting_ = false;
+  return *occurrences_;
 }
 
 std::vector<Finding> Tracker::findings() const {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "program/finding.h"
 #include "program/program.h"
 #include "sim/machines/machine.h"
+#include "sim/scoreboard/fault_log.h"
 
 namespace wavesim::sim {
 
@@ -21,13 +23,17 @@ class Tracker {
 
   // Forgets what is in flight, and keeps the findings. A new tracker has a wave started.
   void start_wave();
-  void issue(isa::Index at);
+
+  // The hazards of which it is the consumer. They last until the next call.
+  std::span<const Occurrence> issue(isa::Index at);
 
   // Of all waves so far: the worst case of each, in order of their consumers.
   std::vector<Finding> findings() const;
 
  private:
   struct State;
+  std::unique_ptr<std::vector<Occurrence>> occurrences_ =
+      std::make_unique<std::vector<Occurrence>>();
   std::vector<std::unique_ptr<State>> states_;  // The machine, then its members.
   bool is_starting_ = true;
 };

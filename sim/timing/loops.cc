@@ -1,6 +1,7 @@
 #include "sim/timing/loops.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -16,6 +17,21 @@ BlockId outermost(std::vector<BlockId>& merged_into, BlockId block) {
   return block;
 }
 
+template <typename Wanted>
+uint8_t conditions_in(std::span<const isa::Instruction> code, Wanted is_wanted) {
+  using enum isa::RegisterFile;
+  uint8_t conditions = 0;
+  for (const isa::Instruction& instruction : code) {
+    if (instruction.is(Class::call)) return UINT8_MAX;
+    for (const isa::Operand& operand : instruction.operands()) {
+      const isa::RegisterFile file = operand.file();
+      if (is_wanted(operand))
+        conditions |= file == scc ? 1 : file == vcc ? 2 : file == exec ? 4 : 0;
+    }
+  }
+  return conditions;
+}
+
 }  // namespace
 
 Loops::Loops(const Program& program)
@@ -26,7 +42,11 @@ Loops::Loops(const Program& program)
       ranks_(ids_.size()),
       loop_of_(ids_.size(), kNoLoop) {
   std::iota(ids_.begin(), ids_.end(), 0);
-  for (const BlockId block : ids_) endings_[block] = find_ending(block);
+  block_of_.reserve(program.size());
+  for (const BlockId block : ids_) {
+    block_of_.resize(flow_.blocks()[block].end, block);
+    endings_[block] = find_ending(block);
+  }
   const std::vector<BlockId> by_rank = rank_blocks();
   find_loops(by_rank);
   number_loops();
@@ -37,6 +57,13 @@ bool Loops::contains(LoopId loop, BlockId block) const {
   if (loop_of_[block] == kNoLoop) return false;
   const uint32_t number = loops_[loop_of_[block]].number;
   return number >= loops_[loop].number && number < loops_[loop].end_number;
+}
+
+bool Loops::tests_first(LoopId id) const {
+  const Loop& loop = loops_[id];
+  const Block& header = flow_.blocks()[loop.header];
+  return loop.can_leave && loop.last_exit == ranks_[loop.header] &&
+         2 * (header.end - header.first) <= loop.instructions;
 }
 
 Ending Loops::find_ending(BlockId block) const {
@@ -140,6 +167,12 @@ void Loops::number_loops() {
 
 void Loops::find_exits(const std::vector<BlockId>& by_rank) {
   for (const BlockId block : by_rank) {
+    if (loop_of_[block] == kNoLoop) continue;
+    const std::span<const isa::Instruction> code = flow_.blocks()[block].code_in(program_);
+    loops_[loop_of_[block]].written |= conditions_in(code, std::mem_fn(&isa::Operand::is_write));
+    const uint8_t tested = code.back().is(Class::conditional)
+                               ? conditions_in(code.last(1), std::mem_fn(&isa::Operand::is_read))
+                               : UINT8_MAX;
     const std::span<const BlockId> next = successors(block);
     const bool ends_code = endings_[block] == Ending::may_end_code;
     for (LoopId id = loop_of_[block]; id != kNoLoop; id = loops_[id].parent) {
@@ -147,7 +180,11 @@ void Loops::find_exits(const std::vector<BlockId>& by_rank) {
       if (!ends_code && std::ranges::all_of(next, is_inside)) break;
       loops_[id].can_leave = true;
       loops_[id].last_exit = ranks_[block];
+      loops_[id].tested |= tested;
     }
+  }
+  for (const Loop& loop : loops_) {
+    if (loop.parent != kNoLoop) loops_[loop.parent].written |= loop.written;
   }
 }
 

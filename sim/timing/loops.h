@@ -24,6 +24,13 @@ struct Loop {
   // Its place in a preorder walk of the loops, and the end of its descendants' places.
   uint32_t number = 0;
   uint32_t end_number = 1;
+
+  // Of SCC, VCC and EXEC, a bit for each that an exit tests, and for each that the loop writes.
+  uint8_t tested = 0;
+  uint8_t written = 0;
+
+  // Whether a wave that makes a second trip never leaves.
+  bool has_invariant_exits() const { return (tested & written) == 0; }
 };
 
 // How a block ends. Walks ask this often, and the instructions lie far apart in memory.
@@ -46,6 +53,13 @@ class Loops {
   // The innermost one.
   LoopId loop_of(BlockId block) const { return loop_of_[block]; }
   bool contains(LoopId loop, BlockId block) const;
+  bool holds(LoopId loop, isa::Index at) const {
+    return at < block_of_.size() && contains(loop, block_of_[at]);
+  }
+  BlockId block_of(isa::Index at) const { return block_of_[at]; }
+
+  // Whether the loop is tested only at its top, so that its header runs once more than its body.
+  bool tests_first(LoopId id) const;
 
   Ending ending(BlockId block) const { return endings_[block]; }
 
@@ -65,6 +79,7 @@ class Loops {
   const Program& program_;
   ControlFlow flow_;
   std::vector<BlockId> ids_;  // ids_[i] is i, for spans of one block.
+  std::vector<BlockId> block_of_;
   std::vector<Ending> endings_;
   std::vector<uint32_t> ranks_;
   std::vector<LoopId> loop_of_;

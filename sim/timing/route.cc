@@ -25,94 +25,106 @@ std::vector<const Routine*> entry_routines(const Program& program) {
   return entries;
 }
 
+bool Steering::takes(const Loops& loops, isa::Index branch) const {
+  const isa::Index target = loops.program().code[branch].target;
+  return take.contains(target) &&
+         (target == loops.program().size() ||
+          loops.rank(loops.block_of(target)) > loops.rank(loops.block_of(branch)));
+}
+
+std::optional<bool> Steering::leads(const Loops& loops, isa::Index branch) const {
+  if (leads_there.empty()) return std::nullopt;
+  const BlockId block = loops.block_of(branch);
+  const std::span<const BlockId> ways = loops.successors(block);
+  const auto is_ahead = [&](BlockId way) {
+    return loops.rank(way) > loops.rank(block) && leads_there[way];
+  };
+  // A loop is left when its trips are done, and not before.
+  const LoopId loop = loops.loop_of(block);
+  const auto exits = [&](BlockId way) { return loop != kNoLoop && !loops.contains(loop, way); };
+  if (std::ranges::count_if(ways, is_ahead) != 1 || std::ranges::any_of(ways, exits))
+    return std::nullopt;
+  return *std::ranges::find_if(ways, is_ahead) != block + 1;
+}
+
+bool TripCounter::enter(BlockId block) {
+  while (visit() != nullptr && !loops_.contains(visit()->loop, block)) visits_.pop_back();
+  const LoopId loop = loops_.loop_of(block);
+  if (loop == kNoLoop || loops_.all()[loop].header != block) return true;
+  if (visit() == nullptr || visit()->loop != loop) {
+    const auto steered = steering_.trips.find(loop);
+    const bool is_steered = steered != steering_.trips.end();
+    visits_.push_back({loop, 1, is_steered ? steered->second : default_trips_, is_steered});
+    return true;
+  }
+  Visit& present = visits_.back();
+  return ++present.trip <= present.trips + (loops_.all()[loop].can_leave ? 1 : 0);
+}
+
+void TripCounter::return_from_call() {
+  visits_.resize(frames_.back());
+  frames_.pop_back();
+}
+
+// On its last trip a loop is followed as far as it can still be left.
+int TripCounter::appeal(isa::Index way) const {
+  const Visit* present = visit();
+  if (present == nullptr || !loops_.holds(present->loop, way)) return kLeaves;
+  if (present->trip < present->trips) return kLeaves + 1;
+
+  const Loop& loop = loops_.all()[present->loop];
+  const BlockId block = loops_.block_of(way);
+  const bool goes_on = loops_.rank(block) <= loop.last_exit ||
+                       (present->trip == present->trips && loops_.tests_first(present->loop));
+  return block != loop.header && goes_on ? kLeaves + 1 : kLeaves - 1;
+}
+
 Route::Route(const Loops& loops, const Routine& routine, const Steering& steering)
     : loops_(loops),
-      routine_(routine),
       steering_(steering),
-      iterations_left_(steering.iterations) {}
+      trips_(loops, steering, 1),
+      block_(loops.block_of(routine.first)) {
+  trips_.enter(*block_);
+}
 
 std::optional<Segment> Route::next() {
-  while (block_ || iterations_left_ > 0) {
-    if (!block_) {
-      --iterations_left_;
-      visits_.clear();
-      calls_.clear();
-      block_ = loops_.flow().block_of(routine_.first);
-      enter(*block_);
-    }
-    const Block& block = loops_.flow().blocks()[*block_];
-    block_ = successor(*block_);
-    if (block_ && !enter(*block_)) block_.reset();
-
-    const bool ends_early =
-        iterations_left_ > 0 && loops_.program().code[block.last()].is(Class::end);
-    const isa::Index end = ends_early ? block.last() : block.end;
-    if (block.first < end) return Segment{block.first, end};
-  }
-  return std::nullopt;
+  if (!block_) return std::nullopt;
+  const Block& block = loops_.flow().blocks()[*block_];
+  block_ = successor(*block_);
+  if (block_ && !trips_.enter(*block_)) block_.reset();
+  return Segment{block.first, block.end};
 }
 
 std::optional<BlockId> Route::successor(BlockId block) {
   const ControlFlow& flow = loops_.flow();
-  const isa::Instruction& last = loops_.program().code[flow.blocks()[block].last()];
+  const isa::Index at = flow.blocks()[block].last();
+  const isa::Instruction& last = loops_.program().code[at];
   const Ending ending = loops_.ending(block);
   if (ending == Ending::call && !last.is(Class::leaves) && !flow.successors(block).empty() &&
-      std::ranges::find(calls_, block, &Call::from) == calls_.end()) {
-    calls_.push_back({block, visits_.size()});
+      std::ranges::find(calls_, block) == calls_.end()) {
+    calls_.push_back(block);
+    trips_.call();
     return flow.successors(block).front();
   }
   std::span<const BlockId> next = loops_.successors(block);
   if (ending == Ending::returns && !calls_.empty()) {
-    next = loops_.successors(calls_.back().from);
-    visits_.resize(calls_.back().outer_visits);
+    next = loops_.successors(calls_.back());
     calls_.pop_back();
+    trips_.return_from_call();
   }
   if (next.empty()) return std::nullopt;
-  if (next.size() > 1) return choose(block, next.front(), next.back());
-
-  if (ending == Ending::may_end_code) {
-    const bool taken =
-        last.target == loops_.program().size() && steering_.take.contains(last.target);
-    if (taken || (in_loop() && appeal(visits_.back(), next.front()) == 0)) return std::nullopt;
+  if (!last.is(Class::conditional) || (next.size() == 1 && ending != Ending::may_end_code)) {
+    return next.front();
   }
-  return next.front();
+  const isa::Index way = is_taken(at) ? last.target : at + 1;
+  return way < loops_.program().size() ? std::optional(loops_.block_of(way)) : std::nullopt;
 }
 
-BlockId Route::choose(BlockId block, BlockId fall_through, BlockId target) const {
-  const bool closes_loop = loops_.rank(target) <= loops_.rank(block);
-  if (!closes_loop && steering_.take.contains(loops_.flow().blocks()[target].first)) return target;
-  if (!in_loop()) return fall_through;
-  const Visit& visit = visits_.back();
-  return appeal(visit, target) > appeal(visit, fall_through) ? target : fall_through;
-}
-
-// On its last trip a loop is followed as far as it can still be left.
-int Route::appeal(const Visit& visit, BlockId block) const {
-  if (!loops_.contains(visit.loop, block)) return 1;
-  if (visit.trip < visit.trips) return 2;
-
-  const Loop& loop = loops_.all()[visit.loop];
-  const Block& header = loops_.flow().blocks()[loop.header];
-  const bool tests_first = loop.last_exit == loops_.rank(loop.header) &&
-                           2 * (header.end - header.first) <= loop.instructions;
-  const bool goes_on =
-      loops_.rank(block) <= loop.last_exit || (tests_first && visit.trip == visit.trips);
-  return block != loop.header && goes_on ? 2 : 0;
-}
-
-// False if this starts another trip of a loop that has no way out.
-bool Route::enter(BlockId block) {
-  while (in_loop() && !loops_.contains(visits_.back().loop, block)) visits_.pop_back();
-  const LoopId loop = loops_.loop_of(block);
-  if (loop == kNoLoop || loops_.all()[loop].header != block) return true;
-  if (!in_loop() || visits_.back().loop != loop) {
-    const auto steered = steering_.trips.find(loop);
-    visits_.push_back({loop, 1, steered != steering_.trips.end() ? steered->second : 1});
-    return true;
-  }
-  Visit& visit = visits_.back();
-  const bool can_leave = loops_.all()[loop].can_leave;
-  return ++visit.trip <= visit.trips + (can_leave ? 1 : 0);
+bool Route::is_taken(isa::Index branch) const {
+  if (steering_.takes(loops_, branch)) return true;
+  const int taken = trips_.appeal(loops_.program().code[branch].target);
+  const int passed = trips_.appeal(branch + 1);
+  return taken != passed ? taken > passed : steering_.leads(loops_, branch).value_or(false);
 }
 
 }  // namespace wavesim::sim::timing

@@ -1,9 +1,10 @@
-// The one path through a program on which cycles are counted, when there is no trace to follow.
-// A branch falls through and a loop makes one trip, unless the steering says otherwise.
+// Steering, and a path that follows it with no values: a branch falls through and a loop makes one
+// trip, unless the steering says otherwise.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -15,7 +16,48 @@ namespace wavesim::sim::timing {
 struct Steering {
   std::set<isa::Index> take;  // Conditional branches to these instructions are taken.
   std::map<LoopId, int64_t> trips;
-  int64_t iterations = 1;  // Of the whole routine, back to back in one wave.
+  std::vector<bool> leads_there;  // By block, or empty: whether one of these lies ahead.
+
+  // A branch that closes a loop is left to `trips`.
+  bool takes(const Loops& loops, isa::Index branch) const;
+
+  // Whether to take the branch, if only one of its ways leads to something that is steered.
+  std::optional<bool> leads(const Loops& loops, isa::Index branch) const;
+};
+
+// Counts the trips of the loops that one wave is in. Refers to its arguments.
+class TripCounter {
+ public:
+  struct Visit {
+    LoopId loop;
+    int64_t trip;  // From 1.
+    int64_t trips;
+    bool is_steered;
+  };
+
+  TripCounter(const Loops& loops, const Steering& steering, int64_t default_trips)
+      : loops_(loops), steering_(steering), default_trips_(default_trips) {}
+
+  // False if this starts a trip that the loop should not make.
+  bool enter(BlockId block);
+  void call() { frames_.push_back(visits_.size()); }
+  void return_from_call();
+
+  // Of the innermost loop of the present function; null outside loops.
+  const Visit* visit() const {
+    return visits_.size() > (frames_.empty() ? 0 : frames_.back()) ? &visits_.back() : nullptr;
+  }
+
+  // Of two ways, the one with more appeal gives that loop its trips. A way out has kLeaves.
+  static constexpr int kLeaves = 1;
+  int appeal(isa::Index way) const;
+
+ private:
+  const Loops& loops_;
+  const Steering& steering_;
+  int64_t default_trips_;
+  std::vector<Visit> visits_;
+  std::vector<size_t> frames_;  // For each call, the visits outside it.
 };
 
 // The selected routines that no other calls.
@@ -29,32 +71,14 @@ class Route : public Path {
   std::optional<Segment> next() override;
 
  private:
-  struct Visit {
-    LoopId loop;
-    int64_t trip;  // From 1.
-    int64_t trips;
-  };
-
-  struct Call {
-    BlockId from;
-    size_t outer_visits;
-  };
-
   std::optional<BlockId> successor(BlockId block);
-  BlockId choose(BlockId block, BlockId fall_through, BlockId target) const;
-  int appeal(const Visit& visit, BlockId block) const;
-  bool enter(BlockId block);
-  bool in_loop() const {
-    return visits_.size() > (calls_.empty() ? 0 : calls_.back().outer_visits);
-  }
+  bool is_taken(isa::Index branch) const;
 
   const Loops& loops_;
-  const Routine& routine_;
   const Steering& steering_;
-  int64_t iterations_left_;
+  TripCounter trips_;
   std::optional<BlockId> block_;
-  std::vector<Visit> visits_;
-  std::vector<Call> calls_;
+  std::vector<BlockId> calls_;
 };
 
 }  // namespace wavesim::sim::timing

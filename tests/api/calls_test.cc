@@ -110,6 +110,25 @@ TEST(Run, ReplaysTheTraceThatItSaved) {
   EXPECT_THROW(run(trace, {.iterations = 2}), InputError);
 }
 
+TEST(Run, WritesResultsIntoTheCallersBuffer) {
+  const Source source{"k.s", R"(
+    k: s_load_dwordx2 s[4:5], s[0:1], 0
+    v_lshlrev_b32 v1, 2, v0
+    s_waitcnt lgkmcnt(0)
+    global_store_dword v1, v0, s[4:5]
+    s_endpgm
+    .amdhsa_kernel k
+    .amdhsa_user_sgpr_kernarg_segment_ptr 1
+    .amdhsa_next_free_vgpr 2
+    .amdhsa_next_free_sgpr 6
+    .end_amdhsa_kernel)"};
+  std::vector<int> ids(64);
+  const LaunchOptions launch{.arguments = {Argument::borrowing(std::span(ids))}};
+  const RunResult result = run(source, {.input = kVega, .execution = {.launch = launch, .results = {0}}});
+  EXPECT_TRUE(result.execution.value().has_results);
+  EXPECT_EQ(ids[63], 63);
+}
+
 TEST(Run, RefusesNumbersOutOfRange) {
   EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .iterations = 0}), InputError);
   EXPECT_THROW(run({"k.s", kSafe}, {.input = kVega, .waves = 1000}), InputError);

@@ -6,6 +6,7 @@ cc_library(
     data = ["//traces:examples"],
     deps = [
         "//asm",
+        "//exec",
         "//hazards",
         "//sim/machines",
         "//sim/scoreboard",

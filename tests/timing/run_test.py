@@ -19,8 +19,8 @@ LOAD = "global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nv_mov_b32 v2, v1\n
 
 
 class PathTest(RunTest):
-    def test_branches_fall_through_and_loops_make_one_trip(self) -> None:
-        self.assertEqual(self.hits(NESTED), dict.fromkeys(range(1, 8), 1))
+    def test_a_loop_that_never_changes_what_it_tests_is_left(self) -> None:
+        self.assertEqual(self.hits(NESTED), {1: 1, 2: 1, 3: 4, 4: 4, 5: 4, 6: 1, 7: 1})
 
     def test_steering(self) -> None:
         words = "--trips=outer=3", "--trips=inner=5", "--take=skip"
@@ -66,7 +66,7 @@ class PathTest(RunTest):
             ("--iterations=90000000", "limit of 100000000"),
             ("--waves=9", "waves"),
             ("--recorded-waits", "needs a trace"),
-            ("--html=code.s", "would overwrite the input"),
+            ("--html=code.s", "would overwrite this input"),
             ("--perfetto=-", "needs a file"),
             ("--timeline --wave=other", "no wave is called"),
         ):

@@ -1,8 +1,10 @@
 """Times wavesim beside llvm-mc, llvm-mca and llvm-objdump. Prints Markdown tables."""
 
 import argparse
+import json
 import mmap
 import os
+import random
 import re
 import resource
 import signal
@@ -89,6 +91,23 @@ def compare(job: str, ours: Command, peer: str, theirs: Command, goal: int) -> N
               f"{min(contest.ratios):.1f} to {max(contest.ratios):.1f}", goal)
 
 
+def gemm_launch(work: Path) -> tuple[Command, Path, int]:
+    """A run of one workgroup of a Triton GEMM on random numbers, so that every instruction is both
+    executed and timed; its main loop; and the trips of that loop that make as many instructions."""
+    depth = 32768
+    numbers = random.Random(1)
+    row = struct.pack(f"<{depth}e", *(numbers.uniform(-1, 1) for _ in range(depth)))
+    with (work / "matrix").open("wb") as file:
+        file.writelines(row[2 * i:] + row[:2 * i] for i in range(128))
+    matrix = f"--arg=file:{work / 'matrix'}"
+    run = (WAVESIM, "run", ROOT / f"tests/launch/triton/gemm_{TARGET}.amdgcn", "--lds=32768",
+           matrix, matrix, "--arg=zeros:128x4096:f32", f"--arg=i32:{depth}", "--save=2=/dev/null")
+    report = json.loads(subprocess.check_output((*run, "--listing", "--format=json")))
+    most = max(line["hits"] for line in report["listing"])
+    body = [line["text"] for line in report["listing"] if line["hits"] == most]
+    return run, write(work / "loop.s", body), report["executed"] // len(body)
+
+
 def show_peers(arguments: argparse.Namespace, work: Path) -> None:
     file = arguments.file or write(work / "kernels.s", real_kernels(SIZE))
     target = f"--target={TARGET}"
@@ -109,6 +128,9 @@ def show_peers(arguments: argparse.Namespace, work: Path) -> None:
     compare("`run`, a block of 4,000, padded, 200 times",
             (WAVESIM, "run", target, "--iterations=200", block),
             "llvm-mca", (*mca, "-iterations=200", block), 20)
+    gemm, loop, trips = gemm_launch(work)
+    compare("`run`, a Triton GEMM with values", gemm,
+            "llvm-mca", (*mca, f"-iterations={trips}", loop), 3)
 
 
 def show_growth(_: argparse.Namespace, work: Path) -> None:
