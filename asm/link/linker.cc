@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "program/code_layout.h"
+#include "asm/branches.h"
 #include "support/error.h"
 
 namespace wavesim::assembly {
@@ -24,11 +24,10 @@ uint64_t allocate(uint64_t& used, uint64_t size, uint64_t alignment) {
 
 }  // namespace
 
-Linker::Linker(const Program& program) : program_(program) {
-  const CodeLayout layout(program);
-  executable_.addresses.reserve(program.size());
-  for (isa::Index at = 0; at < program.size(); ++at) {
-    executable_.addresses.push_back(kLoadAddress + layout.offset_of(at));
+Linker::Linker(const Input& input) : program_(input.program), layout_(traced_layout(input)) {
+  executable_.addresses.reserve(program_.size());
+  for (isa::Index at = 0; at < program_.size(); ++at) {
+    executable_.addresses.push_back(kLoadAddress + layout_.offset_of(at));
   }
 }
 
@@ -37,9 +36,13 @@ void Linker::add_descriptor(const std::string& kernel, const KernelDescriptor& d
   lds_size_ = std::max<uint64_t>(lds_size_, descriptor.group_segment_size);
 }
 
-uint64_t Linker::place_section(uint64_t size, uint64_t alignment) {
+uint64_t Linker::place_code(uint64_t size, uint64_t alignment) {
+  return kLoadAddress + allocate(image_size_, size, alignment);
+}
+
+uint64_t Linker::place_data(uint64_t size, uint64_t alignment) {
   constexpr uint64_t kMinAlignment = 256;
-  return kLoadAddress + allocate(image_size_, size, std::max(alignment, kMinAlignment));
+  return place_code(size, std::max(alignment, kMinAlignment));
 }
 
 uint64_t Linker::place_in_lds(uint64_t size, uint64_t alignment) {

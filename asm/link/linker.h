@@ -8,7 +8,9 @@
 #include <optional>
 #include <string>
 
+#include "asm/input.h"
 #include "asm/link/kernel_metadata.h"
+#include "program/code_layout.h"
 #include "program/executable.h"
 #include "program/program.h"
 
@@ -31,21 +33,30 @@ enum class Relocation : uint8_t {
   relative64 = 13,
 };
 
+// Whether its last dword may be a literal that names a symbol.
+inline bool may_have_literal(const isa::Instruction& instruction) {
+  return instruction.is_any({isa::Class::salu, isa::Class::valu}) && instruction.size >= 8 &&
+         !instruction.is(isa::Class::branch);
+}
+
 class Linker {
  public:
   static constexpr uint64_t kMaxImageBytes = uint64_t{1} << 30U;
 
-  // Instructions start out packed from the load address, for input that has no sections.
-  explicit Linker(const Program& program);
+  // Instructions start out as the reader has laid them out, from the load address.
+  explicit Linker(const Input& input);
 
   const Program& program() const { return program_; }
+  const CodeLayout& layout() const { return layout_; }
   Executable& executable() { return executable_; }
 
   void add_descriptor(const std::string& kernel, const KernelDescriptor& descriptor);
   void add_metadata(MetadataTable table) { metadata_.merge(table); }
 
-  // The next free address for a section that has none. Throws InputError past the limit.
-  uint64_t place_section(uint64_t size, uint64_t alignment);
+  // The next free address for a section that has none. Code comes first, and is packed as the
+  // reader packs it. These throw InputError past the limit.
+  uint64_t place_code(uint64_t size, uint64_t alignment);
+  uint64_t place_data(uint64_t size, uint64_t alignment);
 
   // An address above the static LDS of every kernel so far.
   uint64_t place_in_lds(uint64_t size, uint64_t alignment);
@@ -62,6 +73,7 @@ class Linker {
   uint64_t got_entry_of(uint64_t symbol);
 
   const Program& program_;
+  CodeLayout layout_;
   Executable executable_;
   std::map<std::string, KernelDescriptor, std::less<>> descriptors_;
   MetadataTable metadata_;

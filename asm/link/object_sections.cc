@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "asm/branches.h"
 #include "asm/link/kernel_descriptor.h"
 #include "asm/object/elf.h"
 #include "support/error.h"
@@ -13,7 +14,6 @@ namespace wavesim::assembly {
 namespace {
 
 // From LLVM's AMDGPU user guide.
-constexpr int kOldKernelSymbol = 10;
 constexpr uint16_t kLdsSection = 0xff00;
 constexpr uint32_t kYamlNote = 10;
 constexpr uint32_t kMsgpackNote = 32;
@@ -29,11 +29,13 @@ class ObjectLoader {
   void load() {
     for (const Elf::Section& section : elf_.sections()) {
       executable_.segments.push_back(segment_of(section));
-      if (section.header.sh_type == SHT_NOTE) read_notes(section.bytes);
+      if (section.header.sh_type == SHT_NOTE) read_notes(section);
     }
+    if (is_relocatable_) place_sections();
     const std::vector<Elf::Symbol> symbols = elf_.symbols();
     for (const Elf::Symbol& symbol : symbols) read_descriptor(symbol);
-    place_code(symbols);
+    if (has_addresses(linker_.program())) follow_addresses(symbols);
+    if (is_relocatable_) index_literals();
     for (const Elf::Section& section : elf_.sections()) {
       if (section.header.sh_type == SHT_RELA) apply_relocations(section);
     }
@@ -49,30 +51,36 @@ class ObjectLoader {
       throw InputError(cat("section ", section.name, " is past the limit of 1 GiB"));
     }
     return {.name = std::string(section.name),
-            .address = is_relocatable_ ? linker_.place_section(header.sh_size, header.sh_addralign)
-                                       : kLoadAddress + header.sh_addr,
+            .address = kLoadAddress + header.sh_addr,
             .size = header.sh_size,
             .bytes = std::string(section.bytes),
             .is_writable = (header.sh_flags & SHF_WRITE) != 0 && section.name != ".got" &&
                            !section.name.starts_with(".data.rel.ro")};
   }
 
-  void read_notes(std::string_view notes) {
-    const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
-    for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= notes.size();) {
-      const auto note = read_record<Elf64_Nhdr>(notes, at, "a note");
-      at += sizeof note + padded(note.n_namesz);
-      const std::string_view body = slice(notes, at, note.n_descsz, "a note");
-      if (note.n_type == kMsgpackNote) linker_.add_metadata(parse_msgpack_metadata(body));
-      if (note.n_type == kYamlNote) {
+  void place_sections() {
+    for (const bool is_code : {true, false}) {
+      for (size_t number = 0; number < elf_.sections().size(); ++number) {
+        const Elf64_Shdr& header = elf_.sections()[number].header;
+        if (((header.sh_flags & SHF_EXECINSTR) != 0) != is_code) continue;
+        Segment& segment = executable_.segments[number];
+        segment.address = is_code ? linker_.place_code(segment.size, header.sh_addralign)
+                                  : linker_.place_data(segment.size, header.sh_addralign);
+      }
+    }
+  }
+
+  void read_notes(const Elf::Section& section) {
+    for (const auto& [type, body] : section.notes()) {
+      if (type == kMsgpackNote) linker_.add_metadata(parse_msgpack_metadata(body));
+      if (type == kYamlNote) {
         linker_.add_metadata(parse_yaml_metadata(std::string(body.substr(0, body.find('\0')))));
       }
-      at += padded(note.n_descsz);
     }
   }
 
   void read_descriptor(const Elf::Symbol& symbol) {
-    const bool is_old = symbol.type == kOldKernelSymbol;
+    const bool is_old = symbol.type == Elf::Symbol::kOldKernel;
     if (!is_old && !symbol.name.ends_with(".kd")) return;
     const auto format =
         is_old ? DescriptorFormat::amd_kernel_code_t : DescriptorFormat::amdhsa_kernel;
@@ -85,7 +93,7 @@ class ObjectLoader {
   }
 
   // Each section of a relocatable object starts at 0, so only labels tell where an instruction is.
-  void place_code(const std::vector<Elf::Symbol>& symbols) {
+  void follow_addresses(const std::vector<Elf::Symbol>& symbols) {
     const Program& program = linker_.program();
     std::unordered_map<std::string_view, uint64_t> bases;
     uint64_t base = kLoadAddress;
@@ -101,7 +109,14 @@ class ObjectLoader {
         if (const auto found = bases.find(label->name); found != bases.end()) base = found->second;
       }
       executable_.addresses[at] = base + program.places[at].address;
-      if (is_relocatable_) literals_[executable_.addresses[at] + program.code[at].size - 4] = at;
+    }
+  }
+
+  void index_literals() {
+    const Program& program = linker_.program();
+    for (isa::Index at = 0; at < program.size(); ++at) {
+      if (!may_have_literal(program.code[at])) continue;
+      literals_[executable_.addresses[at] + program.code[at].size - 4] = at;
     }
   }
 

@@ -10,15 +10,13 @@
 
 #include "asm/link/kernel_descriptor.h"
 #include "asm/link/symbol_table.h"
-#include "asm/text/assembler.h"
 #include "asm/text/directives.h"
 #include "asm/text/lines.h"
-#include "isa/syntax.h"
+#include "isa/fields.h"
 
 namespace wavesim::assembly {
 namespace {
 
-using isa::Class;
 using isa::Index;
 
 constexpr std::pair<std::string_view, size_t> kIntegerDirectives[] = {
@@ -51,6 +49,13 @@ std::string unescape(std::string_view text) {
   return bytes;
 }
 
+bool lays_down_bytes(Directive directive) {
+  using enum Directive;
+  return directive == data || directive == fill || directive == skip || directive == align ||
+         directive == align_to_power;
+}
+
+// The reader has laid out the code sections, so this attends to the others.
 class TextLoader {
  public:
   TextLoader(const Input& input, Linker& linker)
@@ -59,22 +64,17 @@ class TextLoader {
     enter_section();
   }
 
-  void load(std::string_view text) {
-    LineReader lines(text);
+  void load() {
+    LineReader lines(*input_.text);
     while (lines.next(line_) && line_.code != ".end") read_line(lines);
-    for (Section& section : sections_) {
-      section.segment.address = linker_.place_section(section.segment.size, section.alignment);
-    }
-    for (const auto& [name, position] : labels_) symbols_.define_label(name, address_of(position));
+    // A listing has code and descriptors, but no more.
+    const bool is_source = input_.format == Format::assembly;
+    if (is_source) place_sections();
     for (const Descriptor& descriptor : descriptors_) add_descriptor(descriptor);
     for (const auto& [name, size, alignment] : lds_symbols_) {
       symbols_.define(name, linker_.place_in_lds(size, alignment));
     }
-    // A listing has code and descriptors, but no more.
-    const bool is_source =
-        input_.format == Format::assembly || input_.format == Format::macro_assembly;
-    const bool is_laid_out = is_source && instructions_.size() == program_.size();
-    if (is_laid_out) place_code_and_data();
+    if (is_source) relocate();
   }
 
  private:
@@ -105,8 +105,7 @@ class TextLoader {
   };
 
   [[noreturn]] void fail(std::string_view message) const {
-    throw InputError(input_.name(), input_.format == Format::macro_assembly ? 0 : line_.number,
-                     message);
+    throw InputError(input_.name(), line_.number, message);
   }
 
   Section& section() { return sections_[current_]; }
@@ -120,8 +119,7 @@ class TextLoader {
     const auto [entry, is_new] = section_numbers_.emplace(name, sections_.size());
     current_ = entry->second;
     if (!is_new) return;
-    const bool is_constant =
-        switches_.in_code() || name.starts_with(".rodata") || name.starts_with(".data.rel.ro");
+    const bool is_constant = name.starts_with(".rodata") || name.starts_with(".data.rel.ro");
     sections_.push_back({.segment = {.name = name, .is_writable = !is_constant},
                          .is_loaded = !name.starts_with(".debug")});
   }
@@ -140,28 +138,14 @@ class TextLoader {
   void read_line(LineReader& lines) {
     std::string_view code = line_.code;
     while (const std::optional<std::string_view> label = take_label(code)) {
-      labels_.emplace_back(unquoted(*label), here());
+      last_label_ = unquoted(*label);
+      if (!switches_.in_code()) labels_.emplace_back(last_label_, here());
     }
     if (code.empty()) return;
     std::string_view rest = code;
     const std::string_view word = take_word(rest);
     if (rest.starts_with('=')) return symbols_.assign(word, rest.substr(1));
-    const bool is_next = instructions_.size() < program_.size() &&
-                         (code[0] != '.' || code == program_.places[instructions_.size()].text);
-    if (is_next) instructions_.push_back(here());
-    if (!is_next || code[0] == '.') {
-      return read_directive(lowercase(word), std::string(rest), lines);
-    }
-    emit_instruction(program_.code[instructions_.size() - 1].size);
-  }
-
-  // Data among the code has been decoded too, and has its words in a comment. The encodings of
-  // other instructions are unknown.
-  void emit_instruction(size_t size) {
-    const bool has_words = input_.format == Format::macro_assembly && !line_.comment.empty();
-    const auto words = split(has_words ? line_.comment.substr(1) : "", ' ');
-    if (4 * words.size() != size) return emit_unknown(size);
-    for (const std::string_view word : words) emit(4, parse_number(word, 16));
+    if (code[0] == '.') read_directive(lowercase(word), std::string(rest), lines);
   }
 
   void read_directive(const std::string& name, const std::string& arguments, LineReader& lines) {
@@ -170,7 +154,9 @@ class TextLoader {
       return position < parts.size() ? symbols_.evaluate(parts[position]).value_or(otherwise)
                                      : otherwise;
     };
-    switch (classify_directive(name)) {
+    const Directive directive = classify_directive(name);
+    if (switches_.in_code() && lays_down_bytes(directive)) return;
+    switch (directive) {
       case Directive::section: switches_.apply(name, arguments); return enter_section();
       case Directive::block: return read_block(name, arguments, lines);
       case Directive::data: return read_data(name, parts);
@@ -247,10 +233,10 @@ class TextLoader {
     if (opening == ".amdhsa_kernel" || opening == ".amd_kernel_code_t") {
       const bool is_old = opening == ".amd_kernel_code_t";
       Descriptor descriptor{
-          is_old && !labels_.empty() ? labels_.back().first : std::string(unquoted(subject)),
+          is_old ? last_label_ : std::string(unquoted(subject)),
           is_old ? DescriptorFormat::amd_kernel_code_t : DescriptorFormat::amdhsa_kernel};
       while (lines.next(line) && !is_closed(line)) read_field(line.code, descriptor);
-      emit_unknown(size_of(descriptor.format));
+      if (!switches_.in_code()) emit_unknown(size_of(descriptor.format));
       return descriptors_.push_back(std::move(descriptor));
     }
     std::string yaml;
@@ -302,11 +288,26 @@ class TextLoader {
         assemble_descriptor(descriptor.fields, descriptor.format, program_.target));
   }
 
-  void place_code_and_data() {
+  void place_sections() {
+    // The encodings of instructions are unknown.
+    const CodeLayout& layout = linker_.layout();
+    const uint64_t size = layout.offset_of(program_.size());
+    const uint64_t start = linker_.place_code(size, 1);
+    linker_.executable().segments.push_back(
+        {.name = ".text", .address = start, .size = size, .unknown = {{0, size}}});
+    for (const Label& label : program_.labels) {
+      symbols_.define_label(label.name, start + layout.offset_of(label.at));
+    }
+    for (Section& each : sections_) {
+      each.segment.address = linker_.place_data(each.segment.size, each.alignment);
+    }
+    for (const auto& [name, position] : labels_) symbols_.define_label(name, address_of(position));
+  }
+
+  void relocate() {
     Executable& executable = linker_.executable();
     for (Index at = 0; at < program_.size(); ++at) {
-      executable.addresses[at] = address_of(instructions_[at]);
-      relocate_instruction(at, executable.addresses[at]);
+      if (may_have_literal(program_.code[at])) relocate_instruction(at, executable.addresses[at]);
     }
     for (const Fixup& fixup : fixups_) {
       const uint64_t place = address_of(fixup.position);
@@ -334,19 +335,12 @@ class TextLoader {
 
   void relocate_instruction(Index at, uint64_t address) {
     const isa::Instruction& instruction = program_.code[at];
-    if (!instruction.is_any({Class::salu, Class::valu}) || instruction.size < 8) return;
-    if (instruction.is_any({Class::branch, Class::dual})) return;
-    isa::Syntax syntax;
-    try {
-      syntax.parse(program_.places[at].text);
-    } catch (const InputError&) {
-      return;  // It has a symbol for a register's number, which is no relocation.
-    }
-    for (const isa::Argument& argument : syntax.arguments()) {
-      if (argument.kind != isa::Argument::Kind::symbol) continue;
+    for (const isa::OperandField& operand : isa::fields_of(instruction).operands) {
+      if (operand.kind != isa::Argument::Kind::symbol) continue;
       symbols_.define(".", address);
+      const uint64_t place = address + instruction.size - 4;
       linker_.executable().literals.push_back(
-          {at, symbols_.relocate(argument.text, address + instruction.size - 4, true, linker_)});
+          {at, symbols_.relocate(operand.expression, place, true, linker_)});
     }
   }
 
@@ -362,7 +356,7 @@ class TextLoader {
   size_t current_ = 0;
   uint64_t total_size_ = 0;
 
-  std::vector<Position> instructions_;
+  std::string last_label_;
   std::vector<std::pair<std::string, Position>> labels_;
   std::vector<Fixup> fixups_;
   std::vector<Descriptor> descriptors_;
@@ -371,11 +365,6 @@ class TextLoader {
 
 }  // namespace
 
-void link_text(const Input& input, Linker& linker) {
-  if (input.format != Format::macro_assembly) return TextLoader(input, linker).load(*input.text);
-  if (const std::optional<std::string> text = expanded_text(input)) {
-    TextLoader(input, linker).load(*text);
-  }
-}
+void link_text(const Input& input, Linker& linker) { TextLoader(input, linker).load(); }
 
 }  // namespace wavesim::assembly

@@ -1,4 +1,4 @@
-// Lays out the sections of an assembly text, as an assembler and a linker would.
+// Lays out the data of a text that was read directly, as an assembler and a linker would.
 #pragma once
 
 #include "asm/input.h"

@@ -16,7 +16,6 @@ namespace wavesim::assembly {
 namespace {
 
 // From LLVM's AMDGPU user guide.
-constexpr int kOldKernelSymbol = 10;
 constexpr int kHsaAbi = 64;
 constexpr int kFirstAbiWithXnackModes = 2;
 constexpr uint32_t kMachineFlags = 0xff;
@@ -83,16 +82,12 @@ std::string chip_in_old_note(const Elf& elf) {
   struct IsaVersion {
     uint32_t name_sizes, major, minor, stepping;
   };
-  const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
-  const Elf::Section* notes = elf.find_section(".note");
-  for (uint64_t at = 0; notes != nullptr && at < notes->bytes.size();) {
-    const auto note = read_record<Elf64_Nhdr>(notes->bytes, at, "a note");
-    at += sizeof note + padded(note.n_namesz);
-    if (note.n_type == kIsaVersionNote) {
-      const auto version = read_record<IsaVersion>(notes->bytes, at, "a note");
-      return cat("gfx", version.major, version.minor, version.stepping);
-    }
-    at += padded(note.n_descsz);
+  const Elf::Section* section = elf.find_section(".note");
+  if (section == nullptr) return "";
+  for (const auto& [type, body] : section->notes()) {
+    if (type != kIsaVersionNote) continue;
+    const auto version = read_record<IsaVersion>(body, 0, "a note");
+    return cat("gfx", version.major, version.minor, version.stepping);
   }
   return "";
 }
@@ -107,7 +102,7 @@ CodeObject::Kernel described_by(const Elf::Symbol& symbol) {
 }
 
 bool is_function(const Elf::Symbol& symbol) {
-  return symbol.type == STT_FUNC || symbol.type == kOldKernelSymbol;
+  return symbol.type == STT_FUNC || symbol.type == Elf::Symbol::kOldKernel;
 }
 
 // Up to the first symbol, and from the end of each function that has a size to the next one.
@@ -159,7 +154,7 @@ std::string_view CodeObject::descriptor_of(const Elf::Symbol& symbol) {
 }
 
 bool CodeObject::has_old_kernels() const {
-  return std::ranges::count(elf_.symbols(), kOldKernelSymbol, &Elf::Symbol::type) != 0;
+  return std::ranges::count(elf_.symbols(), Elf::Symbol::kOldKernel, &Elf::Symbol::type) != 0;
 }
 
 bool CodeObject::has_own_data() const {
@@ -221,7 +216,8 @@ std::vector<CodeObject::Kernel> CodeObject::kernels() const {
   for (const Elf::Symbol& symbol : code_symbols()) {
     if (const auto found = described.find(symbol.name); found != described.end()) {
       kernels.push_back(found->second);
-    } else if (symbol.type == kOldKernelSymbol || (described.empty() && is_function(symbol))) {
+    } else if (symbol.type == Elf::Symbol::kOldKernel ||
+               (described.empty() && is_function(symbol))) {
       kernels.push_back({symbol.name});
     }
   }
@@ -256,7 +252,8 @@ Input CodeObject::load(const std::string& name, const LoadOptions& options) cons
   settle_wave_size(text.target, entries.empty() ? 0 : entries[0].wave_size, name, options);
   const std::vector<Elf::Symbol> symbols = code_symbols();
   for (const Elf::Symbol& symbol : symbols) {
-    if (symbol.type == kOldKernelSymbol) text.declarations.declare(symbol.name, Declared::kernel);
+    if (symbol.type == Elf::Symbol::kOldKernel)
+      text.declarations.declare(symbol.name, Declared::kernel);
     if (symbol.type == STT_FUNC) text.declarations.declare(symbol.name, Declared::function);
   }
   for (const Kernel& kernel : entries) {

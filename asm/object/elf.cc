@@ -28,6 +28,18 @@ std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size,
   return bytes.substr(offset, size);
 }
 
+std::vector<Elf::Note> Elf::Section::notes() const {
+  const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
+  std::vector<Note> notes;
+  for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= bytes.size();) {
+    const auto note = read_record<Elf64_Nhdr>(bytes, at, "a note");
+    at += sizeof note + padded(note.n_namesz);
+    notes.push_back({note.n_type, slice(bytes, at, note.n_descsz, "a note")});
+    at += padded(note.n_descsz);
+  }
+  return notes;
+}
+
 bool Elf::has_magic(std::string_view bytes) { return bytes.starts_with("\177ELF\2\1"); }
 
 bool Elf::is_for_amdgpu(std::string_view bytes) {

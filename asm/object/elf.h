@@ -24,15 +24,23 @@ Record read_record(std::string_view bytes, uint64_t offset, std::string_view wha
 
 class Elf {
  public:
+  struct Note {
+    uint32_t type = 0;
+    std::string_view body;
+  };
+
   struct Section {
     std::string_view name;
     std::string_view bytes;
     Elf64_Shdr header;
 
     bool holds_code() const { return (header.sh_flags & SHF_EXECINSTR) != 0 && !bytes.empty(); }
+    std::vector<Note> notes() const;
   };
 
   struct Symbol {
+    static constexpr int kOldKernel = 10;  // STT_AMDGPU_HSA_KERNEL
+
     std::string_view name;
     uint64_t address = 0;
     uint64_t size = 0;
