@@ -95,6 +95,8 @@ class BufferResource {
     const unsigned format = format_number(flags, family_);
     is_bound_ = adds_lane || operation.format || family_ >= Family::gfx12 ||
                 (family_ >= Family::gfx10_1 ? format : format % 16) != 0;
+    const bool has_long_stride = family_ >= Family::gfx8 && family_ < Family::gfx10_1;
+    if (adds_lane && has_long_stride && operation.components == 0) stride_ |= format % 16 << 14U;
     if (operation.addr64) is_bound_ = is_unchecked_ = true;
   }
 
@@ -118,7 +120,11 @@ class BufferResource {
       return index < records_ && offset + bytes <= stride_;
     }
     if (adds_lane && !is_indexed_) return true;
-    if (!is_indexed_ || stride_ == 0) return offset < records_;
+    // The manuals leave out soffset and the size. A gfx950 counts both (ROCm/rocm-systems, pull
+    // request 10928), and aiter's attention kernels rely on it.
+    if (!is_indexed_ || stride_ == 0) {
+      return family_ < Family::gfx8 ? offset < records_ : offset + soffset_ + bytes <= records_;
+    }
     const bool counts_bytes = family_ == Family::gfx8 && element_size_ == 0;
     return (counts_bytes ? index * stride_ + offset : index) < records_;
   }
