@@ -29,6 +29,17 @@ Scalar lane_number(const Source& source, const Wave& wave) {
   return source.read(wave).truncated(wave.wave_size() == 64 ? 6 : 5);
 }
 
+// The VGPR that s_set_gpr_idx_on makes of operand `position`; none if it is unknown or too high.
+std::optional<uint16_t> indexed(uint16_t number, int position, const Wave& wave) {
+  const Scalar applies = wave.m0().field(12 + position, 1);
+  const Scalar index = wave.m0().field(0, 8);
+  if (applies.maybe_ones() == 0) return number;
+  if (!applies.is_known() || !index.is_known() || number + index.bits >= isa::reg::kAgpr0) {
+    return std::nullopt;
+  }
+  return number + index.bits;
+}
+
 class ReadLane final : public Executor {
  public:
   explicit ReadLane(const Context& context)
@@ -36,13 +47,22 @@ class ReadLane final : public Executor {
     if (context.instruction.is(Class::readlane)) lane_ = source_at(context, 2);
   }
 
-  void execute(Wave& wave) const override {
-    if (result_.empty()) return;
-    Vector scratch;  // NOLINT(*-member-init)
-    wave.write(result_, read(source_.read(wave, 0, scratch), wave));
+  void execute(Wave& wave) const override { execute(wave, source_); }
+
+  bool execute_indexed(Wave& wave) const override {
+    const std::optional<uint16_t> number = indexed(source_.range.first, 0, wave);
+    if (!number || !source_.range.is_vector()) return false;
+    execute(wave, Source::of({*number, 1}, Type::u32));
+    return true;
   }
 
  private:
+  void execute(Wave& wave, const Source& source) const {
+    if (result_.empty()) return;
+    Vector scratch;  // NOLINT(*-member-init)
+    wave.write(result_, read(source.read(wave, 0, scratch), wave));
+  }
+
   Scalar read(const Vector& vector, const Wave& wave) const {
     if (lane_) {
       const Scalar lane = lane_number(*lane_, wave);
@@ -69,17 +89,25 @@ class WriteLane final : public Executor {
         value_(source_at(context, 1)),
         lane_(source_at(context, 2)) {}
 
-  void execute(Wave& wave) const override {
-    const Scalar lane = lane_number(lane_, wave);
-    if (lane.is_known()) {
-      return wave.write_lane(result_, static_cast<int>(lane.bits), value_.read(wave));
-    }
-    Vector value;  // NOLINT(*-member-init)
-    value.fill(value_.read(wave));
-    wave.vector(result_).write(value, Scalar::unknown(lane.identity(), wave.wave_size()));
+  void execute(Wave& wave) const override { execute(wave, result_); }
+
+  bool execute_indexed(Wave& wave) const override {
+    const std::optional<uint16_t> number = indexed(result_, 3, wave);
+    if (number) execute(wave, *number);
+    return number.has_value();
   }
 
  private:
+  void execute(Wave& wave, uint16_t result) const {
+    const Scalar lane = lane_number(lane_, wave);
+    if (lane.is_known()) {
+      return wave.write_lane(result, static_cast<int>(lane.bits), value_.read(wave));
+    }
+    Vector value;  // NOLINT(*-member-init)
+    value.fill(value_.read(wave));
+    wave.vector(result).write(value, Scalar::unknown(lane.identity(), wave.wave_size()));
+  }
+
   uint16_t result_;
   Source value_;
   Source lane_;

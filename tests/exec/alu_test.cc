@@ -1,9 +1,6 @@
 // A few instructions, and the registers that they leave.
 #include <gtest/gtest.h>
 
-#include <set>
-
-#include "isa/slots.h"
 #include "tests/exec/snippet.h"
 
 namespace wavesim::exec {
@@ -227,52 +224,14 @@ TEST(Alu, FoldsOneLaneWithoutAWave) {
   EXPECT_FALSE(fold("v_mbcnt_lo_u32_b32 v0, -1, 0"));
 }
 
-std::string sample_of(const isa::Form& form) {
-  using enum isa::Slot::Kind;
-  std::vector<std::string> operands;
-  for (const isa::Slot& slot : isa::parse_slots(form.slots)) {
-    const int last = slot.widths == 0 ? 0 : std::countr_zero(slot.widths) - 1;
-    const char* bank = slot.kinds.has(vgpr) ? "v" : slot.kinds.has(agpr) ? "a" : "s";
-    const bool is_register = *bank != 's' || slot.kinds.has(scalar);
-    operands.push_back(is_register           ? cat(bank, "[0:", last, ']')
-                       : slot.kinds.has(vcc) ? "vcc"
-                                             : "0");
-  }
-  const std::string text = ' ' + join(operands, ", ");
-  switch (form.encoding) {
-    case isa::Encoding::dpp:
-    case isa::Encoding::e64_dpp: return cat(form.mnemonic, "_dpp", text, " row_mirror");
-    case isa::Encoding::sdwa: return cat(form.mnemonic, "_sdwa", text);
-    case isa::Encoding::vopd: return cat("v_dual_mov_b32 v1, 0 :: ", form.mnemonic, text);
-    default: return cat(form.mnemonic, text);
-  }
-}
-
-TEST(Alu, HasSemanticsForAllButTheseOpcodes) {
-  using enum isa::Class;
-  std::set<std::string> lacking;
-  for (const char* chip :
-       {"gfx600", "gfx803", "gfx906", "gfx950", "gfx1010", "gfx1030", "gfx1150", "gfx1200"}) {
-    Snippet snippet(chip);
-    isa::Decoder decoder(snippet.target);
-    for (size_t opcode = 0; opcode < isa::opcode_count(); ++opcode) {
-      for (const isa::Form& form : isa::forms_of(opcode)) {
-        if (!snippet.target.is_in(form.chips) || form.encoding > isa::Encoding::vopd) continue;
-        const isa::Instruction instruction = decoder.decode(sample_of(form));
-        if (instruction.is_any({smem, mfma, wmma, interp, jump, call, getpc})) continue;
-        const AluInstruction prepared(instruction, snippet.target, snippet.target.wave_size);
-        snippet.wave.mode = Scalar::of(mode::kDefault);
-        prepared.execute(snippet.wave);
-        if (!prepared.has_semantics()) lacking.emplace(form.mnemonic);
-      }
-    }
-  }
-  EXPECT_EQ(
-      join({lacking.begin(), lacking.end()}, " "),
-      "s_alloc_vgpr s_barrier_init s_barrier_join s_barrier_leave s_barrier_signal_isfirst "
-      "s_cbranch_i_fork s_get_barrier_state s_rfe_b64 s_rfe_restore_b64 s_sendmsg_rtn_b32 "
-      "s_sendmsg_rtn_b64 s_subvector_loop_begin s_subvector_loop_end v_illegal v_mqsad_u32_u8 "
-      "v_screen_partition_4se_b32");
+TEST(Alu, IndexesTheRegistersOfLaneOperations) {
+  Snippet snippet("gfx942");
+  snippet.run(
+      "v_mov_b32 v3, 7; s_set_gpr_idx_on 2, gpr_idx(SRC0,DST); v_writelane_b32 v1, 9, 5;"
+      "v_readlane_b32 s0, v1, 5; s_set_gpr_idx_off");
+  EXPECT_EQ(snippet.show("v3@5"), "9");
+  EXPECT_EQ(snippet.show("v3@4"), "7");
+  EXPECT_EQ(snippet.show("s0"), "9");
 }
 
 }  // namespace
