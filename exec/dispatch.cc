@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "exec/argument_layout.h"
+#include "exec/whole_workgroup.h"
 #include "support/error.h"
 
 namespace wavesim::exec {
@@ -211,12 +212,13 @@ void Dispatch::write_packet() {
   put(*packet, 10, 2, 0);
   for (int axis = 0; axis < 3; ++axis) {
     put(*packet, 4 + 2 * axis, 2, block_[axis]);
-    if (options_.grid) put(*packet, 12 + 4 * axis, 4, uint64_t{grid_[axis]} * block_[axis]);
+    if (options_.grid)
+      put(*packet, grid_size_offset(axis), 4, uint64_t{grid_[axis]} * block_[axis]);
   }
   put(*packet, 24, 4, scratch_bytes_);
   put(*packet, 28, 4, used_lds_);
   put(*packet, 40, 8, kernarg_address_);
-  packet_address_ = memory_.allocate("the dispatch packet", packet, false);
+  memory_.map({"the dispatch packet", kPacketAddress, packet, false});
 }
 
 Dim3 Dispatch::workgroup_id(uint64_t number) const {

@@ -86,7 +86,6 @@ class Dispatch {
   GlobalMemory memory_;
   std::shared_ptr<Buffer> kernargs_;
   uint64_t kernarg_address_ = 0;
-  uint64_t packet_address_ = 0;
   uint64_t queue_address_ = 0;
 };
 

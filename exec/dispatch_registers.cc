@@ -2,6 +2,7 @@
 // user guide, and for gfx12's trap temporaries the RDNA4 manual.
 #include "exec/dispatch.h"
 #include "exec/memory_scalar.h"
+#include "exec/whole_workgroup.h"
 
 namespace wavesim::exec {
 namespace {
@@ -58,7 +59,7 @@ void Dispatch::write_user_sgprs(Wave& wave) const {
   add(descriptor_.private_segment_buffer, 2, Scalar::of(kScratchAddress | swizzle));
   add(descriptor_.private_segment_buffer, 2,
       Scalar::of(uint64_t{scratch_flags(family_, wave.wave_size())} << 32U | UINT32_MAX));
-  add(descriptor_.dispatch_ptr, 2, Scalar::of(packet_address_));
+  add(descriptor_.dispatch_ptr, 2, Scalar::of(kPacketAddress));
   add(descriptor_.queue_ptr, 2, Scalar::of(queue_address_));
   add(descriptor_.kernarg_segment_ptr, 2, Scalar::of(kernarg_address_));
   add(descriptor_.dispatch_id, 2, Scalar::of(0));
@@ -68,7 +69,7 @@ void Dispatch::write_user_sgprs(Wave& wave) const {
   for (int axis = 0; axis < 3; ++axis) {
     add(descriptor_.grid_workgroup_count[axis], 1,
         options_.grid ? Scalar::of(grid_[axis])
-                      : Scalar::unknown(combine(packet_address_, axis), 32));
+                      : Scalar::unknown(combine(queue_address_, axis), 32));
   }
   for (uint32_t dword = 0; dword < descriptor_.kernarg_preload_length; ++dword) {
     const uint64_t offset = 4 * (descriptor_.kernarg_preload_offset + dword);
@@ -80,7 +81,7 @@ void Dispatch::write_user_sgprs(Wave& wave) const {
 
 void Dispatch::write_system_sgprs(Wave& wave, const Dim3& workgroup, int wave_number) const {
   const auto id = [&](int axis, uint32_t known) {
-    return options_.grid ? Scalar::of(known) : Scalar::unknown(combine(queue_address_, axis), 32);
+    return options_.grid ? Scalar::of(known) : unknown_workgroup_id(axis);
   };
   if (family_ >= Family::gfx12) {
     wave.write(reg::kTtmp0 + 7, id(1, workgroup[2] << 16U | workgroup[1]));

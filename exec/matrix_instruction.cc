@@ -322,13 +322,31 @@ class MatrixInstruction::Product {
       gather_c(wave, block, tile, known_rows);
       if (columns != 0) accumulate(a, b, tile);
     }
+    const std::optional<Origin> origin = find_unset(wave);
     Vector* registers = &wave.vector(result_.first);
     if (is_any_known) write(d, registers);
     mark(std::span(known, d_rows_.size()), registers);
     for (Vector& result : std::span(registers, result_.count)) {
       result.uniform_lanes = 0;
-      if (result.known() != kAllLanes) result.id = wave.fresh_id();
+      if (result.known() == kAllLanes) continue;
+      result.id = wave.fresh_id();
+      if (!origin) continue;
+      result.unset = *origin;
+      for (int byte = 0; byte < 4; ++byte) result.unset_bytes[byte] = ~result.known_bytes[byte];
     }
+  }
+
+  // A source register that was set in no lane. One that is only partly set may be meant so, as for
+  // the rows that a narrow tile does not use.
+  std::optional<Origin> find_unset(const Wave& wave) const {
+    for (const Source* source : {&c_, &a_, &b_}) {
+      for (int i = 0; i < source->range.count && source->range.is_vector(); ++i) {
+        const Vector& part = source->registers(wave)[i];
+        const bool is_high = source == &c_ && layout_.writes_high_half;
+        if ((~part.unset_bytes[is_high ? 2 : 0] & wave.all_lanes()) == 0) return part.unset;
+      }
+    }
+    return std::nullopt;
   }
 
   template <typename Real>

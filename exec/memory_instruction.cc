@@ -41,14 +41,23 @@ class Transfer {
     if (operation_.second_offset) {
       Payload second{};
       port_.load(reach(Kind::load, *operation_.second_offset)[0], second);
+      if (payload.unknown != decltype(payload.unknown){}) number_data();
       write_registers(second, operation_.result.first + dwords, dwords);
     }
     if (operation_.half != Half::both) return write_half(payload);
     write_registers(payload, operation_.result.first, dwords);
+    if (!wave_.has_slots()) return;
+    if (const std::optional<uint32_t> slot = spill_slot()) {
+      for (unsigned i = 0; i < dwords; ++i) wave_.restore(*slot + i, operation_.result.first + i);
+    }
   }
 
   void store() {
     store(operation_.data, operation_.offset);
+    if (const std::optional<uint32_t> slot = spill_slot()) {
+      for (int i = 0; i < operation_.bytes / 4; ++i)
+        wave_.save(*slot + i, operation_.data.first + i);
+    }
     if (operation_.second_offset) store(operation_.second, *operation_.second_offset);
   }
 
@@ -145,7 +154,40 @@ class Transfer {
     const size_t before = accesses_.view().size();
     form_addresses(operation_, wave_, {kind, bytes != 0 ? bytes : operation_.bytes, offset},
                    accesses_);
-    return accesses_.view().subspan(before);
+    const std::span<const Access> added = accesses_.view().subspan(before);
+    if (kind != Kind::load && wave_.has_slots()) {
+      for (const Access& access : added) forget_slots(access);
+    }
+    return added;
+  }
+
+  // A slot is a row of scratch, with a dword for each lane.
+  uint32_t slot_at(uint64_t address) const { return address / 4 / wave_.wave_size(); }
+
+  // The first slot, if the active lanes have each moved whole dwords at one private address.
+  std::optional<uint32_t> spill_slot() const {
+    const Access& access = accesses_.view().back();
+    if (access.space != Space::scratch || access.known != active_ || active_ == 0 ||
+        access.bytes < 4 || access.dword_stride != 4 * wave_.wave_size()) {
+      return std::nullopt;
+    }
+    const uint32_t slot = slot_at(access.addresses[std::countr_zero(active_)]);
+    bool is_row = true;
+    for_each_lane(active_, [&](int lane) {
+      is_row &= access.addresses[lane] == uint64_t{slot} * access.dword_stride + 4 * lane &&
+                access.sizes[lane] == access.bytes;
+    });
+    return is_row ? std::optional(slot) : std::nullopt;
+  }
+
+  void forget_slots(const Access& access) {
+    if (access.space != Space::scratch && access.space != Space::flat) return;
+    if (access.known != access.lanes) return wave_.forget_slots();
+    for_each_lane(access.known, [&](int lane) {
+      const uint64_t first = access.addresses[lane];
+      const uint64_t further_dwords = (first % 4 + access.bytes - 1) / 4;
+      wave_.forget_slots(slot_at(first), slot_at(first + further_dwords * access.dword_stride));
+    });
   }
 
   void store(isa::RegisterRange data, int32_t offset) {
@@ -216,12 +258,40 @@ class Transfer {
     }
   }
 
-  void copy_dword(const Payload& payload, unsigned dword, unsigned some, unsigned all,
+  // Of the unknown data that a load brings. It must be taken before the address is overwritten.
+  ValueId number_data() {
+    if (number_) return *number_;
+    const auto is_private = [](const Access& access) {
+      return access.space == Space::scratch || access.space == Space::flat;
+    };
+    if (!wave_.epoch() || operation_.action != Action::load || operation_.bypasses_cache ||
+        operation_.add_lane || operation_.components != 0 ||
+        std::ranges::any_of(accesses_.view(), is_private)) {
+      return *(number_ = wave_.fresh_id());
+    }
+    ValueId id = *wave_.epoch();
+    const auto add = [&id](auto... inputs) {
+      ((id = combine(id, static_cast<uint64_t>(inputs))), ...);
+    };
+    add(operation_.addressing, operation_.bytes, operation_.is_signed, operation_.half,
+        operation_.transposed_bits, operation_.offen, operation_.idxen, operation_.offset,
+        operation_.second_offset.value_or(-1), active_);
+    for (int i = operation_.address.first; i < operation_.address.end(); ++i) {
+      add(wave_.vector(i).identity());
+    }
+    for (uint16_t i = operation_.base.first; i < operation_.base.end(); ++i) {
+      add(wave_.read(i).identity());
+    }
+    if (operation_.scalar_offset) add(wave_.read(*operation_.scalar_offset, 1).identity());
+    return *(number_ = id);
+  }
+
+  void copy_dword(const Payload& payload, unsigned dword, unsigned some, unsigned all, ValueId id,
                   Vector& value) {
     for (int lane = 0; lane < wave_.wave_size(); ++lane) {
       value.lanes[lane] = payload.get<uint32_t>(lane, 4 * dword);
     }
-    value.set_known(kAllLanes, some != 0 ? wave_.fresh_id() : 0);
+    value.set_known(kAllLanes, id);
     for (unsigned byte = 0; byte < 4; ++byte) {
       const unsigned position = 4 * dword + byte;
       if (has_bit(all, position)) {
@@ -243,14 +313,16 @@ class Transfer {
       some |= payload.unknown[lane];
       all &= payload.unknown[lane];
     }
+    const ValueId number = some != 0 ? number_data() : 0;
     for (unsigned dword = 0; dword < dwords; ++dword) {
       Vector& target = wave_.vector(first + dword);
+      const ValueId id = combine(number, first + dword - operation_.result.first);
       if (bytes == 0b1111 && wave_.exec().bits == wave_.all_lanes()) {
-        copy_dword(payload, dword, some, all, target);
+        copy_dword(payload, dword, some, all, id, target);
         continue;
       }
       Vector value{};
-      copy_dword(payload, dword, some, all, value);
+      copy_dword(payload, dword, some, all, id, value);
       target.write(value, wave_.exec(), bytes);
     }
   }
@@ -270,6 +342,7 @@ class Transfer {
   MemoryPort& port_;
   AccessList& accesses_;
   LaneMask active_;
+  std::optional<ValueId> number_;
 };
 
 Space space_of(Addressing addressing) {
@@ -300,7 +373,9 @@ MemoryInstruction::MemoryInstruction(const isa::Instruction& instruction, const 
 void MemoryInstruction::forget_results(Wave& wave, MemoryPort& port) const {
   for (const isa::RegisterRange range : written_) forget_registers(wave, range);
   if (operation_.to_lds) port.clobber(Space::lds);
-  if (may_store_) port.clobber(space_of(operation_.addressing));
+  if (!may_store_) return;
+  port.clobber(space_of(operation_.addressing));
+  wave.forget_slots();
 }
 
 bool MemoryInstruction::execute(Wave& wave, MemoryPort& port, AccessList& accesses) const {
@@ -308,6 +383,7 @@ bool MemoryInstruction::execute(Wave& wave, MemoryPort& port, AccessList& access
     std::atomic_thread_fence(std::memory_order_acq_rel);
     return false;
   }
+  if (may_store_ || operation_.to_lds || operation_.bypasses_cache) wave.advance_epoch();
   if (operation_.action == Action::unsupported || operation_.action == Action::opaque) {
     forget_results(wave, port);
     return false;

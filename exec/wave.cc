@@ -66,7 +66,9 @@ Wave::Wave(const isa::Target& target, int size, ValueId seed)
 void Wave::reset(ValueId seed) {
   static_cast<ScalarState&>(*this) = ScalarState(wave_size());
   id_seed = seed;
+  epoch_.reset();
   spills_.clear();
+  slots_.clear();
   Origin number = reg::kVgpr0;
   for (Vector& unset : vectors_) {
     // Lanes that the wave lacks count as known, so that they never make a register unknown.
@@ -101,6 +103,34 @@ Scalar Wave::read_lane(const Vector& vector, int lane) const {
       return value;
   }
   return stored;
+}
+
+void Wave::save(uint32_t slot, uint16_t number) {
+  const Vector& value = vector(number);
+  if ((exec().bits & ~value.known()) == 0) return;  // Memory holds all that there is to know.
+  Slot& saved = slots_[slot] = {value, exec().bits, {}};
+  for (const Spill& spill : spills_) {
+    if (spill.id == value.id) saved.spills.push_back(spill);
+  }
+}
+
+void Wave::restore(uint32_t slot, uint16_t number) {
+  const auto found = slots_.find(slot);
+  if (found == slots_.end() || (exec().maybe_ones() & ~found->second.lanes) != 0) return;
+  const Slot& saved = found->second;
+  vector(number).write(saved.value, exec());
+  if (vector(number).id != saved.value.id) return;
+  std::erase_if(spills_, [&](const Spill& spill) {
+    return spill.number == number || spill.id == saved.value.id;
+  });
+  for (Spill spill : saved.spills) {
+    spill.number = number;
+    spills_.push_back(spill);
+  }
+}
+
+void Wave::forget_slots(uint32_t first, uint32_t last) {
+  slots_.erase(slots_.lower_bound(first), slots_.upper_bound(last));
 }
 
 }  // namespace wavesim::exec

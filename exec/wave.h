@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "exec/value.h"
@@ -94,6 +96,22 @@ class Wave : public ScalarState {
   void write_lane(uint16_t number, int lane, const Scalar& value);
   Scalar read_lane(const Vector& vector, int lane) const;
 
+  // The same for a VGPR that is spilled to scratch, in a dword that has one private address in all
+  // lanes. restore() does nothing unless every active lane was saved there.
+  void save(uint32_t slot, uint16_t number);
+  void restore(uint32_t slot, uint16_t number);
+  void forget_slots(uint32_t first = 0, uint32_t last = UINT32_MAX);
+  bool has_slots() const { return !slots_.empty(); }
+
+  // Loads from one address in one epoch give one value, in any wave, unless the kernel has a race.
+  // A store or a poll advances it. There is none unless the caller tells of the barriers that the
+  // wave has passed, at its start and at each of them.
+  std::optional<ValueId> epoch() const { return epoch_; }
+  void enter_epoch(uint64_t barriers) { epoch_ = combine(0, barriers); }
+  void advance_epoch() {
+    if (epoch_) epoch_ = combine(*epoch_, 1);
+  }
+
  private:
   // It holds for as long as the VGPR keeps this `id`.
   struct Spill {
@@ -103,7 +121,15 @@ class Wave : public ScalarState {
     Dword value;
   };
 
+  struct Slot {
+    Vector value;
+    LaneMask lanes;
+    std::vector<Spill> spills;
+  };
+
+  std::optional<ValueId> epoch_;
   std::vector<Spill> spills_;
+  std::map<uint32_t, Slot> slots_;
   std::vector<Vector> vectors_;
 };
 

@@ -98,6 +98,13 @@ Action get_hardware_register(const Context& context) {
   };
 }
 
+// The reply is a clock, or the state of the queue or of the trap handler.
+Action receive_message(const Context& context) {
+  const isa::RegisterRange result = context.fields.operands[0].range;
+  if (result.empty()) return {};
+  return [=](ScalarState& state) { state.write(result, Scalar::unknown(state.fresh_id())); };
+}
+
 Action start_indexing(const Context& context) {
   return [index = set_register(reg::kM0, kIndex, source_at(context, 0)),
           operands =
@@ -122,6 +129,7 @@ std::optional<Action> action_of(const Context& context) {
   const std::string_view name = context.name();
   if (instruction.is(Class::setreg)) return set_hardware_register(context);
   if (instruction.is(Class::getreg)) return get_hardware_register(context);
+  if (name.starts_with("s_sendmsg_rtn")) return receive_message(context);
   if (name == "s_round_mode") return set_mode(kRounding, source_at(context, 0));
   if (name == "s_denorm_mode") return set_mode(kDenormals, source_at(context, 0));
   if (name == "s_setvskip") return set_vskip(context);

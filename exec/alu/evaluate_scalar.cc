@@ -3,6 +3,7 @@
 
 #include "exec/alu/evaluate.h"
 #include "exec/alu/spread.h"
+#include "exec/whole_workgroup.h"
 
 namespace wavesim::exec {
 namespace {
@@ -135,6 +136,9 @@ ScalarResult evaluate(const Calculation& calculation, const Scalar& mode,
   }
   if (const std::optional<uint32_t> condition = only_condition(sources)) {
     return split_cases(lane, sources, *condition, origin);
+  }
+  if (const Scalar* size = whole_workgroup_size(operation, sources)) {
+    return {*size, Scalar::unknown(flag_id, 1)};
   }
   const Bits bits = lane.run();
   const Bits changed = lane.changed_by(sources, false);

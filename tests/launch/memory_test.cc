@@ -39,10 +39,10 @@ TEST(Buffer, RangeIsCheckedForEachDword) {
                                                    : 0; });
 }
 
-TEST(Buffer, OnlyRdnaCountsTheScalarOffset) {
+TEST(Buffer, RangeCountsTheScalarOffset) {
   const std::string load = "buffer_load_dword v2, v1, s[8:11], 8 offen";
   expect_v2("gfx942", descriptor(40, 0x20000) + load,
-            [](uint32_t lane) { return lane < 10 ? 1002 + lane : 0; });
+            [](uint32_t lane) { return lane < 8 ? 1002 + lane : 0; });
   expect_v2("gfx1100", descriptor(40, 0x31004000) + load,
             [](uint32_t lane) { return lane < 8 ? 1002 + lane : 0; });
 }
@@ -132,6 +132,19 @@ TEST(Scratch, IsReachedThroughItsAperture) {
       [](uint32_t lane) { return 4 * lane; }, ".amdhsa_private_segment_fixed_size 16");
 }
 
+TEST(Scratch, KeepsTheKnownBitsOfASpilledScalar) {
+  const std::string spill =
+      "s_or_b32 s9, s20, 0x15\nv_writelane_b32 v9, s9, 3\nscratch_store_dword off, v9, off\n";
+  const std::string reload =
+      "scratch_load_dword v8, off, off\nv_readlane_b32 s9, v8, 3\n"
+      "s_and_b32 s9, s9, 5\nv_mov_b32 v2, s9";
+  const char* fields = ".amdhsa_private_segment_fixed_size 4\n.amdhsa_enable_private_segment 1";
+  expect_v2("gfx942", spill + reload, [](uint32_t) { return 5; }, fields);
+  expect_v2(
+      "gfx942", spill + "v_mov_b32 v7, 4\nscratch_store_byte off, v7, off\n" + reload,
+      [](uint32_t) { return 4; }, fields);
+}
+
 TEST(Data, IsFoundInRodataAndAmongTheCode) {
   const std::string code = R"(
     s_getpc_b64 s[8:9]
@@ -164,6 +177,56 @@ TEST(Unknown, SpreadsFromFreshLdsToTheBytesThatAreStored) {
                      "global_store_dword v1, v2, s[4:5] offset:100"))
       .run({.arguments = {buffer}});
   EXPECT_EQ(buffer.buffer->first_unknown(), 102);
+}
+
+// Steps one wave to its end, with no arguments.
+exec::Wave last_registers(const std::string& text) {
+  const Loaded loaded(text);
+  exec::Dispatch dispatch = loaded.dispatch({});
+  sim::DefaultPolicy policy(loaded.input.program);
+  sim::Workgroup workgroup(loaded.code, dispatch, policy);
+  workgroup.run();
+  return workgroup.wave(0).registers;
+}
+
+TEST(Unknown, TheSizeOfAWholeWorkgroupIsKnownWithNoGrid) {
+  const std::string text =
+      kernel_text("gfx942",
+                  "s_load_dword s9, s[0:1], 12\ns_mul_i32 s10, s12, 64\n"
+                  "s_sub_i32 s10, s9, s10\ns_min_u32 s11, s10, 64\n"
+                  "s_min_u32 s13, s9, 64",
+                  ".amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_count 12");
+  const exec::Wave wave = last_registers(text);
+  EXPECT_EQ(wave.read(11).maybe_ones(), 64);
+  EXPECT_FALSE(wave.read(13).is_known());
+}
+
+TEST(Unknown, AnAccumulatorThatWasNeverSetStaysSo) {
+  const exec::Wave wave =
+      last_registers(kernel_text("gfx942",
+                                 "v_mfma_f32_16x16x4_f32 v[8:11], v0, v1, v[12:15]\n"
+                                 "ds_read_b32 v2, v1\nv_mfma_f32_16x16x4_f32 v[16:19], v0, v2, 0"));
+  EXPECT_EQ(wave.vector(isa::reg::kVgpr0 + 9).lane(0).unset, isa::reg::kVgpr0 + 12);
+  EXPECT_EQ(wave.vector(isa::reg::kVgpr0 + 16).lane(0).unset, exec::kNoOrigin);
+}
+
+TEST(Unknown, LoadsFromOneAddressInOneEpochHaveOneNumber) {
+  const Loaded loaded(kernel_text("gfx942", "ds_read_b32 v2, v0\nds_read_b32 v2, v0 offset:4"));
+  exec::Dispatch dispatch = loaded.dispatch({});
+  exec::Buffer lds(1024);
+  lds.forget();
+  const auto number = [&](exec::ValueId seed, uint64_t barriers, isa::Index at) {
+    exec::Wave wave(loaded.input.program.target, 64, seed);
+    dispatch.start(wave, {}, 0);
+    wave.enter_epoch(barriers);
+    exec::MemoryPort port(dispatch.memory(), lds, lds);
+    exec::AccessList accesses;
+    std::get<exec::MemoryInstruction>(loaded.code.at(at).operation).execute(wave, port, accesses);
+    return wave.vector(isa::reg::kVgpr0 + 2).identity();
+  };
+  EXPECT_EQ(number(1, 0, 3), number(2, 0, 3));
+  EXPECT_NE(number(1, 0, 3), number(1, 1, 3));
+  EXPECT_NE(number(1, 0, 3), number(1, 0, 4));
 }
 
 TEST(Unknown, AnAddressSpoilsEveryBuffer) {
