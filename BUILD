@@ -7,3 +7,5 @@ cc_binary(
         "//cli:static_runtime",  # Last, for linkers that read each archive once.
     ],
 )
+
+exports_files(["docs/semantics.md"])

@@ -16,7 +16,7 @@ cc_test(
         ["*_test.cc"],
         exclude = ["compiled_test.cc"],
     ),
-    data = glob(["triton/*"]),
+    data = glob(["triton/*"]) + ["//:docs/semantics.md"],
     deps = [":harness"],
 )
 
