@@ -40,7 +40,10 @@ TEST(GivingUp, DoesNotHappenOnRandomPrograms) {
     const hazards::Rulebook rulebook(hazards::load_table("default"), target);
     const verify::ProgramGenerator generator(target);
     for (int seed = 0; seed < 60; ++seed) {
-      const Program program = assembly::assemble(generator.generate(seed, 80), target);
+      const Program program = assembly::assemble(generator.generate(seed, 80), target,
+                                                 verify::ProgramGenerator::entry_of(seed));
+      // A function may call through a pointer that cannot be followed.
+      if (program.routines[0].entry == Entry::function && !program.gaps.empty()) continue;
       EditList edit_list(program);
       hazards::pad(edit_list, rulebook);
       for (const Finding& note : hazards::trim(edit_list, rulebook)) {
