@@ -6,5 +6,5 @@ cc_library(
     name = "analysis",
     srcs = glob(["**/*.cc"]),
     hdrs = glob(["**/*.h"]),
-    deps = ["//program"],
+    deps = ["//exec"],
 )

@@ -4,10 +4,13 @@
 #include <cctype>
 #include <iterator>
 #include <optional>
+#include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 
-#include "isa/syntax.h"
+#include "exec/alu.h"
+#include "isa/fields.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -38,22 +41,8 @@ PossibleValues either(PossibleValues first, const PossibleValues& second) {
   return first;
 }
 
-int32_t wrapping_sum(int32_t first, int32_t second, int sign) {
-  return static_cast<int32_t>(first + (int64_t{sign} * second));
-}
-
 bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.' || c == '$';
-}
-
-std::vector<std::string_view> names_in(std::string_view expression) {
-  std::vector<std::string_view> names;
-  for (const auto* next = expression.begin(); next != expression.end();) {
-    const auto* start = std::find_if(next, expression.end(), is_name_character);
-    next = std::find_if_not(start, expression.end(), is_name_character);
-    if (start != next && (*start < '0' || *start > '9')) names.emplace_back(start, next);
-  }
-  return names;
 }
 
 // "f@rel32@lo+4" to "f+4".
@@ -67,11 +56,23 @@ std::optional<int64_t> value_of(std::string_view expression, const isa::Symbols&
   try {
     return isa::evaluate(expression, &symbols);
   } catch (const InputError&) {
-    return std::nullopt;  // A real number or a special source: no distance in any case.
+    return std::nullopt;
   }
 }
 
 }  // namespace
+
+std::vector<std::string_view> symbols_in(std::string_view expression) {
+  std::vector<std::string_view> names;
+  for (const auto* next = expression.begin(); next != expression.end();) {
+    const auto* start = std::find_if(next, expression.end(), is_name_character);
+    const bool is_relocation = start != expression.begin() && start[-1] == '@';
+    next = std::find_if_not(start, expression.end(), is_name_character);
+    if (start == next || is_relocation || (*start >= '0' && *start <= '9')) continue;
+    names.emplace_back(start, next);
+  }
+  return names;
+}
 
 PossibleValues ScalarValues::get(uint16_t number) const {
   if (number >= kRegisters) return anything();
@@ -87,10 +88,10 @@ void ScalarValues::set(uint16_t number, const PossibleValues& values) {
   forget({number, 1});
   inherited_[number] = values.inherited;
   unknown_[number] = values.unknown;
-  if (values.known.empty()) return;
-  for (const KnownValue& value : values.known) facts_.push_back({number, value});
-  std::ranges::sort(facts_);
-  facts_.erase(std::unique(facts_.begin(), facts_.end()), facts_.end());
+  std::set<Fact> added;
+  for (const KnownValue& value : values.known) added.insert(added.end(), {number, value});
+  facts_.insert(std::ranges::lower_bound(facts_, number, {}, &Fact::number), added.begin(),
+                added.end());
 }
 
 void ScalarValues::forget(RegisterRange range) {
@@ -99,7 +100,14 @@ void ScalarValues::forget(RegisterRange range) {
     inherited_.reset(number);
     unknown_.set(number);
   }
-  std::erase_if(facts_, [range](const Fact& fact) { return range.overlaps({fact.number, 1}); });
+  facts_.erase(std::ranges::lower_bound(facts_, range.first, {}, &Fact::number),
+               std::ranges::lower_bound(facts_, range.end(), {}, &Fact::number));
+}
+
+void ScalarValues::keep_only(const Registers& kept) {
+  inherited_ &= kept;
+  unknown_ |= ~kept;
+  std::erase_if(facts_, [&](const Fact& fact) { return !kept[fact.number]; });
 }
 
 bool ScalarValues::merge(const ScalarValues& other) {
@@ -158,19 +166,36 @@ void AddressArithmetic::execute(Index at, ScalarValues& values) {
   }
 }
 
+ScalarValues::Registers AddressArithmetic::inputs_of(Index at) const {
+  const Instruction& instruction = program_.code[at];
+  ScalarValues::Registers inputs;
+  const auto operation = operations_.find(instruction.opcode);
+  const bool is_followed = operation != operations_.end();
+  if (!is_followed && !instruction.is_any({Class::jump, Class::call})) return inputs;
+  const bool may_keep_result = is_followed && operation->second == Operation::conditional_move;
+  for (const Operand& operand : instruction.operands()) {
+    if (operand.first >= ScalarValues::kRegisters) continue;
+    if (operand.is_read() || may_keep_result) inputs.set(operand.first);
+  }
+  return inputs;
+}
+
 PossibleValues AddressArithmetic::result_of(Operation operation, Index at,
                                             const ScalarValues& values) {
   const Instruction& instruction = program_.code[at];
   switch (operation) {
-    case Operation::move: return source(at, 0, values);
+    case Operation::move: return source(at, Role::src0, values);
     case Operation::conditional_move:
-      return either(source(at, 0, values), values.get(instruction.operand(Role::dst).first));
-    case Operation::select: return either(source(at, 0, values), source(at, 1, values));
-    case Operation::add: return sum(at, 1, values);
-    case Operation::subtract: return sum(at, -1, values);
+      return either(source(at, Role::src0, values),
+                    values.get(instruction.operand(Role::dst).first));
+    case Operation::select:
+      return either(source(at, Role::src0, values), source(at, Role::src1, values));
+    case Operation::add: return sum(at, true, values);
+    case Operation::subtract: return sum(at, false, values);
     case Operation::negate: {
-      PossibleValues result = source(at, 0, values);
-      for (KnownValue& value : result.known) value.bits = wrapping_sum(0, value.bits, -1);
+      PossibleValues result = source(at, Role::src0, values);
+      for (KnownValue& value : result.known)
+        value.bits = static_cast<int32_t>(-int64_t{value.bits});
       return result;
     }
     case Operation::load: {  // From the global offset table, if the address is a symbol's.
@@ -182,9 +207,9 @@ PossibleValues AddressArithmetic::result_of(Operation operation, Index at,
   return anything();
 }
 
-PossibleValues AddressArithmetic::sum(Index at, int sign, const ScalarValues& values) {
-  const PossibleValues left = source(at, 0, values);
-  const PossibleValues right = source(at, 1, values);
+PossibleValues AddressArithmetic::sum(Index at, bool commutes, const ScalarValues& values) {
+  const PossibleValues left = source(at, Role::src0, values);
+  const PossibleValues right = source(at, Role::src1, values);
   // Which value goes with which is not known, and a wrong pairing would invent a path.
   const size_t pairs = left.known.size() * right.known.size();
   if ((left.known.size() > 1 && right.known.size() > 1) || pairs > kMaxSums) return anything();
@@ -199,11 +224,11 @@ PossibleValues AddressArithmetic::sum(Index at, int sign, const ScalarValues& va
       if (first.kind == Kind::outside || second.kind == Kind::outside) {
         result.known.push_back({Kind::outside});
       } else if (first.kind == Kind::address && second.kind == Kind::number) {
-        result.known.push_back(displace(first, second, sign));
-      } else if (first.kind == Kind::number && second.kind == Kind::address && sign > 0) {
-        result.known.push_back(displace(second, first, sign));
+        result.known.push_back(displace(first, second, fold(at, first.bits, second.bits)));
+      } else if (first.kind == Kind::number && second.kind == Kind::address && commutes) {
+        result.known.push_back(displace(second, first, fold(at, first.bits, second.bits)));
       } else if (!reads_registers) {
-        result.known.push_back({Kind::number, wrapping_sum(first.bits, second.bits, sign),
+        result.known.push_back({Kind::number, fold(at, first.bits, second.bits),
                                 std::max(first.origin, second.origin)});
       } else {
         result.unknown = true;
@@ -213,8 +238,24 @@ PossibleValues AddressArithmetic::sum(Index at, int sign, const ScalarValues& va
   return result;
 }
 
-KnownValue AddressArithmetic::displace(KnownValue address, KnownValue distance, int sign) {
-  const int32_t to = wrapping_sum(address.bits, distance.bits, sign);
+// The low half of the result, given those of the two sources.
+int32_t AddressArithmetic::fold(Index at, int32_t first, int32_t second) const {
+  const Instruction& instruction = program_.code[at];
+  const isa::Fields fields = isa::fields_of(instruction);
+  const isa::OperandField& left = *fields.operand(Role::src0);
+  const auto symbol = [&](std::string_view expression) -> std::optional<int64_t> {
+    if (expression.empty()) return std::nullopt;
+    return expression == left.expression ? first : second;
+  };
+  const auto read = [&](uint16_t number) {
+    const bool is_left = left.range.overlaps({number, 1});
+    return exec::Scalar::of(static_cast<uint32_t>(is_left ? first : second));
+  };
+  const exec::AluInstruction alu(instruction, program_.target, program_.target.wave_size, symbol);
+  return static_cast<int32_t>(alu.fold(read).value().bits);
+}
+
+KnownValue AddressArithmetic::displace(KnownValue address, KnownValue distance, int32_t to) {
   if (distance.origin != kNoIndex) {
     // An object file holds a literal zero where the linker is to put a distance.
     if (distance.bits == 0 && program_.code[distance.origin].size > 4) return {Kind::outside};
@@ -223,12 +264,15 @@ KnownValue AddressArithmetic::displace(KnownValue address, KnownValue distance, 
   return {Kind::address, to, address.origin};
 }
 
-PossibleValues AddressArithmetic::source(Index at, int position, const ScalarValues& values) {
-  const RegisterRange range = program_.code[at].operand(position == 0 ? Role::src0 : Role::src1);
+PossibleValues AddressArithmetic::source(Index at, Role role, const ScalarValues& values) const {
+  const RegisterRange range = program_.code[at].operand(role);
   if (!range.empty()) return values.get(range.first);
-  const std::vector<std::string_view> operands = split(program_.places[at].text, ',');
-  const size_t index = position + size_t{1};
-  return index < operands.size() ? immediate(at, operands[index]) : anything();
+  const isa::Fields fields = isa::fields_of(program_.code[at]);
+  const isa::OperandField* field = fields.operand(role);
+  if (field == nullptr) return anything();
+  if (field->kind == isa::Argument::Kind::symbol) return symbolic(at, field->expression);
+  if (field->kind != isa::Argument::Kind::integer) return anything();
+  return only({Kind::number, static_cast<int32_t>(field->value), at});
 }
 
 // A relocation against a function means its start. The addend only makes up for the bytes since
@@ -247,8 +291,7 @@ std::optional<int32_t> AddressArithmetic::distance_to_function(Index at,
   return std::nullopt;
 }
 
-PossibleValues AddressArithmetic::immediate(Index at, std::string_view text) {
-  if (text.starts_with("lit(")) text.remove_prefix(3);
+PossibleValues AddressArithmetic::symbolic(Index at, std::string_view text) const {
   if (text.find("@gotpcrel") != std::string_view::npos) return only({Kind::outside});
   const bool is_relocated = text.find('@') != std::string_view::npos;
   const std::string expression = without_relocation(text);
@@ -261,27 +304,21 @@ PossibleValues AddressArithmetic::immediate(Index at, std::string_view text) {
 
   isa::Symbols labels;
   isa::Symbols moved_labels;
-  for (const std::string_view name : names_in(expression)) {
+  for (const std::string_view name : symbols_in(expression)) {
     const auto label = labels_.find(name);
     if (label == labels_.end()) continue;
     labels.emplace(name, layout_.offset_of(label->second));
     moved_labels.emplace(name, layout_.offset_of(label->second) + 4);
   }
-  std::optional<int64_t> value = value_of(expression, labels);
-  if (!value) {
-    if (is_relocated) return only({Kind::outside});
-    const Instruction& instruction = program_.code[at];  // It knows the symbols of .set.
-    const bool is_known = instruction.has_constant && text.end() == program_.places[at].text.end();
-    return is_known ? only({Kind::number, instruction.constant, at}) : anything();
-  }
+  const std::optional<int64_t> value = value_of(expression, labels);
+  if (!value) return is_relocated ? only({Kind::outside}) : anything();
   // A label's own address, unlike a difference of two, is counted from the literal that holds it.
   const bool is_address = value != value_of(expression, moved_labels);
   if (is_address && text.find("@abs") != std::string_view::npos) {
     return only({Kind::address, static_cast<int32_t>(*value)});
   }
-  const auto base = static_cast<int32_t>(is_address ? layout_.offset_of(at) + 4 : 0);
-  return only({Kind::number, wrapping_sum(static_cast<int32_t>(*value), base, -1),
-               labels.empty() ? at : kNoIndex});
+  const int64_t base = is_address ? layout_.offset_of(at) + 4 : 0;
+  return only({Kind::number, static_cast<int32_t>(*value - base), labels.empty() ? at : kNoIndex});
 }
 
 }  // namespace wavesim::analysis

@@ -43,12 +43,15 @@ class ScalarValues {
  public:
   static constexpr uint16_t kRegisters = isa::reg::kM0;
 
+  using Registers = std::bitset<kRegisters>;
+
   // As at the start of a routine.
   ScalarValues() { inherited_.set(); }
 
   PossibleValues get(uint16_t number) const;
   void set(uint16_t number, const PossibleValues& values);
   void forget(isa::RegisterRange range);
+  void keep_only(const Registers& kept);
 
   // Adds what `other` allows. Returns whether that was more.
   bool merge(const ScalarValues& other);
@@ -62,8 +65,8 @@ class ScalarValues {
   };
 
   std::vector<Fact> facts_;  // Sorted.
-  std::bitset<kRegisters> inherited_;
-  std::bitset<kRegisters> unknown_;
+  Registers inherited_;
+  Registers unknown_;
 };
 
 // A distance from the PC that is written as a number, so that code between its ends must keep its
@@ -76,12 +79,15 @@ struct PcOffset {
   auto operator<=>(const PcOffset&) const = default;
 };
 
-// Executes the few scalar instructions that programs compute addresses with.
+// Follows the few scalar instructions that programs compute addresses with.
 class AddressArithmetic {
  public:
   AddressArithmetic(const Program& program, const CodeLayout& layout);
 
   void execute(isa::Index at, ScalarValues& values);
+
+  // The registers whose values bear on what `at` computes, or on where it jumps.
+  ScalarValues::Registers inputs_of(isa::Index at) const;
 
   // Those met so far, in any order and with repeats.
   const std::vector<PcOffset>& pc_offsets() const { return pc_offsets_; }
@@ -90,10 +96,11 @@ class AddressArithmetic {
   enum class Operation : uint8_t { move, conditional_move, select, add, subtract, negate, load };
 
   PossibleValues result_of(Operation operation, isa::Index at, const ScalarValues& values);
-  PossibleValues sum(isa::Index at, int sign, const ScalarValues& values);
-  KnownValue displace(KnownValue address, KnownValue distance, int sign);
-  PossibleValues source(isa::Index at, int position, const ScalarValues& values);
-  PossibleValues immediate(isa::Index at, std::string_view text);
+  PossibleValues sum(isa::Index at, bool commutes, const ScalarValues& values);
+  int32_t fold(isa::Index at, int32_t first, int32_t second) const;
+  KnownValue displace(KnownValue address, KnownValue distance, int32_t to);
+  PossibleValues source(isa::Index at, isa::Role role, const ScalarValues& values) const;
+  PossibleValues symbolic(isa::Index at, std::string_view text) const;
   std::optional<int32_t> distance_to_function(isa::Index at, std::string_view expression) const;
 
   const Program& program_;
@@ -102,6 +109,9 @@ class AddressArithmetic {
   std::unordered_map<std::string_view, isa::Index> labels_;
   std::vector<PcOffset> pc_offsets_;
 };
+
+// The symbols in an operand such as `(.Lend-.Lstart)>>32` or `f@rel32@lo+4`.
+std::vector<std::string_view> symbols_in(std::string_view expression);
 
 // Every such distance that the program adds to an address, sorted.
 std::vector<PcOffset> find_pc_offsets(const Program& program, const CodeLayout& layout);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -53,39 +54,69 @@ struct Destinations {
 class JumpFinder {
  public:
   JumpFinder(const Program& program, const CodeLayout& layout)
-      : program_(program),
-        layout_(layout),
-        arithmetic_(program, layout),
-        is_join_(program.size() + size_t{1}) {
-    for (const Instruction& instruction : program.code) {
-      if (instruction.target < program.size()) is_join_[instruction.target] = true;
+      : program_(program), layout_(layout) {
+    const auto is_wanted = [](const Instruction& one) {
+      return one.is_any({Class::jump, Class::call, Class::getpc});
+    };
+    for (const Routine& routine : program.routines) {
+      const auto code = std::span(program.code).subspan(routine.first, routine.end - routine.first);
+      if (std::ranges::any_of(code, is_wanted)) routines_.push_back(&routine);
     }
-    for (const Routine& routine : program.routines) is_join_[routine.first] = true;
-    is_join_.back() = true;
-  }
-
-  void run() {
-    reached_.assign(program_.size(), false);
-    const isa::Classes wanted = {Class::jump, Class::call, Class::getpc};
-    for (const Routine& routine : program_.routines) {
-      const auto code =
-          std::span(program_.code).subspan(routine.first, routine.end - routine.first);
-      const auto is_wanted = [&](const Instruction& one) { return one.is_any(wanted); };
-      if (std::ranges::none_of(code, is_wanted)) continue;
-      // Code that nothing is seen to reach is checked too, so it is followed too.
-      for (Index at = routine.first; at < routine.end; ++at) {
-        if (!reached_[at]) follow_from(at);
-      }
-    }
+    if (routines_.empty()) return;
+    // A jump may turn out to land between a write and a read, and then that register is needed too.
+    start_over();
+    find_live_across_joins();
+    for (run(); find_live_across_joins(); run()) start_over();
     link_returns();
   }
 
   // Whether the budget held.
   bool finished() const { return pending_.empty(); }
   std::map<Index, Destinations>& destinations() { return destinations_; }
-  const std::vector<PcOffset>& pc_offsets() const { return arithmetic_.pc_offsets(); }
+  std::vector<PcOffset> pc_offsets() const {
+    return arithmetic_ ? arithmetic_->pc_offsets() : std::vector<PcOffset>();
+  }
 
  private:
+  void start_over() {
+    arithmetic_.emplace(program_, layout_);
+    reached_.assign(program_.size(), false);
+    is_join_.assign(program_.size() + size_t{1}, false);
+    for (const Instruction& instruction : program_.code) {
+      if (instruction.target < program_.size()) is_join_[instruction.target] = true;
+    }
+    for (const Routine& routine : program_.routines) is_join_[routine.first] = true;
+    is_join_.back() = true;
+    states_ = sent_ = {};
+    pending_.clear();
+    destinations_.clear();
+  }
+
+  // As in semi-pruned SSA, a register that is always written shortly before it is read needs no
+  // value at a join. Returns whether more registers need one than was known.
+  bool find_live_across_joins() {
+    const ScalarValues::Registers before = live_;
+    ScalarValues::Registers written;
+    for (Index at = 0; at < program_.size(); ++at) {
+      const Instruction& instruction = program_.code[at];
+      if (is_join_[at] || (at > 0 && is_indirect(program_.code[at - 1]))) written.reset();
+      if (!instruction.is_any({Class::salu, Class::smem}) && !is_indirect(instruction)) continue;
+      live_ |= arithmetic_->inputs_of(at) & ~written;
+      const RegisterRange result = instruction.operand(Role::dst);
+      if (!result.empty() && result.first < written.size()) written.set(result.first);
+    }
+    return live_ != before;
+  }
+
+  // Code that nothing is seen to reach is checked too, so it is followed too.
+  void run() {
+    for (const Routine* routine : routines_) {
+      for (Index at = routine->first; at < routine->end; ++at) {
+        if (!reached_[at]) follow_from(at);
+      }
+    }
+  }
+
   void follow_from(Index root) {
     flow_to(root, ScalarValues());
     const uint64_t budget = kSpareSteps + (kStepsPerInstruction * program_.size());
@@ -95,17 +126,18 @@ class JumpFinder {
     }
   }
 
-  void flow_to(Index at, const ScalarValues& values) {
+  void flow_to(Index at, ScalarValues values) {
     if (at >= program_.size()) return;
     ++steps_;
     is_join_[at] = true;
+    values.keep_only(live_);
     const auto [state, is_new] = states_.try_emplace(at, values);
     if (is_new || state->second.merge(values)) pending_.insert(at);
   }
 
   void walk(Index at, ScalarValues values) {
     while (step(at, values)) {
-      if (is_join_[++at]) return flow_to(at, values);
+      if (is_join_[++at]) return flow_to(at, std::move(values));
     }
   }
 
@@ -115,7 +147,7 @@ class JumpFinder {
     reached_[at] = true;
     ++steps_;
     if (is_indirect(instruction)) return transfer(at, values);
-    arithmetic_.execute(at, values);
+    arithmetic_->execute(at, values);
     if (!instruction.is(Class::branch)) return !instruction.is_any({Class::end, Class::rfe});
     flow_to(instruction.target, values);
     return instruction.is(Class::conditional);
@@ -139,6 +171,7 @@ class JumpFinder {
     bool comes_back = is_call && (targets.empty() || found.leaves);
     // A subroutine learns of its callers one by one, and has nothing new to tell the earlier ones.
     values.forget(pointer);
+    values.keep_only(live_);
     const auto [sent, is_first] = sent_.try_emplace(at, values);
     const bool has_news = is_first || sent->second.merge(values);
     for (const auto& [from, target, origin] : targets) {
@@ -152,11 +185,11 @@ class JumpFinder {
       const auto offset = static_cast<int32_t>(layout_.offset_of(target));
       ScalarValues there = values;
       if (!pointer.empty()) there.set(pointer.first, {{{KnownValue::Kind::address, offset}}});
-      arithmetic_.execute(at, there);
-      flow_to(target, there);
+      arithmetic_->execute(at, there);
+      flow_to(target, std::move(there));
     }
     if (comes_back && !pointer.empty()) values.set(pointer.first, pointed);
-    arithmetic_.execute(at, values);
+    arithmetic_->execute(at, values);
     return comes_back;
   }
 
@@ -244,7 +277,9 @@ class JumpFinder {
 
   const Program& program_;
   const CodeLayout& layout_;
-  AddressArithmetic arithmetic_;
+  std::vector<const Routine*> routines_;  // Those that read or set the PC.
+  ScalarValues::Registers live_;
+  std::optional<AddressArithmetic> arithmetic_;
   std::vector<bool> is_join_;
   std::vector<bool> reached_;
   std::map<Index, ScalarValues> states_;
@@ -259,7 +294,6 @@ class JumpFinder {
 void resolve_indirect_jumps(Program& program) {
   const CodeLayout layout(program);
   JumpFinder finder(program, layout);
-  finder.run();
   for (Index at = 0; at < program.size(); ++at) {
     Instruction& instruction = program.code[at];
     if (!is_indirect(instruction)) continue;
@@ -281,9 +315,8 @@ void resolve_indirect_jumps(Program& program) {
 }
 
 std::vector<PcOffset> find_pc_offsets(const Program& program, const CodeLayout& layout) {
-  JumpFinder finder(program, layout);
-  finder.run();
-  const std::set<PcOffset> offsets(finder.pc_offsets().begin(), finder.pc_offsets().end());
+  const std::vector<PcOffset> found = JumpFinder(program, layout).pc_offsets();
+  const std::set<PcOffset> offsets(found.begin(), found.end());
   return {offsets.begin(), offsets.end()};
 }
 

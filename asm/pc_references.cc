@@ -7,6 +7,7 @@
 #include "analysis/address_values.h"
 #include "asm/branches.h"
 #include "asm/text/lines.h"
+#include "isa/fields.h"
 
 namespace wavesim::assembly {
 namespace {
@@ -42,10 +43,15 @@ PcReferences find_pc_references(const Input& input) {
     const isa::Instruction& instruction = program.code[at];
     if (instruction.is(Class::getpc)) readers.push_back(at);
     if (instruction.size <= 4 || !instruction.is_any({Class::salu, Class::smem})) continue;
-    for (const std::string_view name : names_in_operands(program.places[at].text)) {
-      const auto label = labels.find(name.substr(0, name.find('@')));
-      if (label != labels.end()) targets.insert(label->second);
-      if (label != labels.end() || contains(name, "@")) symbolic.insert(at);
+    for (const isa::OperandField& operand : isa::fields_of(instruction).operands) {
+      if (operand.kind != isa::Argument::Kind::symbol) continue;
+      if (contains(operand.expression, "@")) symbolic.insert(at);
+      for (const std::string_view name : analysis::symbols_in(operand.expression)) {
+        const auto label = labels.find(name);
+        if (label == labels.end()) continue;
+        targets.insert(label->second);
+        symbolic.insert(at);
+      }
     }
   }
   if (readers.empty()) return {.targets = {targets.begin(), targets.end()}};

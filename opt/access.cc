@@ -105,14 +105,22 @@ auto operands_of(Self& access) -> std::vector<decltype(&access.data)> {
   }
 }
 
-bool read_operands(const isa::Syntax& syntax, Access& access) {
+std::string spell_list(std::span<const isa::RegisterRange> members) {
+  std::vector<std::string> names;
+  for (const isa::RegisterRange member : members) names.push_back(isa::name_of(member));
+  return cat('[', wavesim::join(names, ", "), ']');
+}
+
+bool read_operands(const isa::Fields& fields, Access& access) {
   const std::vector<Value*> operands = operands_of(access);
-  const std::span<const isa::Argument> arguments = syntax.arguments();
+  const std::vector<isa::OperandField>& arguments = fields.operands;
   const bool omits_offset = is_scalar(access.shape.path) && arguments.size() == 2;
   if (arguments.size() != operands.size() && !omits_offset) return false;
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (access.shape.path == Path::image && operands[i] == &access.address) {
-      access.coordinates = arguments[i].text;
+      access.coordinates = arguments[i].kind == isa::Argument::Kind::list
+                               ? spell_list(fields.list)
+                               : isa::name_of(arguments[i].range);
       continue;
     }
     const std::optional<Value> value = read_value(arguments[i]);
@@ -122,15 +130,18 @@ bool read_operands(const isa::Syntax& syntax, Access& access) {
   return !access.data.range.empty();
 }
 
-bool read_modifier(const isa::Modifier& modifier, int unit, Access& access) {
-  const std::string text = cat(' ', modifier.name, modifier.text.empty() ? "" : ":", modifier.text);
+bool read_modifier(const isa::ModifierField& modifier, int unit, Access& access) {
+  std::string text = cat(' ', modifier.name);
+  if (modifier.form == isa::ModifierForm::words) text += cat(':', modifier.words);
+  if (modifier.form == isa::ModifierForm::integer) text += cat(':', *modifier.value);
   if (std::ranges::count(kAddressingFlags, modifier.name) > 0) {
     access.addressing += text;
   } else if (std::ranges::count(kPolicyFlags, modifier.name) > 0) {
     access.policy += text;
   } else if (modifier.name == "format") {
     access.format = text;
-  } else if (!modifier.value || !std::in_range<int32_t>(*modifier.value)) {
+  } else if (modifier.form != isa::ModifierForm::integer ||
+             !std::in_range<int32_t>(*modifier.value)) {
     return false;
   } else if (modifier.name == "offset" || modifier.name == "offset0") {
     access.offset = *modifier.value * unit;
@@ -179,14 +190,15 @@ std::vector<Value*> Access::sources() {
   return values;
 }
 
-std::optional<Access> read_access(const isa::Instruction& instruction, const isa::Syntax& syntax,
-                                  const AccessCatalog& catalog, const isa::Target& target) {
+std::optional<Access> read_access(const isa::Instruction& instruction, const AccessCatalog& catalog,
+                                  const isa::Target& target) {
   const std::optional<Shape> shape = catalog.shape_of(instruction.opcode);
   if (!shape) return std::nullopt;
   Access access{.opcode = instruction.opcode, .shape = *shape};
-  if (!read_operands(syntax, access)) return std::nullopt;
+  const isa::Fields fields = isa::fields_of(instruction);
+  if (!read_operands(fields, access)) return std::nullopt;
   const int unit = offset_unit(*shape, target);
-  for (const isa::Modifier& modifier : syntax.modifiers()) {
+  for (const isa::ModifierField& modifier : fields.modifiers) {
     if (!read_modifier(modifier, unit, access)) return std::nullopt;
   }
   if (is_scalar(shape->path) && access.scalar_offset.constant) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "isa/instruction.h"
-#include "isa/syntax.h"
 #include "isa/target.h"
 #include "opt/value.h"
 
@@ -56,7 +55,7 @@ struct Access {
   int64_t offset = 0;   // In bytes.
   int64_t second_offset = 0;
   uint32_t channels = 0;    // `dmask`
-  std::string coordinates;  // Of an image, as written: they may be a list.
+  std::string coordinates;  // Of an image. They may be a list.
   std::string format;
   std::string addressing;  // " idxen offen"
   std::string policy;      // " glc slc"
@@ -66,8 +65,8 @@ struct Access {
 };
 
 // None unless the opcode is in the catalog and every operand and modifier is understood.
-std::optional<Access> read_access(const isa::Instruction& instruction, const isa::Syntax& syntax,
-                                  const AccessCatalog& catalog, const isa::Target& target);
+std::optional<Access> read_access(const isa::Instruction& instruction, const AccessCatalog& catalog,
+                                  const isa::Target& target);
 
 bool offsets_fit(const Access& access, const isa::Target& target);
 std::string spell(const Access& access, const isa::Target& target);

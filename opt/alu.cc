@@ -15,13 +15,14 @@ using Short = Signature::Short;
 
 constexpr auto kScaleText = std::to_array<std::string_view>({"", " mul:2", " mul:4", " div:2"});
 
-bool read_modifiers(const isa::Syntax& syntax, Alu& alu) {
-  for (const isa::Modifier& modifier : syntax.modifiers()) {
+bool read_modifiers(const isa::Fields& fields, Alu& alu) {
+  for (const isa::ModifierField& modifier : fields.modifiers) {
     const auto* scale =
         std::ranges::find(kScaleText, cat(' ', modifier.name, ':', modifier.value.value_or(0)));
     if (scale != kScaleText.end()) {
       alu.scale = static_cast<Scale>(scale - kScaleText.begin());
-    } else if (modifier.name == "clamp" && modifier.text.empty()) {
+    } else if (modifier.kind == isa::ModifierKind::clamp &&
+               modifier.form == isa::ModifierForm::flag) {
       alu.clamp = true;
     } else {
       return false;
@@ -61,9 +62,9 @@ bool is_well_typed(const Alu& alu) {
 }
 
 // 0xffffffff and -1 are the same 32 bits, but not the same 64.
-bool has_ambiguous_constant(const Alu& alu, const isa::Syntax& syntax) {
+bool has_ambiguous_constant(const Alu& alu, const isa::Fields& fields) {
   return alu.gives(Type::bits64) &&
-         std::ranges::any_of(syntax.arguments(), [](const isa::Argument& argument) {
+         std::ranges::any_of(fields.operands, [](const isa::Argument& argument) {
            return argument.kind == isa::Argument::Kind::real ||
                   (argument.kind == isa::Argument::Kind::integer && argument.value > 64);
          });
@@ -118,16 +119,16 @@ std::optional<std::string> spell_short_scalar(const Alu& alu) {
 
 }  // namespace
 
-std::optional<Alu> read_alu(const isa::Instruction& instruction, const isa::Syntax& syntax,
-                            const Catalog& catalog) {
+std::optional<Alu> read_alu(const isa::Instruction& instruction, const Catalog& catalog) {
   using isa::Class;
   const Signature* signature = catalog.find(instruction.opcode);
   if (signature == nullptr || instruction.is_any({Class::dpp, Class::sdwa, Class::dual})) {
     return std::nullopt;
   }
+  const isa::Fields fields = isa::fields_of(instruction);
   std::vector<Value> values;
-  for (const isa::Argument& argument : syntax.arguments()) {
-    const std::optional<Value> value = read_value(argument);
+  for (const isa::OperandField& operand : fields.operands) {
+    const std::optional<Value> value = read_value(operand);
     if (!value) return std::nullopt;
     values.push_back(*value);
   }
@@ -140,7 +141,7 @@ std::optional<Alu> read_alu(const isa::Instruction& instruction, const isa::Synt
   if (results > 0) alu.result = values[0];
   if (results > 1) alu.carry = values[1];
   alu.sources.assign(values.begin() + static_cast<std::ptrdiff_t>(results), values.end());
-  if (!read_modifiers(syntax, alu) || !is_well_typed(alu) || has_ambiguous_constant(alu, syntax)) {
+  if (!read_modifiers(fields, alu) || !is_well_typed(alu) || has_ambiguous_constant(alu, fields)) {
     return std::nullopt;
   }
   return alu;

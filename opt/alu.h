@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "isa/instruction.h"
-#include "isa/syntax.h"
 #include "opt/catalog.h"
 #include "opt/value.h"
 
@@ -32,8 +31,7 @@ struct Alu {
 };
 
 // None unless the opcode is in the catalog and every operand and modifier is understood.
-std::optional<Alu> read_alu(const isa::Instruction& instruction, const isa::Syntax& syntax,
-                            const Catalog& catalog);
+std::optional<Alu> read_alu(const isa::Instruction& instruction, const Catalog& catalog);
 
 // The texts that mean `alu`, shortest first. They may yet break a limit of the target.
 std::vector<std::string> spellings_of(const Alu& alu);

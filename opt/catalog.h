@@ -12,12 +12,10 @@
 
 namespace wavesim::opt {
 
-// What an opcode computes, on whichever unit. `other` is a pure function that no pattern names.
+// What patterns call an opcode, on whichever unit. `other` is a pure function that none names.
 enum class Operation : uint8_t {
   other,
   move,
-  invert,
-  reverse_bits,
   add,
   add_with_carry,
   subtract,
@@ -32,7 +30,6 @@ enum class Operation : uint8_t {
   shift_left_reversed,  // The amount comes first, as in v_lshlrev_b32.
   shift_right_reversed,
   shift_left_add,
-  bit_field,
   min_signed,
   max_signed,
   min_unsigned,

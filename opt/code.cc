@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "analysis/effects.h"
 #include "opt/clauses.h"
-#include "opt/effects.h"
 
 namespace wavesim::opt {
 
@@ -12,13 +12,13 @@ Code::Code(const Program& original, const ControlFlow& flow)
   texts_.reserve(original.size());
   for (const Place& place : original.places) texts_.push_back(place.text);
   for (isa::Instruction& instruction : instructions_) {
-    widen_reads(instruction, original.target);
+    analysis::widen_reads(instruction, original.target);
   }
 }
 
 void Code::replace(Index at, const isa::Instruction& instruction, std::string text) {
   instructions_[at] = instruction;
-  widen_reads(instructions_[at], original_.target);
+  analysis::widen_reads(instructions_[at], original_.target);
   texts_[at] = storage_.emplace_back(std::move(text));
 }
 

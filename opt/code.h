@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,7 @@ class Code {
 
   // A removed instruction has no class, no operand and no text.
   const isa::Instruction& operator[](Index at) const { return instructions_[at]; }
+  std::span<const isa::Instruction> instructions() const { return instructions_; }
   std::string_view text(Index at) const { return texts_[at]; }
 
   void replace(Index at, const isa::Instruction& instruction, std::string text);

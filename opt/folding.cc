@@ -95,20 +95,20 @@ bool forward(Region& region, Index at, const Alu& alu, const Value& value, std::
   return region.propose(rule, std::move(changes));
 }
 
-std::optional<Follower> follower_of(const Region& region, Index at, const Alu& alu) {
+std::optional<SoleReader> hoistable_reader(const Region& region, Index at, const Alu& alu) {
   if (!is_general(alu.result.range)) return std::nullopt;
   const std::optional<std::vector<Index>> readers = region.readers_of(alu.result.range, at);
   if (!readers || readers->size() != 1) return std::nullopt;
   const Index next = readers->front();
-  const std::optional<Alu> follower = region.alu(next);
-  if (!follower) return std::nullopt;
-  const RegisterRange result = follower->result.range;
+  const std::optional<Alu> reader = region.alu(next);
+  if (!reader) return std::nullopt;
+  const RegisterRange result = reader->result.range;
   if (!is_general(result) || result.overlaps(alu.carry.range) || region.is_read(result, at, next) ||
       region.is_written(result, at, next) ||
       (result != alu.result.range && has_padding_between(region, at, next))) {
     return std::nullopt;
   }
-  return Follower{next, *follower};
+  return SoleReader{next, *reader};
 }
 
 bool join(Region& region, Index at, const Alu& joined, Index removed, std::string_view rule) {

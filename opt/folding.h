@@ -27,11 +27,11 @@ bool forward(Region& region, Index at, const Alu& alu, const Value& value, std::
 
 // The only reader of the result, if it is an ALU instruction whose own result could as well be
 // written at `at`.
-struct Follower {
+struct SoleReader {
   Index at;
   Alu alu;
 };
-std::optional<Follower> follower_of(const Region& region, Index at, const Alu& alu);
+std::optional<SoleReader> hoistable_reader(const Region& region, Index at, const Alu& alu);
 
 // Replaces the instruction at `at` and removes the one at `removed`.
 bool join(Region& region, Index at, const Alu& joined, Index removed, std::string_view rule);

@@ -1,12 +1,13 @@
 #include "opt/known_values.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include "opt/effects.h"
+#include "analysis/effects.h"
 
 namespace wavesim::opt {
 namespace {
@@ -14,32 +15,6 @@ namespace {
 using enum Operation;
 
 constexpr uint32_t kAllBits = std::numeric_limits<uint32_t>::max();
-
-uint32_t reversed(uint32_t bits) {
-  uint32_t result = 0;
-  for (unsigned i = 0; i < 32; ++i) result |= (bits >> i & 1U) << (31 - i);
-  return result;
-}
-
-std::optional<uint32_t> evaluate(Operation operation, uint32_t a, uint32_t b) {
-  switch (operation) {
-    case move: return a;
-    case invert: return ~a;
-    case reverse_bits: return reversed(a);
-    case add: return a + b;
-    case subtract: return a - b;
-    case subtract_reversed: return b - a;
-    case multiply: return a * b;
-    case bit_and: return a & b;
-    case bit_or: return a | b;
-    case bit_xor: return a ^ b;
-    case shift_left: return a << (b & 31U);
-    case shift_right: return a >> (b & 31U);
-    case shift_left_reversed: return b << (a & 31U);
-    case shift_right_reversed: return b >> (a & 31U);
-    default: return std::nullopt;
-  }
-}
 
 // The source that passes through unchanged, as in x + 0.
 std::optional<Value> unchanged_source(const Alu& alu) {
@@ -75,36 +50,35 @@ std::optional<std::pair<Index, Alu>> definition_of(const Region& region, Index a
   return std::pair{*writer, *alu};
 }
 
-// A result above 32 bits means that the operation may wrap around.
+// Known bits lose track of a bound at the first carry, so sums and products are bounded apart.
 uint64_t bound_of(const Region& region, Index at, const Value& source, int depth) {
   if (source.constant) return *source.constant;
   const auto definition = depth > 0 ? definition_of(region, at, source) : std::nullopt;
   if (!definition) return kAllBits;
-  const Alu& alu = definition->second;
-  const auto bound = [&](size_t i) {
-    return std::min<uint64_t>(bound_of(region, definition->first, alu.sources[i], depth - 1),
-                              kAllBits);
-  };
-  const auto amount = [&](size_t i, uint32_t otherwise) {
-    return alu.sources[i].constant.value_or(otherwise) & 31U;
-  };
-  switch (alu.operation()) {
-    case move: return bound(0);
-    case bit_and:
-    case min_unsigned: return std::min(bound(0), bound(1));
-    case add:
-    case bit_or:
-    case bit_xor: return bound(0) + bound(1);
-    case multiply:
-    case multiply_u24: return bound(0) * bound(1);
-    case shift_left: return bound(0) << amount(1, 31);
-    case shift_right: return bound(0) >> amount(1, 0);
-    case shift_left_reversed: return bound(1) << amount(0, 31);
-    case shift_right_reversed: return bound(1) >> amount(0, 0);
-    case shift_left_add: return (bound(0) << amount(1, 31)) + bound(2);
-    case bit_field: return (uint64_t{1} << amount(2, 31)) - 1;
-    default: return kAllBits;
+  const auto& [writer, alu] = *definition;
+  std::vector<uint64_t> bounds;
+  std::vector<exec::Scalar> bits;
+  for (const Value& value : alu.sources) {
+    const uint64_t bound = bounds.emplace_back(bound_of(region, writer, value, depth - 1));
+    const uint64_t unknown = value.constant ? 0 : exec::low_bits(std::bit_width(bound));
+    bits.push_back({value.constant.value_or(0), ~unknown});
   }
+  const auto amount = [&](size_t i) { return std::min<uint64_t>(bounds[i], 31); };
+  const uint64_t by_operation = [&, operation = alu.operation()]() -> uint64_t {
+    switch (operation) {
+      case move:
+      case shift_right: return bounds[0];
+      case shift_right_reversed: return bounds[1];
+      case bit_and:
+      case min_unsigned: return std::min(bounds[0], bounds[1]);
+      case add: return bounds[0] + bounds[1];
+      case multiply:
+      case multiply_u24: return bounds[0] * bounds[1];
+      case shift_left_add: return (bounds[0] << amount(1)) + bounds[2];
+      default: return kAllBits;
+    }
+  }();
+  return std::min(by_operation, region.target_info().evaluate(alu, bits).maybe_ones());
 }
 
 // Searches back along every path for what last set the top two bits of a descriptor's second word.
@@ -136,7 +110,7 @@ class SwizzleSearch {
   bool answer(const Query& query) {
     const Block& block = flow_.blocks()[query.block];
     for (Index at = query.before; at-- > block.first;) {
-      if (reads_everything(region_[at])) return false;
+      if (analysis::reads_everything(region_[at])) return false;
       if (region_[at].writes({query.sgpr, 1})) return keeps_clear({query.block, at, query.sgpr});
     }
     for (const BlockId id : flow_.predecessors(query.block)) {
@@ -175,35 +149,41 @@ class SwizzleSearch {
 
 }  // namespace
 
-std::optional<uint32_t> constant_result(const Alu& alu) {
-  const auto is_constant = [](const Value& source) { return source.constant.has_value(); };
-  if (!std::ranges::all_of(alu.sources, is_constant)) return std::nullopt;
-  return evaluate(alu.operation(), *alu.sources.front().constant, *alu.sources.back().constant);
+std::optional<uint32_t> constant_result(const Region& region, const Alu& alu) {
+  if (alu.is(move)) return alu.sources[0].constant;
+  std::vector<exec::Scalar> sources;
+  for (const Value& source : alu.sources) {
+    if (!source.constant) return std::nullopt;
+    sources.push_back(exec::Scalar::of(*source.constant));
+  }
+  const exec::Scalar result = region.target_info().evaluate(alu, sources);
+  return result.is_known() ? std::optional<uint32_t>(result.bits) : std::nullopt;
 }
 
 std::optional<Alu> simplified(const Region& region, Index at, const Alu& alu) {
   if (alu.is(move) || !alu.gives(Type::bits32)) return std::nullopt;
-  const std::optional<uint32_t> constant = constant_result(alu);
+  const std::optional<uint32_t> constant = constant_result(region, alu);
   const std::optional<Value> source = constant ? Value::of(*constant) : unchanged_source(alu);
   if (!source || !is_general(alu.result.range) || !region.writes_are_dead(at, alu.result.range)) {
     return std::nullopt;
   }
   const char* name = alu.signature->is_vector ? "v_mov_b32" : "s_mov_b32";
-  return Alu{
-      .signature = region.toolkit().alus().find(name), .result = alu.result, .sources = {*source}};
+  return Alu{.signature = region.target_info().alus().find(name),
+             .result = alu.result,
+             .sources = {*source}};
 }
 
 std::optional<uint32_t> known_constant(const Region& region, Index at, const Value& source) {
   if (source.constant) return source.constant;
   const auto definition = definition_of(region, at, source);
   const std::optional<uint32_t> bits =
-      definition ? constant_result(definition->second) : std::nullopt;
+      definition ? constant_result(region, definition->second) : std::nullopt;
   return bits ? with_modifiers_of(source, Value::of(*bits)).constant : std::nullopt;
 }
 
 uint32_t upper_bound(const Region& region, Index at, const Value& source) {
   constexpr int kDepth = 6;
-  return static_cast<uint32_t>(std::min<uint64_t>(bound_of(region, at, source, kDepth), kAllBits));
+  return static_cast<uint32_t>(bound_of(region, at, source, kDepth));
 }
 
 bool is_known_linear(const Region& region, Index at, isa::RegisterRange descriptor) {

@@ -9,7 +9,7 @@
 namespace wavesim::opt {
 
 // The result of a 32-bit integer operation whose sources are all constants, or of a move of one.
-std::optional<uint32_t> constant_result(const Alu& alu);
+std::optional<uint32_t> constant_result(const Region& region, const Alu& alu);
 
 // A move that does the work of `alu` at `at`: it gives a constant, or one source unchanged.
 std::optional<Alu> simplified(const Region& region, Index at, const Alu& alu);

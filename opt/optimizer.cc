@@ -11,8 +11,8 @@
 #include "hazards/inserter.h"
 #include "hazards/table.h"
 #include "opt/clauses.h"
-#include "opt/review.h"
 #include "opt/rewriter.h"
+#include "opt/validator.h"
 #include "sim/timing/estimate.h"
 
 namespace wavesim::opt {
@@ -54,10 +54,10 @@ RuleIds errors_in(const Program& program, const hazards::Rulebook& rulebook) {
   return ids;
 }
 
-// Finds the rewrites behind a complaint: those in its block, or else in the nearest before it.
-class Suspects {
+// Finds the rewrites behind a regression: those in its block, or else in the nearest before it.
+class CauseFinder {
  public:
-  Suspects(const std::vector<Rewrite>& rewrites, const ControlFlow& flow) : flow_(flow) {
+  CauseFinder(const std::vector<Rewrite>& rewrites, const ControlFlow& flow) : flow_(flow) {
     for (const Rewrite& rewrite : rewrites) {
       all_.insert(&rewrite);
       for (const Change& change : rewrite.changes)
@@ -66,8 +66,9 @@ class Suspects {
   }
 
   // Merges move memory accesses and waits, so they go first.
-  std::set<const Rewrite*> of(const Complaint& complaint) const {
-    const std::set<const Rewrite*>& nearest = complaint.block ? nearest_to(*complaint.block) : all_;
+  std::set<const Rewrite*> of(const Regression& regression) const {
+    const std::set<const Rewrite*>& nearest =
+        regression.block ? nearest_to(*regression.block) : all_;
     std::set<const Rewrite*> merges = nearest;
     std::erase_if(merges, [](const Rewrite* rewrite) { return rewrite->pass != kMergePass; });
     return merges.empty() ? nearest : merges;
@@ -91,14 +92,14 @@ class Suspects {
   std::map<BlockId, std::set<const Rewrite*>> by_block_;
 };
 
-// Pins what the suspects changed, so that the next attempt does without them.
-void drop_suspects(const std::vector<Complaint>& complaints, const Suspects& suspects,
-                   std::vector<bool>& pinned, std::vector<NearMiss>& dropped) {
-  for (const Complaint& complaint : complaints) {
-    for (const Rewrite* rewrite : suspects.of(complaint)) {
+// Pins the instructions whose rewrites are to blame, so that the next attempt does without them.
+void pin_causes(const std::vector<Regression>& regressions, const CauseFinder& causes,
+                std::vector<bool>& pinned, std::vector<NearMiss>& dropped) {
+  for (const Regression& regression : regressions) {
+    for (const Rewrite* rewrite : causes.of(regression)) {
       if (pinned[rewrite->at]) continue;
       pinned[rewrite->at] = true;
-      dropped.push_back({rewrite->pass, rewrite->at, rewrite->at, complaint.reason});
+      dropped.push_back({rewrite->pass, rewrite->at, rewrite->at, regression.reason});
     }
   }
 }
@@ -138,25 +139,25 @@ Report rewrite_and_pad(EditList& edit_list, const hazards::Rulebook& all_rules,
   const Program& original = edit_list.original();
   const ControlFlow flow(original);
   Rewriter rewriter(original, flow, options, padding_rules, machine.parameters);
-  Report report{.left_alone = rewriter.layout().obscure, .before = cost_of(original, machine)};
+  Report report{.left_alone = rewriter.partition().opaque, .before = cost_of(original, machine)};
 
   hazards::pad(edit_list, padding_rules);
-  Review review(edit_list, flow, all_rules, machine);
+  Validator validator(edit_list, flow, all_rules, machine);
   std::vector<bool> pinned = find_pinned(original, report.near_misses);
   for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
     Rewriting rewriting = rewriter.run(pinned);
     EditList candidate(original);
     candidate.apply(std::move(rewriting.edits));
     hazards::pad(candidate, padding_rules);
-    const std::vector<Complaint> complaints = review.complaints_about(candidate);
-    if (complaints.empty()) {
+    const std::vector<Regression> regressions = validator.regressions_in(candidate);
+    if (regressions.empty()) {
       edit_list = std::move(candidate);
       report.rewrites = std::move(rewriting.rewrites);
       report.near_misses.insert(report.near_misses.end(), rewriting.near_misses.begin(),
                                 rewriting.near_misses.end());
       break;
     }
-    drop_suspects(complaints, Suspects(rewriting.rewrites, flow), pinned, report.near_misses);
+    pin_causes(regressions, CauseFinder(rewriting.rewrites, flow), pinned, report.near_misses);
   }
 
   std::ranges::stable_sort(report.near_misses, {}, &NearMiss::at);

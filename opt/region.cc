@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "opt/effects.h"
+#include "analysis/effects.h"
 #include "support/text.h"
 
 namespace wavesim::opt {
@@ -31,7 +31,7 @@ Touch touch_of(const Code& code, Index at, RegisterRange range) {
     const uint64_t mask = overlap_mask(range, operand.range());
     if (mask == 0) continue;
     (operand.is_read() ? touch.read : touch.written) |= mask;
-    touch.overwritten |= overlap_mask(range, overwritten_by(code[at], operand, code.text(at)));
+    touch.overwritten |= overlap_mask(range, analysis::overwritten_by(code[at], operand));
   }
   return touch;
 }
@@ -39,21 +39,18 @@ Touch touch_of(const Code& code, Index at, RegisterRange range) {
 }  // namespace
 
 std::optional<Alu> Region::alu(Index at) const {
-  if (toolkit().alus().find(code()[at].opcode) == nullptr) return std::nullopt;
-  if (code()[at].is(Class::dual)) return std::nullopt;
-  const isa::Syntax* syntax = toolkit().parse(code().text(at));
-  return syntax != nullptr ? read_alu(code()[at], *syntax, toolkit().alus()) : std::nullopt;
+  if (context_.is_symbolic[at]) return std::nullopt;
+  return read_alu(code()[at], target_info().alus());
 }
 
 std::optional<Access> Region::access(Index at) const {
-  if (!code()[at].is_any({Class::load, Class::store})) return std::nullopt;
-  const isa::Syntax* syntax = toolkit().parse(code().text(at));
-  if (syntax == nullptr) return std::nullopt;
-  return read_access(code()[at], *syntax, toolkit().accesses(), target());
+  if (context_.is_symbolic[at] || !code()[at].is_any({Class::load, Class::store}))
+    return std::nullopt;
+  return read_access(code()[at], target_info().accesses(), target());
 }
 
 std::optional<Index> Region::writer_of(RegisterRange range, Index at) const {
-  while (at-- > stretch_.first) {
+  while (at-- > segment_.first) {
     if (code()[at].writes(range)) return at;
   }
   return std::nullopt;
@@ -62,7 +59,7 @@ std::optional<Index> Region::writer_of(RegisterRange range, Index at) const {
 std::optional<std::vector<Index>> Region::readers_of(RegisterRange range, Index at) const {
   std::vector<Index> readers;
   uint64_t holding = overlap_mask(range, range);
-  while (holding != 0 && ++at < stretch_.end) {
+  while (holding != 0 && ++at < segment_.end) {
     const Touch touch = touch_of(code(), at, range);
     if ((touch.written & ~touch.overwritten & holding) != 0) return std::nullopt;
     if ((touch.read & holding) != 0) {
@@ -103,7 +100,7 @@ bool Region::is_read(RegisterRange range, Index after, Index before) const {
 Encoded Region::encode(const Alu& alu) const {
   Encoded encoded{"", "an operand cannot take that value"};
   for (std::string& text : spellings_of(alu)) {
-    encoded = toolkit().accept(std::move(text));
+    encoded = target_info().accept(std::move(text));
     if (encoded) break;
   }
   return encoded;
@@ -111,32 +108,32 @@ Encoded Region::encode(const Alu& alu) const {
 
 Encoded Region::encode(const Access& access) const {
   if (!offsets_fit(access, target())) return {"", "the offset does not fit the instruction"};
-  Encoded encoded = toolkit().accept(spell(access, target()));
+  Encoded encoded = target_info().accept(spell(access, target()));
   const bool may_replay = target().may_replay() && access.shape.path != Path::lds;
   if (encoded && may_replay && !access.shape.stores && access.data.range.count > 1 &&
-      toolkit().decode(encoded.text).reads(access.data.range)) {
+      target_info().decode(encoded.text).reads(access.data.range)) {
     return {"", "the load would overwrite its own address, which XNACK may need again"};
   }
   return encoded;
 }
 
-Cost Region::cost_with(const std::vector<Change>& changes, Stretch window) const {
+Cost Region::cost_with(const std::vector<Change>& changes, Segment window) const {
   std::vector<isa::Instruction> instructions;
   std::vector<std::string_view> texts;
   for (Index at = window.first; at < window.end; ++at) {
     const auto change = std::ranges::find(changes, at, &Change::at);
     const std::string_view text = change != changes.end() ? change->after : code().text(at);
     if (text.empty() || code()[at].is_any({Class::branch, Class::jump, Class::call})) continue;
-    instructions.push_back(change != changes.end() ? toolkit().decode(text) : code()[at]);
+    instructions.push_back(change != changes.end() ? target_info().decode(text) : code()[at]);
     texts.push_back(text);
   }
-  return toolkit().measure(std::move(instructions), texts);
+  return target_info().measure(std::move(instructions), texts);
 }
 
-std::optional<std::string> Region::objection_to(const std::vector<Change>& changes) const {
+std::optional<std::string> Region::cost_increase(const std::vector<Change>& changes) const {
   constexpr Index kMargin = 24;  // Longer than any wait that is counted in instructions.
-  const Index first = std::max(changes.front().at, stretch_.first + kMargin) - kMargin;
-  const Stretch window = {first, std::min(changes.back().at + 1 + kMargin, stretch_.end)};
+  const Index first = std::max(changes.front().at, segment_.first + kMargin) - kMargin;
+  const Segment window = {first, std::min(changes.back().at + 1 + kMargin, segment_.end)};
   const Cost before = cost_with({}, window);
   const Cost after = cost_with(changes, window);
   if (after.cycles > before.cycles) {
@@ -151,21 +148,22 @@ std::optional<std::string> Region::objection_to(const std::vector<Change>& chang
 bool Region::propose(std::string_view rule, std::vector<Change> changes) {
   const Index at = changes.front().at;
   const Index other = changes[changes.size() > 1 ? 1 : 0].at;
-  if (std::ranges::any_of(changes, [&](const Change& c) { return workshop_.pinned[c.at]; })) {
+  if (std::ranges::any_of(changes, [&](const Change& c) { return context_.pinned[c.at]; })) {
     return false;
   }
   std::ranges::sort(changes, {}, &Change::at);
-  if (const std::optional<std::string> objection = objection_to(changes)) {
-    note_near_miss(std::min(at, other), std::max(at, other), *objection);
+  if (const std::optional<std::string> increase = cost_increase(changes)) {
+    note_near_miss(std::min(at, other), std::max(at, other), *increase);
     return false;
   }
   for (Change& change : changes) {
     change.before = code().text(change.at);
     const bool is_removed = change.after.empty();
-    workshop_.code.replace(
-        change.at, is_removed ? isa::Instruction{} : toolkit().decode(change.after), change.after);
+    context_.code.replace(change.at,
+                          is_removed ? isa::Instruction{} : target_info().decode(change.after),
+                          change.after);
   }
-  workshop_.rewrites.push_back({pass_, rule, std::min(at, other), std::move(changes)});
+  context_.rewrites.push_back({pass_, rule, std::min(at, other), std::move(changes)});
   return true;
 }
 

@@ -1,4 +1,4 @@
-// What a pass sees: one stretch of code, questions about it, and a way to change it.
+// What a pass sees: one segment of code, questions about it, and a way to change it.
 #pragma once
 
 #include <optional>
@@ -10,37 +10,37 @@
 #include "opt/access.h"
 #include "opt/alu.h"
 #include "opt/code.h"
-#include "opt/layout.h"
-#include "opt/liveness.h"
 #include "opt/options.h"
+#include "opt/partition.h"
 #include "opt/report.h"
-#include "opt/toolkit.h"
+#include "opt/target_info.h"
 
 namespace wavesim::opt {
 
 // What all the regions of a routine share.
-struct Workshop {
+struct PassContext {
   Code& code;
-  Toolkit& toolkit;
+  TargetInfo& target_info;
   const Options& options;
-  std::optional<FloatMode> float_mode;  // None if it is not known.
-  const std::vector<bool>& pinned;      // Instructions that must stay as they are.
+  std::optional<FloatMode> float_mode;   // None if it is not known.
+  const std::vector<bool>& pinned;       // Instructions that must stay as they are.
+  const std::vector<bool>& is_symbolic;  // Those whose operands another build may change.
   std::vector<Rewrite>& rewrites;
 };
 
 class Region {
  public:
-  Region(const Workshop& workshop, Stretch stretch, const RegisterSet& live_out)
-      : workshop_(workshop), stretch_(stretch), live_out_(live_out) {}
+  Region(const PassContext& context, Segment segment, const RegisterSet& live_out)
+      : context_(context), segment_(segment), live_out_(live_out) {}
 
-  const Code& code() const { return workshop_.code; }
-  Toolkit& toolkit() const { return workshop_.toolkit; }
-  const isa::Target& target() const { return toolkit().target(); }
-  const Options& options() const { return workshop_.options; }
-  const std::optional<FloatMode>& float_mode() const { return workshop_.float_mode; }
+  const Code& code() const { return context_.code; }
+  TargetInfo& target_info() const { return context_.target_info; }
+  const isa::Target& target() const { return target_info().target(); }
+  const Options& options() const { return context_.options; }
+  const std::optional<FloatMode>& float_mode() const { return context_.float_mode; }
 
-  auto indices() const { return std::views::iota(stretch_.first, stretch_.end); }
-  Index end() const { return stretch_.end; }
+  auto indices() const { return std::views::iota(segment_.first, segment_.end); }
+  Index end() const { return segment_.end; }
   const isa::Instruction& operator[](Index at) const { return code()[at]; }
 
   // These two take any index of the program.
@@ -75,11 +75,11 @@ class Region {
   std::vector<NearMiss> take_near_misses() { return std::move(near_misses_); }
 
  private:
-  Cost cost_with(const std::vector<Change>& changes, Stretch window) const;
-  std::optional<std::string> objection_to(const std::vector<Change>& changes) const;
+  Cost cost_with(const std::vector<Change>& changes, Segment window) const;
+  std::optional<std::string> cost_increase(const std::vector<Change>& changes) const;
 
-  const Workshop& workshop_;
-  Stretch stretch_;
+  const PassContext& context_;
+  Segment segment_;
   const RegisterSet& live_out_;
   std::string_view pass_;
   std::vector<NearMiss> near_misses_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "opt/effects.h"
+#include "analysis/effects.h"
 
 namespace wavesim::opt {
 namespace {
@@ -14,7 +14,7 @@ std::optional<FloatMode> float_mode_of(const Program& program, const Routine& ro
   std::optional<FloatMode> mode =
       stated != options.kernel_modes.end() ? stated->second : options.other_mode;
   const auto may_change_it = [](const isa::Instruction& instruction) {
-    return changes_float_mode(instruction) || instruction.is(isa::Class::call);
+    return analysis::changes_float_mode(instruction) || instruction.is(isa::Class::call);
   };
   const auto code = std::span(program.code).subspan(routine.first, routine.end - routine.first);
   if (!mode || std::ranges::any_of(code, may_change_it)) return std::nullopt;
@@ -23,8 +23,8 @@ std::optional<FloatMode> float_mode_of(const Program& program, const Routine& ro
   return mode;
 }
 
-// How a stretch was left: while its live registers stay the same, there is no more to do in it.
-struct Settled {
+// How a segment was left: while its live registers stay the same, there is no more to do in it.
+struct FixedPoint {
   RegisterSet live_out;
   std::vector<NearMiss> near_misses;
 };
@@ -39,59 +39,73 @@ Rewriter::Rewriter(const Program& program, const ControlFlow& flow, const Option
       rulebook_(rulebook),
       parameters_(parameters),
       passes_(select_passes(options.passes)),
-      layout_(lay_out(program, flow)) {
+      partition_(partition_program(program, flow)) {
   for (const Routine& routine : program.routines) {
     float_modes_.push_back(float_mode_of(program, routine, options));
+    for (Index at = routine.first; at < routine.end; ++at) {
+      is_symbolic_.push_back(
+          target_info_for(routine).depends_on_symbols(program.code[at], program.places[at].text));
+    }
   }
 }
 
-Toolkit& Rewriter::toolkit_for(const Routine& routine) {
+TargetInfo& Rewriter::target_info_for(const Routine& routine) {
   isa::Target target = program_.target;
   if (routine.wave_size != 0) target.wave_size = routine.wave_size;
-  return toolkits_.try_emplace(target.wave_size, target, rulebook_, parameters_).first->second;
+  return target_infos_.try_emplace(target.wave_size, target, rulebook_, parameters_).first->second;
 }
 
 // Every rewrite removes an instruction or bytes, or turns an operation into a move, so this ends.
-std::vector<NearMiss> Rewriter::settle(const Workshop& workshop, Stretch stretch,
-                                       const RegisterSet& live_out) const {
-  Region region(workshop, stretch, live_out);
+std::vector<NearMiss> Rewriter::run_to_fixed_point(const PassContext& context, Segment segment,
+                                                   const RegisterSet& live_out) const {
+  Region region(context, segment, live_out);
   size_t made = 0;
   do {
-    made = workshop.rewrites.size();
+    made = context.rewrites.size();
     for (const Pass& pass : passes_) {
       region.begin_pass(pass.name);
       pass.run(region);
     }
-  } while (workshop.rewrites.size() != made);
+  } while (context.rewrites.size() != made);
   return region.take_near_misses();
 }
 
 Rewriting Rewriter::run(const std::vector<bool>& pinned) {
   Code code(program_, flow_);
   Rewriting result;
-  std::map<Index, Settled> settled;
+  std::map<Index, FixedPoint> fixed_points;
   size_t made = 0;
   do {
     made = result.rewrites.size();
-    const std::vector<std::vector<RegisterSet>> live_out = live_out_of_stretches(code, layout_);
-    for (BlockId id = 0; id < flow_.blocks().size(); ++id) {
+    analysis::Liveness liveness(code.instructions(), flow_, partition_.segments);
+    // Later rounds go backward, so that a chain of dead code through many blocks takes only one.
+    const auto count = static_cast<BlockId>(flow_.blocks().size());
+    for (BlockId nth = 0; nth < count; ++nth) {
+      const BlockId id = made == 0 ? nth : count - 1 - nth;
+      if (made != 0) liveness.update(id);
+      const size_t made_before_block = result.rewrites.size();
       const Routine& routine = program_.routine_of(flow_.blocks()[id].first);
       if (!routine.selected) continue;
-      const Workshop workshop{code,     toolkit_for(routine),
-                              options_, float_modes_[&routine - program_.routines.data()],
-                              pinned,   result.rewrites};
-      for (size_t i = 0; i < layout_.stretches[id].size(); ++i) {
-        const Stretch stretch = layout_.stretches[id][i];
-        const auto known = settled.find(stretch.first);
-        if (known != settled.end() && known->second.live_out == live_out[id][i]) continue;
-        settled[stretch.first] = {live_out[id][i], settle(workshop, stretch, live_out[id][i])};
+      const PassContext context{code,           target_info_for(routine),
+                                options_,       float_modes_[&routine - program_.routines.data()],
+                                pinned,         is_symbolic_,
+                                result.rewrites};
+      for (size_t i = 0; i < partition_.segments[id].size(); ++i) {
+        const Segment segment = partition_.segments[id][i];
+        const RegisterSet& live_out = liveness.live_out(id, i);
+        const auto known = fixed_points.find(segment.first);
+        if (known != fixed_points.end() && known->second.live_out == live_out) continue;
+        fixed_points[segment.first] = {live_out, run_to_fixed_point(context, segment, live_out)};
       }
+      if (result.rewrites.size() != made_before_block) liveness.update(id);
     }
+    std::ranges::stable_sort(std::span(result.rewrites).subspan(made), {},
+                             [&](const Rewrite& rewrite) { return flow_.block_of(rewrite.at); });
   } while (result.rewrites.size() != made);
 
-  for (const auto& [first, stretch] : settled) {
-    result.near_misses.insert(result.near_misses.end(), stretch.near_misses.begin(),
-                              stretch.near_misses.end());
+  for (const auto& [first, segment] : fixed_points) {
+    result.near_misses.insert(result.near_misses.end(), segment.near_misses.begin(),
+                              segment.near_misses.end());
   }
   result.edits = code.edits();
   return result;

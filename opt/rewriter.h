@@ -22,15 +22,15 @@ class Rewriter {
   Rewriter(const Program& program, const ControlFlow& flow, const Options& options,
            const hazards::Rulebook& rulebook, const sim::Parameters& parameters);
 
-  const Layout& layout() const { return layout_; }
+  const Partition& partition() const { return partition_; }
 
   // Starts from the original each time.
   Rewriting run(const std::vector<bool>& pinned);
 
  private:
-  Toolkit& toolkit_for(const Routine& routine);
-  std::vector<NearMiss> settle(const Workshop& workshop, Stretch stretch,
-                               const RegisterSet& live_out) const;
+  TargetInfo& target_info_for(const Routine& routine);
+  std::vector<NearMiss> run_to_fixed_point(const PassContext& context, Segment segment,
+                                           const RegisterSet& live_out) const;
 
   const Program& program_;
   const ControlFlow& flow_;
@@ -38,9 +38,10 @@ class Rewriter {
   const hazards::Rulebook& rulebook_;
   const sim::Parameters& parameters_;
   std::vector<Pass> passes_;
-  Layout layout_;
+  Partition partition_;
   std::vector<std::optional<FloatMode>> float_modes_;  // One for each routine.
-  std::map<int, Toolkit> toolkits_;                    // By wave size.
+  std::vector<bool> is_symbolic_;                      // One for each instruction.
+  std::map<int, TargetInfo> target_infos_;             // By wave size.
 };
 
 }  // namespace wavesim::opt

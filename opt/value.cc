@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <charconv>
 #include <string_view>
 #include <utility>
 
@@ -11,36 +10,6 @@
 
 namespace wavesim::opt {
 namespace {
-
-using Kind = isa::Argument::Kind;
-
-bool strip(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text = trim(text.substr(prefix.size()));
-  return true;
-}
-
-std::optional<Value> read_registers(const isa::Argument& argument) {
-  if (argument.half != isa::Half::both || argument.zero_flag || argument.numbered ||
-      argument.range.file() == isa::RegisterFile::scc) {
-    return std::nullopt;
-  }
-  Value value = Value::of(argument.range);
-  std::string_view text = argument.text;
-  value.negated = strip(text, "-") || strip(text, "neg(");
-  value.absolute = strip(text, "|") || strip(text, "abs(");
-  const std::string_view name = text.substr(0, text.find_first_of("[|)"));
-  if (name.empty() || name.find_first_of("(-") != std::string_view::npos) return std::nullopt;
-  return value;
-}
-
-std::optional<Value> read_constant(const isa::Argument& argument) {
-  for (const std::string_view wrapper : {"neg", "abs", "sext", "lit", "|"}) {
-    if (argument.text.find(wrapper) != std::string_view::npos) return std::nullopt;
-  }
-  const std::optional<uint32_t> bits = isa::bits_of(argument);
-  return bits ? std::optional(Value::of(*bits)) : std::nullopt;
-}
 
 std::string spell_constant(uint32_t bits) {
   constexpr auto kReals = std::to_array<std::pair<float, std::string_view>>(
@@ -72,15 +41,18 @@ bool is_general(isa::RegisterRange range) {
   return !range.empty() && (range.is_vector() || range.end() <= isa::reg::kVcc + 2);
 }
 
-std::optional<Value> read_value(const isa::Argument& argument) {
-  switch (argument.kind) {
-    case Kind::registers: return read_registers(argument);
-    case Kind::integer:
-    case Kind::real: return read_constant(argument);
-    case Kind::off:
-    case Kind::null: return Value{};
-    default: return std::nullopt;
+std::optional<Value> read_value(const isa::OperandField& operand) {
+  using Kind = isa::Argument::Kind;
+  if (operand.omitted || operand.sext || operand.lit || operand.zero_flag || operand.numbered ||
+      operand.half != isa::Half::both) {
+    return std::nullopt;
   }
+  if (operand.kind == Kind::off || operand.kind == Kind::null) return Value{};
+  if (operand.kind == Kind::registers && operand.range.file() != isa::RegisterFile::scc) {
+    return Value{.range = operand.range, .absolute = operand.abs, .negated = operand.neg};
+  }
+  const std::optional<uint32_t> bits = isa::bits_of(operand);
+  return bits && !operand.abs && !operand.neg ? std::optional(Value::of(*bits)) : std::nullopt;
 }
 
 std::string spell(const Value& value) {
@@ -88,12 +60,6 @@ std::string spell(const Value& value) {
   if (value.range.empty()) return "null";
   const std::string_view bar = value.absolute ? "|" : "";
   return cat(value.negated ? "-" : "", bar, isa::name_of(value.range), bar);
-}
-
-std::string hexadecimal(uint32_t bits) {
-  std::array<char, 8> digits{};
-  const char* end = std::to_chars(digits.begin(), digits.end(), bits, 16).ptr;
-  return cat("0x", std::string_view(digits.data(), end));
 }
 
 }  // namespace wavesim::opt

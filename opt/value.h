@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "isa/fields.h"
 #include "isa/registers.h"
-#include "isa/syntax.h"
 
 namespace wavesim::opt {
 
@@ -34,9 +34,8 @@ Value with_modifiers_of(const Value& outer, Value inner);
 bool is_general(isa::RegisterRange range);
 
 // None for symbols, register halves, special sources and constants with modifiers.
-std::optional<Value> read_value(const isa::Argument& argument);
+std::optional<Value> read_value(const isa::OperandField& operand);
 
 std::string spell(const Value& value);
-std::string hexadecimal(uint32_t bits);
 
 }  // namespace wavesim::opt

@@ -38,9 +38,9 @@ std::vector<BlockId> blocks_around(std::span<const Index> places, const ControlF
 std::optional<ControlFlow> possible_paths(const Program& program, const ControlFlow& flow,
                                           std::span<const Index> places) {
   const std::vector<BlockId> blocks = blocks_around(places, flow);
-  std::optional<ControlFlow> fewer = thread_comparisons(program, flow, blocks);
-  if (!fewer) return thread_bit_tests(program, flow, blocks);
-  std::optional<ControlFlow> fewest = thread_bit_tests(program, *fewer, fewer->order());
+  std::optional<ControlFlow> fewer = prune_by_comparisons(program, flow, blocks);
+  if (!fewer) return prune_by_bit_tests(program, flow, blocks);
+  std::optional<ControlFlow> fewest = prune_by_bit_tests(program, *fewer, fewer->order());
   return std::move(fewest ? fewest : fewer);
 }
 
@@ -57,9 +57,9 @@ void soften_excluded_paths(const Program& program, const ControlFlow& flow,
     }
   }
   if (past_a_branch.empty()) return;
-  const std::optional<ControlFlow> threaded = possible_paths(program, flow, past_a_branch);
-  if (!threaded) return;
-  std::optional<std::vector<Finding>> possible = search(*threaded);
+  const std::optional<ControlFlow> pruned = possible_paths(program, flow, past_a_branch);
+  if (!pruned) return;
+  std::optional<std::vector<Finding>> possible = search(*pruned);
   if (!possible) return;
 
   std::erase_if(findings, [&](const Finding& finding) {
@@ -67,7 +67,7 @@ void soften_excluded_paths(const Program& program, const ControlFlow& flow,
     return std::ranges::find(here, finding.rule, &Finding::rule) != here.end();
   });
   for (Finding& finding : findings) {
-    if (!threaded->covers(finding.consumer)) continue;
+    if (!pruned->covers(finding.consumer)) continue;
     finding.severity = Severity::warning;
     finding.detail += cat(finding.detail.empty() ? "" : "; ",
                           "but this takes branches whose comparisons contradict each other");

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "analysis/infeasible_paths.h"
-#include "analysis/paths/threader.h"
+#include "analysis/paths/path_pruner.h"
 #include "isa/selector.h"
 
 namespace wavesim::analysis {
@@ -45,7 +45,7 @@ class Returns {
     std::vector<Pointer> taken;  // What it leaves the PC in.
     std::optional<uint16_t> jump_pointer;
 
-    Sgprs asked_before(Sgprs after) const {
+    Sgprs live_before(Sgprs after) const {
       if (jump_pointer) after.set(*jump_pointer);
       Sgprs before = after & ~written;
       for (const Carry& carry : carried) {
@@ -55,7 +55,13 @@ class Returns {
     }
   };
 
-  Returns(const Program& program, const ControlFlow& flow) : program_(program), flow_(flow) {}
+  Returns(const Program& program, const ControlFlow& flow)
+      : program_(program), flow_(flow), is_used_(program.size() + size_t{1}) {
+    for (const Jump& jump : program.jumps) {
+      if (has_origin(jump)) is_used_[jump.origin] = true;
+      if (jump.to > 0) is_used_[jump.to - 1] = true;
+    }
+  }
 
   Summary summarize(const Block& block) const {
     Summary summary;
@@ -102,7 +108,9 @@ class Returns {
     const uint16_t sgpr = instruction.operand(Role::dst).first;
     Summary result;
     if (sgpr >= isa::reg::kM0) return result;
-    if (instruction.is_any({Class::getpc, Class::call})) result.taken.push_back({sgpr, at});
+    if (instruction.is(Class::getpc) || (instruction.is(Class::call) && is_used_[at])) {
+      result.taken.push_back({sgpr, at});
+    }
     if (!carries.matches(instruction)) return result;
     for (const Operand& source : instruction.operands()) {
       if (source.is_write() || source.first >= isa::reg::kM0) continue;
@@ -130,11 +138,12 @@ class Returns {
 
   const Program& program_;
   const ControlFlow& flow_;
+  std::vector<bool> is_used_;  // Of a call: some jump is known to use its return address.
 };
 
 }  // namespace
 
-ControlFlow thread_returns(const Program& program) {
+ControlFlow match_returns(const Program& program) {
   ControlFlow flow(program);
   const auto has_two_callers = [&](const Jump& jump, const Jump& next) {
     return jump.from == next.from && program.code[jump.from].is(Class::jump) &&
@@ -143,7 +152,7 @@ ControlFlow thread_returns(const Program& program) {
   if (std::ranges::adjacent_find(program.jumps, has_two_callers) == program.jumps.end()) {
     return flow;
   }
-  return Threader<Returns>(program, flow, flow.order()).threaded();
+  return PathPruner<Returns>(program, flow, flow.order()).pruned();
 }
 
 }  // namespace wavesim::analysis

@@ -11,6 +11,7 @@
 #include "asm/rewrite/object_text.h"
 #include "asm/text/directives.h"
 #include "asm/text/lines.h"
+#include "isa/selector.h"
 #include "support/text.h"
 
 namespace wavesim::assembly {
@@ -89,11 +90,12 @@ class Labeller {
   // A listing does not hold the data. An undefined symbol then makes the linker ask for it, where
   // the old number would quietly point at something else.
   void name_data(const analysis::PcOffset& offset, Index from) {
+    static const isa::Selector kAdds("op=s_add_*");
+    static const isa::Selector kAddsCarry("op=s_addc_u32,s_add_co_ci_u32");
     constexpr Index kReach = 4;
     const Index low = offset.literal;
     const isa::Instruction& add = program_.code[low];
-    if (!program_.places[low].text.starts_with("s_add_") || !add.has_constant ||
-        add.constant != offset.to - offset.from ||
+    if (!kAdds.matches(add) || !add.has_constant || add.constant != offset.to - offset.from ||
         !integer_argument(last_operand(program_.places[low].text), 0)) {
       return;
     }
@@ -108,10 +110,7 @@ class Labeller {
     };
     refer(low, "lo");
     for (Index high = low + 1; high < std::min(low + kReach, program_.size()); ++high) {
-      const std::string_view next = program_.places[high].text;
-      if (next.starts_with("s_addc_u32") || next.starts_with("s_add_co_ci_u32")) {
-        return refer(high, "hi");
-      }
+      if (kAddsCarry.matches(program_.code[high])) return refer(high, "hi");
     }
   }
 

@@ -26,7 +26,7 @@ void contract(Region& region, Index at, const Alu& product) {
   const Value& term = terms[use->source];
   Alu fused = sum;
   fused.signature =
-      region.toolkit().alus().find(product.gives(Type::f32) ? "v_fma_f32" : "v_fma_f64");
+      region.target_info().alus().find(product.gives(Type::f32) ? "v_fma_f32" : "v_fma_f64");
   fused.sources = {with_modifiers_of(term, product.sources[0]),
                    with_modifiers_of({.absolute = term.absolute}, product.sources[1]),
                    terms[1 - use->source]};

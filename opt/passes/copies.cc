@@ -34,7 +34,7 @@ bool remove_move(Region& region, Index at, const Alu& move) {
 }
 
 void coalesce(Region& region, Index at, Alu alu) {
-  const std::optional<Follower> move = follower_of(region, at, alu);
+  const std::optional<SoleReader> move = hoistable_reader(region, at, alu);
   if (!move || !move->alu.is(Operation::move) || move->alu.sources[0] != alu.result ||
       move->alu.result == alu.result || move->alu.result.is_vgpr() != alu.result.is_vgpr()) {
     return;

@@ -9,7 +9,7 @@ void shorten_encodings(Region& region) {
     const std::optional<Alu> alu = region[at].size > 4 ? region.alu(at) : std::nullopt;
     if (!alu) continue;
     Encoded encoded = region.encode(*alu);
-    if (encoded && region.toolkit().decode(encoded.text).size < region[at].size) {
+    if (encoded && region.target_info().decode(encoded.text).size < region[at].size) {
       region.propose("shorten", {{at, std::move(encoded.text)}});
     }
   }

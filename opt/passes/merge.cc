@@ -47,9 +47,9 @@ struct Move {
   Index last() const { return std::max(from, to); }
   bool sinks() const { return from < to; }
 
-  Objection objection() const {
+  Objection increase() const {
     for (Index at = first() + 1; at < last(); ++at) {
-      if (const Objection found = objection_to_passing(region[at])) return found;
+      if (const Objection found = cost_increase_passing(region[at])) return found;
     }
     for (const isa::Operand& operand : region[from].operands()) {
       if (region.is_written(operand.range(), first(), last()) ||
@@ -68,7 +68,7 @@ struct Move {
   // Any wait may be a fence, even one on another counter. Within a workgroup a fence may also be no
   // instruction at all, so nothing sinks below a write that may release it, or passes an atomic.
   // What sinks must keep its place in the count.
-  Objection objection_to_passing(const isa::Instruction& other) const {
+  Objection cost_increase_passing(const isa::Instruction& other) const {
     if (is_fence(other)) return "a barrier or fence stands between them";
     if (may_alias(other, access)) return "an access between them may alias";
     if (other.is(Class::wait) || other.waits.has(isa::Counter::vm_vsrc)) {
@@ -116,12 +116,12 @@ bool merge(Region& region, const Candidate& first, const Candidate& second) {
     return false;
   };
   const Pairing pairing =
-      pair(first.access, second.access, region.toolkit().accesses(), region.target());
+      pair(first.access, second.access, region.target_info().accesses(), region.target());
   if (!pairing.merged) return refuse(pairing.fault);
   const Encoded encoded = region.encode(*pairing.merged);
   if (!encoded) return refuse(encoded.fault);
-  const Objection to_rising = Move{region, second.access, second.at, first.at}.objection();
-  if (to_rising && Move{region, first.access, first.at, second.at}.objection()) {
+  const Objection to_rising = Move{region, second.access, second.at, first.at}.increase();
+  if (to_rising && Move{region, first.access, first.at, second.at}.increase()) {
     return refuse(*to_rising);
   }
   if (const Objection found = descriptor_objection(region, first.at, first.access)) {

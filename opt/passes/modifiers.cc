@@ -80,15 +80,15 @@ std::optional<std::string_view> scale_objection(const Region& region, const Alu&
 
 void fold_output(Region& region, Index at, Alu alu) {
   if (!takes_output_modifiers(alu)) return;
-  const std::optional<Follower> next = follower_of(region, at, alu);
+  const std::optional<SoleReader> next = hoistable_reader(region, at, alu);
   if (!next || !next->alu.gives(Type::f32) || next->alu.scale != Scale::none) return;
   const Scale scale = alu.has_output_modifiers() ? Scale::none : scale_of(next->alu, alu.result);
   const bool clamps = is_bare_clamp(next->alu, alu.result) || is_unit_median(next->alu, alu.result);
   if (!clamps && scale == Scale::none) return;
 
-  if (const auto objection =
+  if (const auto increase =
           clamps ? clamp_objection(region, alu, next->alu) : scale_objection(region, alu)) {
-    return region.note_near_miss(at, next->at, *objection);
+    return region.note_near_miss(at, next->at, *increase);
   }
   alu.result = next->alu.result;
   alu.clamp = clamps || next->alu.clamp;

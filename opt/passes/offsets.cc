@@ -52,7 +52,7 @@ std::optional<Sum> wide_sum(const Region& region, Index at, const Alu& alu) {
 std::optional<Index> upper_half(const Region& region, Index at, const Alu& low) {
   const bool is_vector = low.signature->is_vector;
   const bool has_carry = is_vector ? is_general(low.carry.range)
-                                   : low.signature == region.toolkit().alus().find("s_add_u32");
+                                   : low.signature == region.target_info().alus().find("s_add_u32");
   if (!has_carry) return std::nullopt;
   const RegisterRange carry = is_vector ? low.carry.range : RegisterRange{isa::reg::kScc, 1};
   const std::optional<std::vector<Index>> readers = region.readers_of(carry, at);

@@ -71,7 +71,7 @@ bool order_as_median(const Region& region, Index at, const Alu& inner,
 
 void apply(Region& region, Index at, const Alu& inner, const SoleUse& use, const Pattern& pattern) {
   const Alu& outer = use.alu;
-  const Signature* signature = region.toolkit().alus().find(pattern.joined);
+  const Signature* signature = region.target_info().alus().find(pattern.joined);
   const bool is_in_place =
       outer.is(shift_left_reversed) ? use.source == 1 : use.source == 0 || commutes_exactly(outer);
   if (signature == nullptr || !is_in_place || outer.sources[use.source].has_modifiers() ||

@@ -1,4 +1,4 @@
-// A path that some values do take must survive threading.
+// A path that some values do take must survive pruning.
 #include "analysis/infeasible_paths.h"
 
 #include <gtest/gtest.h>
@@ -42,6 +42,13 @@ const std::vector<Kind>& kinds() {
       {"s_bitcmp0_b32 A, K", {}, [](U a, U k) { return ((a >> k) & 1U) == 0; }},
       {"s_cmp_eq_u32 A, K", {}, [](U a, U k) { return a == k; }},
       {"s_cmp_lt_u32 K, A", {}, [](U a, U k) { return k < a; }},
+      {"s_or_b32 D, A, K", [](U a, U k) { return a | k; }, [](U a, U k) { return (a | k) != 0; }},
+      {"s_cmp_lg_u32 A, K", {}, [](U a, U k) { return a != k; }},
+      {"s_cmp_ge_u32 A, K", {}, [](U a, U k) { return a >= k; }},
+      {"s_cmpk_gt_u32 A, 0xfffc+K", {}, [](U a, U k) { return a > 0xfffc + k; }},
+      {"s_cmpk_le_i32 A, 0xfffc+K",
+       {},
+       [](U a, U k) { return static_cast<int>(a) <= static_cast<int>(k) - 4; }},
       {"s_cmp_lt_u32 A, B", {}, [](U a, U k) { return a < k; }},
       {"s_cmp_le_i32 A, B",
        {},
@@ -123,24 +130,24 @@ bool has_path_of(const RandomCode& code, Wave wave, const ControlFlow& flow) {
   return true;
 }
 
-TEST(Threading, KeepsEveryPathThatValuesTake) {
+TEST(InfeasiblePaths, KeepsEveryPathThatValuesTake) {
   std::mt19937 random(1);
-  for (const auto thread : {thread_comparisons, thread_bit_tests}) {
-    int threaded_programs = 0;
+  for (const auto prune : {analysis::prune_by_comparisons, analysis::prune_by_bit_tests}) {
+    int pruned_programs = 0;
     for (int i = 0; i < 1000; ++i) {
       const RandomCode code(random);
       const Program program = assembly::assemble(code.text(), parse_target("gfx900"));
       const ControlFlow flow(program);
-      const std::optional<ControlFlow> threaded = thread(program, flow, flow.order());
-      if (!threaded) continue;
-      ++threaded_programs;
+      const std::optional<ControlFlow> pruned = prune(program, flow, flow.order());
+      if (!pruned) continue;
+      ++pruned_programs;
       for (int start = 0; start < 20; ++start) {
         Wave wave;
         for (uint32_t& sgpr : wave.sgprs) sgpr = random() % 12 - 3;
-        ASSERT_TRUE(has_path_of(code, wave, *threaded)) << code.text();
+        ASSERT_TRUE(has_path_of(code, wave, *pruned)) << code.text();
       }
     }
-    EXPECT_GT(threaded_programs, 100);
+    EXPECT_GT(pruned_programs, 100);
   }
 }
 

@@ -2,12 +2,29 @@ cc_library(
     name = "harness",
     testonly = True,
     hdrs = ["harness.h"],
+    visibility = ["//tests:__subpackages__"],
     deps = [
         "//asm",
         "//sim/launch",
         "//tests/support",
         "//tools/deps:gtest",
     ],
+)
+
+cc_library(
+    name = "random_kernel",
+    testonly = True,
+    srcs = ["random_kernel.cc"],
+    hdrs = ["random_kernel.h"],
+    data = ["random_kernel.inc"],
+    visibility = ["//tests:__subpackages__"],
+    deps = [":harness"],
+)
+
+filegroup(
+    name = "triton_kernels",
+    srcs = glob(["triton/*"]),
+    visibility = ["//tests:__subpackages__"],
 )
 
 cc_test(
@@ -22,11 +39,9 @@ cc_test(
 
 cc_test(
     name = "compiled_test",
-    srcs = [
-        "compiled_test.cc",
-        "random_kernel.cc",
-        "random_kernel.h",
+    srcs = ["compiled_test.cc"],
+    deps = [
+        ":harness",
+        ":random_kernel",
     ],
-    data = ["random_kernel.inc"],
-    deps = [":harness"],
 )

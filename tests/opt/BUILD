@@ -6,7 +6,10 @@ cc_test(
         "*.cc",
         "*.h",
     ]),
-    data = ["rewrites.txt"],
+    data = [
+        "rewrites.txt",
+        "//tests/launch:triton_kernels",
+    ],
     deps = [
         "//asm:builder",
         "//hazards",
@@ -14,6 +17,8 @@ cc_test(
         "//sim/machines",
         "//sim/scoreboard",
         "//tests/cli:invoke",
+        "//tests/launch:harness",
+        "//tests/launch:random_kernel",
         "//tests/support",
         "//tools/deps:gtest",
     ],

@@ -44,6 +44,14 @@ TEST(OptCommand, WritesAssemblyToStdoutAndTheReportToStderr) {
   EXPECT_EQ(optimize(outcome.out).out, outcome.out);
 }
 
+TEST(OptCommand, FoldsNumbersButNotSymbols) {
+  const auto with_shift = [](const std::string& amount) {
+    return ".set n, 2\nk:\nv_ashrrev_i32 v1, " + amount + ", -16\nds_write_b32 v0, v1\ns_endpgm\n";
+  };
+  EXPECT_TRUE(has(optimize(with_shift("2")).out, "v_mov_b32_e32 v1, -4"));
+  EXPECT_EQ(optimize(with_shift("n")).out, with_shift("n"));
+}
+
 TEST(OptCommand, ReportsOnStdoutWhenItWritesAFile) {
   const std::string path = scratch_path("out.s");
   const Outcome outcome = optimize(kKernel, {"-o", path, "--format", "json", "--passes", "merge"});

@@ -1,10 +1,11 @@
-#include "opt/effects.h"
+#include "analysis/effects.h"
 
 #include <algorithm>
 
+#include "isa/fields.h"
 #include "isa/selector.h"
 
-namespace wavesim::opt {
+namespace wavesim::analysis {
 
 using isa::Class;
 using isa::Selector;
@@ -37,15 +38,16 @@ bool changes_float_mode(const isa::Instruction& instruction) {
   return kWritesMode.matches(instruction);
 }
 
-isa::RegisterRange overwritten_by(const isa::Instruction& instruction, const isa::Operand& operand,
-                                  std::string_view text) {
+isa::RegisterRange overwritten_by(const isa::Instruction& instruction,
+                                  const isa::Operand& operand) {
   // Results narrower than a dword keep the rest of the register on some chips.
   static const Selector kWritesWholeRegisters(
       "valu !dpp !sdwa !partial_write !writelane !permlane !permlane_swap !dual !interp "
       "!op=*16*,*8*,*fp4*,*fp6*,*bf6* | valu !dpp !sdwa op=v_cvt_f32_* | compare | mfma | "
       "salu !op=s_cmov*,s_bitset*,*16* | smem load | "
       "ds load !op=*d16* | vmem load !image !op=*d16*,*block*");
-  const bool may_fail = instruction.is(Class::buffer) && text.find("tfe") != std::string_view::npos;
+  const bool may_fail = instruction.is(Class::buffer) && operand.is_write() &&
+                        isa::fields_of(instruction).has(isa::ModifierKind::tfe);
   if (!operand.is_write() || operand.half != isa::Half::both || may_fail ||
       !kWritesWholeRegisters.matches(instruction)) {
     return {};
@@ -68,7 +70,7 @@ void widen_reads(isa::Instruction& instruction, const isa::Target& target) {
   }
 }
 
-std::optional<std::string_view> obscures_routine(const isa::Instruction& instruction) {
+std::optional<std::string_view> makes_routine_opaque(const isa::Instruction& instruction) {
   static const Selector kSkipsVectorCode("sets_vskip | op=s_setvskip");
   static const Selector kHidesControlFlow("op=s_cbranch_*fork,s_cbranch_join,s_subvector_loop_*");
   if (instruction.is_any({Class::relative, Class::s_movrel})) {
@@ -79,4 +81,4 @@ std::optional<std::string_view> obscures_routine(const isa::Instruction& instruc
   return std::nullopt;
 }
 
-}  // namespace wavesim::opt
+}  // namespace wavesim::analysis

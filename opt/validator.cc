@@ -1,11 +1,11 @@
-#include "opt/review.h"
+#include "opt/validator.h"
 
 #include <algorithm>
 #include <span>
 
 #include "hazards/checker.h"
 #include "opt/clauses.h"
-#include "opt/toolkit.h"
+#include "opt/target_info.h"
 #include "sim/timing/estimate.h"
 #include "support/text.h"
 
@@ -13,22 +13,22 @@ namespace wavesim::opt {
 
 using isa::Index;
 
-Review::Review(const EditList& baseline, const ControlFlow& flow, const hazards::Rulebook& rulebook,
-               const sim::Machine& machine)
+Validator::Validator(const EditList& baseline, const ControlFlow& flow,
+                     const hazards::Rulebook& rulebook, const sim::Machine& machine)
     : flow_(flow),
       rulebook_(rulebook),
       machine_(machine),
       explorer_(machine),
-      baseline_(verdict_on(baseline)) {}
+      baseline_(measure(baseline)) {}
 
-Review::Verdict Review::verdict_on(const EditList& edit_list) {
+Validator::Metrics Validator::measure(const EditList& edit_list) {
   const Program& program = edit_list.program();
-  Verdict verdict{.padded_clauses = find_padded_clauses(edit_list),
+  Metrics metrics{.padded_clauses = find_padded_clauses(edit_list),
                   .cycles = sim::timing::estimate_cycles(program, machine_.parameters)};
   for (const auto& findings :
        {hazards::check(program, rulebook_), explorer_.explore(program).findings}) {
     for (const Finding& finding : findings) {
-      int& missing = verdict.hazards[{edit_list.origin_of(finding.consumer), finding.rule}];
+      int& missing = metrics.hazards[{edit_list.origin_of(finding.consumer), finding.rule}];
       if (!finding.counter) missing = std::max(missing, finding.required - finding.actual);
     }
   }
@@ -37,34 +37,34 @@ Review::Verdict Review::verdict_on(const EditList& edit_list) {
   for (const Block& block : flow_.blocks()) {
     const Index first = end;
     while (end < program.size() && edit_list.origin_of(end) < block.end) ++end;
-    verdict.block_cycles.push_back(sim::timing::estimate_cycles(
+    metrics.block_cycles.push_back(sim::timing::estimate_cycles(
         std::span(program.code).subspan(first, end - first), program.target, parameters));
   }
-  return verdict;
+  return metrics;
 }
 
-std::vector<Complaint> Review::complaints_about(const EditList& edit_list) {
-  const Verdict verdict = verdict_on(edit_list);
-  std::vector<Complaint> complaints;
-  for (const Index clause : verdict.padded_clauses) {
+std::vector<Regression> Validator::regressions_in(const EditList& edit_list) {
+  const Metrics metrics = measure(edit_list);
+  std::vector<Regression> regressions;
+  for (const Index clause : metrics.padded_clauses) {
     if (baseline_.padded_clauses.contains(clause)) continue;
-    complaints.push_back({flow_.block_of(clause), "it would need padding inside a clause"});
+    regressions.push_back({flow_.block_of(clause), "it would need padding inside a clause"});
   }
-  for (const auto& [hazard, missing] : verdict.hazards) {
+  for (const auto& [hazard, missing] : metrics.hazards) {
     const auto known = baseline_.hazards.find(hazard);
     if (known != baseline_.hazards.end() && missing <= known->second) continue;
-    complaints.push_back(
+    regressions.push_back(
         {flow_.block_of(hazard.first), cat("it would expose a hazard (", hazard.second, ")")});
   }
   for (BlockId id = 0; id < flow_.blocks().size(); ++id) {
-    if (verdict.block_cycles[id] > baseline_.block_cycles[id]) {
-      complaints.push_back({id, "a block would be slower once it is padded"});
+    if (metrics.block_cycles[id] > baseline_.block_cycles[id]) {
+      regressions.push_back({id, "a block would be slower once it is padded"});
     }
   }
-  if (complaints.empty() && verdict.cycles > baseline_.cycles) {
-    complaints.push_back({std::nullopt, "the kernel would be slower"});
+  if (regressions.empty() && metrics.cycles > baseline_.cycles) {
+    regressions.push_back({std::nullopt, "the kernel would be slower"});
   }
-  return complaints;
+  return regressions;
 }
 
 }  // namespace wavesim::opt

@@ -1,5 +1,5 @@
 // What any instruction does to registers and lanes, beyond the operands that it names.
-// Each answer errs on the side that prevents a rewrite.
+// Each answer errs on the side that keeps a value alive.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 #include "isa/instruction.h"
 
-namespace wavesim::opt {
+namespace wavesim::analysis {
 
 enum class ExecChange : uint8_t { none, narrows, any };
 
@@ -23,13 +23,12 @@ bool reads_everything(const isa::Instruction& instruction);
 bool changes_float_mode(const isa::Instruction& instruction);
 
 // The part of an operand in which no bit of the old value survives, in any active lane.
-isa::RegisterRange overwritten_by(const isa::Instruction& instruction, const isa::Operand& operand,
-                                  std::string_view text);
+isa::RegisterRange overwritten_by(const isa::Instruction& instruction, const isa::Operand& operand);
 
 // Makes the reads whose width the text leaves open as wide as they can be.
 void widen_reads(isa::Instruction& instruction, const isa::Target& target);
 
 // Why no instruction in the same routine, or run after it, can be taken at its word.
-std::optional<std::string_view> obscures_routine(const isa::Instruction& instruction);
+std::optional<std::string_view> makes_routine_opaque(const isa::Instruction& instruction);
 
-}  // namespace wavesim::opt
+}  // namespace wavesim::analysis

@@ -16,23 +16,23 @@
 
 namespace wavesim::opt {
 
-struct Complaint {
+struct Regression {
   std::optional<BlockId> block;  // Of the original. None: the program as a whole.
   std::string reason;
 };
 
-class Review {
+class Validator {
  public:
   // `flow` is that of the edit list's original. The last three must outlive it.
-  Review(const EditList& baseline, const ControlFlow& flow, const hazards::Rulebook& rulebook,
-         const sim::Machine& machine);
+  Validator(const EditList& baseline, const ControlFlow& flow, const hazards::Rulebook& rulebook,
+            const sim::Machine& machine);
 
   // Blocks that are slower, have padding in a clause, or in which either engine finds a new or a
   // worse hazard.
-  std::vector<Complaint> complaints_about(const EditList& edit_list);
+  std::vector<Regression> regressions_in(const EditList& edit_list);
 
  private:
-  struct Verdict {
+  struct Metrics {
     // The wait states that are missing, by original consumer and rule.
     std::map<std::pair<isa::Index, std::string>, int> hazards;
     std::set<isa::Index> padded_clauses;
@@ -40,13 +40,13 @@ class Review {
     int64_t cycles = 0;
   };
 
-  Verdict verdict_on(const EditList& edit_list);
+  Metrics measure(const EditList& edit_list);
 
   const ControlFlow& flow_;
   const hazards::Rulebook& rulebook_;
   const sim::Machine& machine_;
   sim::Explorer explorer_;
-  Verdict baseline_;
+  Metrics baseline_;
 };
 
 }  // namespace wavesim::opt
