@@ -82,7 +82,8 @@ class BufferResource {
     const unsigned swizzle = address.bits >> (family_ >= Family::gfx11_0 ? 62 : 63);
     soffset_ = soffset.bits;
     base = (address.bits & low_bits(48)) + soffset_;
-    is_known = address.is_known() && rest.is_known() && soffset.is_known();
+    knows_base = address.is_known();
+    knows_range = address.field(48, 16).is_known() && rest.is_known() && soffset.is_known();
     adds_lane = has_bit(flags, 23);
     stride_ = (address.bits >> 48U) & 0x3fff;
     records_ = rest.bits & kDword;
@@ -98,6 +99,8 @@ class BufferResource {
     const bool has_long_stride = family_ >= Family::gfx8 && family_ < Family::gfx10_1;
     if (adds_lane && has_long_stride && operation.components == 0) stride_ |= format % 16 << 14U;
     if (operation.addr64) is_bound_ = is_unchecked_ = true;
+    const bool counts_records = !is_unchecked_ && !adds_lane && rest.is_known();
+    is_empty = rest.dword(1).is_known() && (!is_bound_ || (counts_records && records_ == 0));
   }
 
   unsigned dword_stride() const { return element_size_ == 4 ? 4 * index_stride_ : 4; }
@@ -130,7 +133,9 @@ class BufferResource {
   }
 
   uint64_t base;
-  bool is_known;
+  bool knows_base;
+  bool knows_range;
+  bool is_empty;  // Every access is out of range, whatever its address.
   bool adds_lane;
 
  private:
@@ -156,10 +161,11 @@ void form_buffer_addresses(const MemoryOperation& operation, const Wave& wave, i
       has_vgprs && operation.offen ? &wave.vector(first + (operation.idxen ? 1 : 0)) : nullptr;
   add_vgprs(wave, operation.addr64 ? operation.address : isa::RegisterRange(), resource.base,
             access);
-  if (!resource.is_known) access.known = 0;
+  if (resource.is_empty) access.lanes = 0;
+  if (resource.is_empty || !resource.knows_range) access.known = 0;
   if (indices != nullptr) access.known &= indices->known();
   if (offsets != nullptr) access.known &= offsets->known();
-  if (is_in_window(resource.base, kScratchAddress)) {
+  if (resource.knows_base && is_in_window(resource.base, kScratchAddress)) {
     access.space = Space::scratch;
     access.addresses.fill(resource.base & kDword);
   }
@@ -177,7 +183,7 @@ void form_buffer_addresses(const MemoryOperation& operation, const Wave& wave, i
     access.sizes[lane] = size;
     if (size == 0) access.lanes &= ~lane_bit(lane);
   });
-  access.known &= access.lanes;
+  access.known &= resource.knows_base ? access.lanes : 0;
 }
 
 }  // namespace

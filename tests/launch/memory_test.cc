@@ -47,6 +47,16 @@ TEST(Buffer, RangeCountsTheScalarOffset) {
             [](uint32_t lane) { return lane < 8 ? 1002 + lane : 0; });
 }
 
+TEST(Buffer, OutOfRangeIsZeroWhateverTheAddress) {
+  const auto zero = [](uint32_t) { return 0; };
+  expect_v2("gfx1030", "s_mov_b32 s11, 0\nbuffer_load_dword v2, v9, s[8:11], 0 idxen", zero);
+  expect_v2("gfx942",
+            descriptor(40, 0x20000) +
+                "s_and_b32 s9, s20, 0xffff\nbuffer_store_dword v1, v1, s[8:11], 40 offen\n"
+                "buffer_load_dword v2, v1, s[8:11], 0 offen offset:40",
+            zero);
+}
+
 TEST(Buffer, IndexAndFormat) {
   expect_v2("gfx942",
             descriptor(5, 0x20000, 8) + "buffer_load_dword v2, v0, s[8:11], 0 idxen offset:4",
