@@ -36,7 +36,7 @@ Executable link_or_lay_out(const assembly::Input& input, std::optional<std::stri
     return assembly::link(input);
   } catch (const InputError& failure) {
     error = failure.what();
-    return assembly::Linker(input.program).finish();
+    return assembly::Linker(input).finish();
   }
 }
 
