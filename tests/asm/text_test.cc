@@ -58,9 +58,9 @@ TEST(Text, SymbolsTakeTheValueThatTheyHaveAtEachUse) {
 }
 
 TEST(Text, ARepeatedLineSeesASymbolThatWasSetInBetween) {
-  const std::string read_lds = "ds_read_b32 v0, v1 offset:later\n";
-  const auto input = read(read_lds + "later = 8\n" + read_lds, without_llvm("gfx900"));
-  EXPECT_EQ(input.program.code[1].immediate, 8);
+  const std::string move = "v_mov_b32 v0, later\n";
+  const auto input = read(move + "later = 8\n" + move, without_llvm("gfx900"));
+  EXPECT_EQ(input.program.code[1].constant, 8);
 }
 
 TEST(Text, CodeGoesOnWhereItsSectionDoes) {
