@@ -44,7 +44,6 @@ cc_library(
         ":common",
         "//asm",
         "//sim/machines",
-        "//sim/scoreboard",
     ],
 )
 
@@ -114,6 +113,7 @@ cc_library(
     hdrs = ["rules.h"],
     deps = [
         ":common",
+        ":machine",
         "//asm",
         "//hazards",
     ],

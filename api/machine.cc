@@ -32,6 +32,10 @@ sim::Machine load_machine(const MachineOptions& options, const isa::Target& targ
   return machine;
 }
 
+std::optional<std::string> rule_of_machine_row(const std::string& row) {
+  return sim::id_of_row(row);
+}
+
 std::string dump_machine(const InputOptions& input, const MachineOptions& options) {
   return sim::write_machine(load_machine(options, target_of(input)));
 }

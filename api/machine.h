@@ -25,6 +25,10 @@ struct MachineOptions {
 // The description of `input.target`, in the form that MachineOptions::file has.
 std::string dump_machine(const InputOptions& input, const MachineOptions& options = {});
 
+// The rule id of the findings that a row of a built-in machine gives, such as `vmem-load`, or a
+// pair of its ports, such as `valu-result/dpp-source`.
+std::optional<std::string> rule_of_machine_row(const std::string& row);
+
 sim::Machine load_machine(const MachineOptions& options, const isa::Target& target);
 
 }  // namespace wavesim::api

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/machine.h"
 #include "hazards/example.h"
 #include "hazards/inserter.h"
 #include "support/error.h"
@@ -40,10 +41,7 @@ Table difference(Table table, const Table& other) {
   for (const hazards::Hazard& hazard : hazards::catalogue().hazards) ids.emplace_back(hazard.id);
   if (std::ranges::find(ids, id) != ids.end())
     throw InputError(cat("this table has no row of rule '", id, "' for the target"));
-  const std::string hint = suggestion(id, ids);
-  throw InputError(
-      cat("no rule '", id, '\'',
-          hint.empty() ? "; ids that `run` prints name rows of `run --dump-machine`" : hint));
+  throw InputError(cat("no rule '", id, '\'', suggestion(id, ids)));
 }
 
 std::string fixed_example(const hazards::Example& example) {
@@ -77,6 +75,7 @@ RulesResult list_rules(const RulesOptions& options) {
   RulesResult result{load_rows(options.rules, options.filter)};
   if (!options.id) return result;
   std::vector<std::string_view> ids = {*options.id};
+  std::optional<std::string> of_row;
   const bool is_id = hazards::catalogue().find(*options.id) != nullptr ||
                      std::ranges::count(result.table.rules, *options.id, &Rule::id) != 0;
   if (!is_id) {
@@ -84,6 +83,7 @@ RulesResult list_rules(const RulesOptions& options) {
     for (const hazards::Hazard* hazard : hazards::catalogue().find_upstream(*options.id)) {
       ids.push_back(hazard->id);
     }
+    if (ids.empty() && (of_row = rule_of_machine_row(*options.id))) ids = {*of_row};
   }
   std::erase_if(result.table.rules,
                 [&](const Rule& rule) { return std::ranges::count(ids, rule.id) == 0; });
@@ -92,7 +92,7 @@ RulesResult list_rules(const RulesOptions& options) {
   if (hazard != nullptr) {
     result.explanation = explain(*hazard);
   } else if (result.table.rules.empty()) {
-    refuse_unknown_rule(*options.id);
+    refuse_unknown_rule(of_row.value_or(*options.id));
   }
   return result;
 }

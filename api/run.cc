@@ -109,7 +109,7 @@ std::vector<std::unique_ptr<Collector>> collectors_for(RunResult& result,
 // Runs `result.workload` on the clock, and fills in the statistics.
 void simulate(RunResult& result, const timing::Loops& loops, const RunOptions& options) {
   if (options.werror) result.promote_warnings();
-  if (!result.parameters.calibrated) {
+  if (!result.machine.parameters.calibrated) {
     result.notes.push_back(cat("cycles on ", loops.program().target.chip->name,
                                " are estimates: no recording of that chip set the figures"));
   }
@@ -117,7 +117,8 @@ void simulate(RunResult& result, const timing::Loops& loops, const RunOptions& o
   std::vector<timing::Listener*> listeners;
   listeners.reserve(collectors.size());
   for (const auto& collector : collectors) listeners.push_back(collector.get());
-  result.workload.simulate(timing::Plan(loops.program(), result.parameters), listeners);
+  sim::Model model(result.machine);
+  result.workload.simulate(timing::Plan(loops.program(), model), listeners);
   for (const auto& collector : collectors) collector->finish();
   result.workload.open = nullptr;  // It refers to the caller's variables.
 }
@@ -147,7 +148,7 @@ RunResult run_trace(Trace read, const RunOptions& options) {
 
   RunResult result{hazards_of(*trace, machine, options.scope),
                    {trace, &program},
-                   machine.parameters,
+                   machine,
                    workload_of(*trace, options.recorded_waits),
                    trace->notes};
   if (trace->timed) result.recording = recording_of(*trace);
@@ -186,7 +187,7 @@ RunResult run_program(const std::shared_ptr<const assembly::Input>& input,
 
   RunResult result{hazards_of(program, workgroups, placement.iterations, machine, options.scope),
                    {input, &program},
-                   machine.parameters,
+                   machine,
                    std::move(workload)};
   result.hazard_counts = count_hazards(result, program, result.workload, machine, options.scope);
   add_findings(result, execution);

@@ -59,7 +59,7 @@ struct RunOptions {
 // Its diagnostics are the hazards that happen. Instructions are named by their index in `program`.
 struct RunResult : Verdict {
   std::shared_ptr<const wavesim::Program> program;
-  sim::Parameters parameters;
+  sim::Machine machine;
   Workload workload;  // The waves and where they ran; their paths can no longer be opened.
   std::vector<std::string> notes;
 

@@ -10,6 +10,18 @@ namespace wavesim::api {
 
 using verify::Cell;
 
+namespace {
+
+std::string draw(const TableVerification& result, const wavesim::Program& program,
+                 const Finding& way, bool is_hazard) {
+  if (!result.model) result.model = std::make_unique<sim::Model>(result.machine);
+  return sim::timing::draw_timeline(
+      program, result.machine.parameters,
+      sim::timing::timeline_along(program, *result.model, way, is_hazard));
+}
+
+}  // namespace
+
 bool is_disputed(const Cell& cell) {
   return cell.verdict() != verify::Verdict::agree ||
          (cell.llc && cell.judge(*cell.llc) != verify::Verdict::agree);
@@ -21,19 +33,19 @@ Reproducer TableVerification::reproducer(const Cell& cell) const {
   const isa::Index last = cell.probe.consumer_in(program);
   if (!explorer) explorer.emplace(machine);
   std::vector<Finding> findings = explorer->explore(program, {.scope = cell.probe.scope}).findings;
-  const auto draw = findings.empty() ? sim::timing::draw_way : sim::timing::draw_hazard;
+  const bool is_hazard = !findings.empty();
   if (findings.empty()) findings = hazards::check(program, rulebook, cell.probe.scope);
   if (findings.empty()) {
     findings.push_back({.kind = HazardKind::order, .producer = 0, .consumer = last});
   }
-  return {verify::listing_of(program), draw(program, machine.parameters, findings.front())};
+  return {verify::listing_of(program), draw(*this, program, findings.front(), is_hazard)};
 }
 
 Reproducer TableVerification::reproducer(const verify::Counterexample& example) const {
   const std::string listing = verify::listing_of(example.padded);
   // Read anew, so that padding has lines of its own.
   const wavesim::Program listed = assembly::assemble(listing, target);
-  return {listing, sim::timing::draw_hazard(listed, machine.parameters, example.finding)};
+  return {listing, draw(*this, listed, example.finding, true)};
 }
 
 Status TableVerification::status() const {

@@ -11,7 +11,7 @@
 #include "api/machine.h"
 #include "hazards/rulebook.h"
 #include "hazards/table.h"
-#include "sim/machines/machine.h"
+#include "sim/machines/model.h"
 #include "verify/cross_check.h"
 #include "verify/llc.h"
 #include "verify/matrix.h"
@@ -62,7 +62,9 @@ struct TableVerification {
   std::optional<verify::RandomSearch> random;
   std::vector<verify::Mutant> table_mutants;
   std::vector<verify::Mutant> machine_mutants;
-  mutable std::optional<sim::Explorer> explorer;  // For reproducers; made on first use.
+  // For reproducers; made on first use.
+  mutable std::optional<sim::Explorer> explorer;
+  mutable std::unique_ptr<sim::Model> model;
 
   Status status() const;
 

@@ -16,7 +16,7 @@ const std::vector<Option>& table_options() {
       {"random", "N", "Also search N random programs for one that `fix` leaves unsafe"},
       {"seed", "S", "The seed of the first random program (default 1)"},
       {"llc", "", "Add what the installed llc inserts into each probe, as a third column"},
-      {"mutate", "", "Spoil each row and figure in turn, and list those that change no cell"},
+      {"mutate", "", "Change each row and number in turn, and list those that change no cell"},
       {"dump-machine", "", "Only print the machine description, in the form that --machine reads"},
   };
   return options;

@@ -24,4 +24,7 @@ std::string title_of(const verify::Cell& cell);
 // "the table asks 1, the simulator 2 (wait states)"
 std::string demands_of(const verify::Cell& cell);
 
+// "derived from ports, calibrated"
+std::string basis_of(const verify::Cell& cell);
+
 }  // namespace wavesim::report

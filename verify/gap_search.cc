@@ -41,6 +41,7 @@ class GapSearch {
       guess =
           std::max(guess, finding.counter ? gap_.max_width() : finding.required - finding.actual);
     }
+    answer.rows = answer.rules;
     answer.without_findings = narrowest(Severity::warning, guess);
     answer.without_errors = narrowest(Severity::error, guess);
     return answer;
@@ -61,7 +62,7 @@ class GapSearch {
     return *worst_[width] >= severity;
   }
 
-  // The engine's own figure only says where to look first: the result is a width that passes next
+  // The engine's own count only says where to look first: the result is a width that passes next
   // to one that fails.
   int narrowest(Severity severity, int guess) {
     if (!fails(0, severity)) return 0;
@@ -100,6 +101,16 @@ Answer ask_simulator(ProbeBuilder& probe_builder, const Probe& probe, sim::Explo
     return explorer.explore(program, {.scope = probe.scope}).findings;
   };
   return GapSearch(probe_builder, probe, run).answer();
+}
+
+std::vector<std::string> rules_of(ProbeBuilder& probe_builder, const Probe& probe,
+                                  sim::Explorer& explorer) {
+  const Program& program = probe_builder.build(probe, 0);
+  std::vector<std::string> rules;
+  for (Finding& finding : explorer.explore(program, {.scope = probe.scope}).findings) {
+    if (finding.consumer <= probe.consumer_in(program)) rules.push_back(std::move(finding.rule));
+  }
+  return rules;
 }
 
 }  // namespace wavesim::verify

@@ -16,6 +16,7 @@ struct Answer {
   int without_errors = 0;
   int without_findings = 0;
   std::vector<std::string> rules;  // Of the findings with no gap.
+  std::vector<std::string> rows;   // What they come from: rules, or rows of the machine.
   std::vector<isa::Counter> counters;
 
   bool asks_the_same(const Answer& other) const {
@@ -26,5 +27,9 @@ struct Answer {
 Answer ask_table(ProbeBuilder& probe_builder, const Probe& probe,
                  const hazards::Rulebook& rulebook);
 Answer ask_simulator(ProbeBuilder& probe_builder, const Probe& probe, sim::Explorer& explorer);
+
+// The rules of the simulator's findings with no gap.
+std::vector<std::string> rules_of(ProbeBuilder& probe_builder, const Probe& probe,
+                                  sim::Explorer& explorer);
 
 }  // namespace wavesim::verify

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "hazards/checker.h"
 #include "support/text.h"
 #include "verify/settings.h"
 
@@ -40,6 +41,7 @@ class MatrixBuilder {
         rulebook_(rulebook),
         machine_(machine),
         explorer_(machine),
+        row_explorer_(sim::without_ids(machine)),
         scope_(scope) {}
 
   std::vector<Cell> run(const std::vector<Prototype>& prototypes) {
@@ -132,11 +134,17 @@ class MatrixBuilder {
     cell.probe.head.insert(cell.probe.head.end(), between_.begin(), between_.end());
     cell.probe.consumer = line_of(*cell.consumer, second);
 
+    // Most pairs have no hazard of either kind, which one run of each engine shows.
+    cell.probe.scope = scope_;
+    const bool is_idle =
+        rules_of(probe_builder_, cell.probe, explorer_).empty() &&
+        hazards::check(probe_builder_.build(cell.probe, 0), rulebook_, scope_).empty();
+
     // A missing counter wait would hide a missing wait state, so each has a cell of its own.
     for (const Scope scope : {kSpacing, kCounters}) {
       if (!(scope.spacing ? scope_.spacing : scope_.counters)) continue;
       cell.probe.scope = scope;
-      measure(cell);
+      if (!is_idle) measure(cell);
       const bool is_plain = cell.setting.empty() && (scope.spacing || !scope_.spacing);
       if (!is_plain && cell.is_idle()) continue;
       cells_.push_back(cell);
@@ -151,7 +159,7 @@ class MatrixBuilder {
   void try_remedies(const Cell& hazard) {
     const auto is_new = [&](std::string_view setting) {
       return tried_
-          .emplace(hazard.producer, setting, hazard.table.rules, hazard.simulator.rules,
+          .emplace(hazard.producer, setting, hazard.table.rules, hazard.simulator.rows,
                    hazard.table.without_errors, hazard.simulator.without_errors)
           .second;
     };
@@ -178,9 +186,15 @@ class MatrixBuilder {
   void measure(Cell& cell) {
     cell.table = ask_table(probe_builder_, cell.probe, rulebook_);
     cell.simulator = ask_simulator(probe_builder_, cell.probe, explorer_);
-    cell.calibrated = std::ranges::any_of(cell.simulator.rules, [&](const std::string& rule) {
-      return sim::is_calibrated(machine_, rule);
-    });
+    std::vector<std::string>& rows = cell.simulator.rows;
+    if (!rows.empty()) rows = rules_of(probe_builder_, cell.probe, row_explorer_);
+    const auto count = [&](bool (*test)(const sim::Machine&, std::string_view)) {
+      return std::ranges::count_if(rows, [&](const auto& row) { return test(machine_, row); });
+    };
+    cell.calibrated = count(sim::is_calibrated) > 0;
+    cell.derivation = rows.empty()                                 ? Derivation::none
+                      : count(sim::is_derived) == std::ssize(rows) ? Derivation::derived
+                                                                   : Derivation::restated;
   }
 
   Lines lines_of(std::string_view patterns) {
@@ -210,6 +224,7 @@ class MatrixBuilder {
   const hazards::Rulebook& rulebook_;
   const sim::Machine& machine_;
   sim::Explorer explorer_;
+  sim::Explorer row_explorer_;
   Scope scope_;
   std::set<const Prototype*> faulty_;  // Alone, and with no setting.
   const Setting* setting_ = nullptr;
@@ -220,6 +235,11 @@ class MatrixBuilder {
 };
 
 }  // namespace
+
+std::string_view name_of(Derivation derivation) {
+  static constexpr std::array kNames = {"none", "derived", "restated"};
+  return kNames[static_cast<size_t>(derivation)];
+}
 
 std::string_view name_of(Relation relation) {
   static constexpr std::array kNames = {"none", "partial", "exact"};
@@ -253,6 +273,10 @@ Matrix::Matrix(const isa::Target& target, const hazards::Rulebook& rulebook,
 
 int64_t Matrix::count(Verdict verdict) const {
   return std::ranges::count(cells_, verdict, &Cell::verdict);
+}
+
+int64_t Matrix::count(Derivation derivation) const {
+  return std::ranges::count(cells_, derivation, &Cell::derivation);
 }
 
 }  // namespace wavesim::verify

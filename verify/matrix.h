@@ -25,6 +25,14 @@ enum class Verdict : uint8_t {
   unsafe,    // The table asks for less than the lenient machine.
 };
 
+// Where the simulator's answer comes from, and so what its agreement with the table is worth.
+enum class Derivation : uint8_t {
+  none,      // It has no hazard.
+  derived,   // From the times of two ports, or of a forwarding path.
+  restated,  // From a queue or an erratum, which says again what a row of the table says.
+};
+
+std::string_view name_of(Derivation derivation);
 std::string_view name_of(Relation relation);
 std::string_view name_of(Verdict verdict);
 
@@ -39,7 +47,8 @@ struct Cell {
 
   Answer table;
   Answer simulator;
-  bool calibrated = false;  // A published figure set the simulator's answer.
+  Derivation derivation = Derivation::none;
+  bool calibrated = false;  // A published number set the simulator's answer.
   std::optional<int> llc;
 
   // What the simulator makes of asking for a gap this wide.
@@ -64,6 +73,7 @@ class Matrix {
   ProbeBuilder& probe_builder() { return probe_builder_; }
 
   int64_t count(Verdict verdict) const;
+  int64_t count(Derivation derivation) const;
 
  private:
   ProbeBuilder probe_builder_;

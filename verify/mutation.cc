@@ -1,4 +1,4 @@
-// The rows and figures of a table and of a machine, laid open for the mutator.
+// The rows and parameters of a table and of a machine, laid open for the mutator.
 #include "verify/mutation.h"
 
 #include <algorithm>
@@ -23,7 +23,7 @@ std::string union_of(const std::set<std::string>& selectors) {
   return join({selectors.begin(), selectors.end()}, " | ");
 }
 
-// Fills in what one type of table row needs, and its figures.
+// Fills in what one type of table row needs, and its parameters.
 struct RuleDissector {
   void operator()(hazards::Distance& body) const {
     row.needs = {body.producer.instruction, body.via, body.consumer.instruction};
@@ -140,7 +140,7 @@ class MachineDissector {
   std::string users_of(std::string_view ports) const {
     std::set<std::string> users;
     for (const sim::Port& port : machine_.ports) {
-      if (sim::names_port(ports, port.name)) users.insert(port.match.instructions);
+      if (sim::is_listed(ports, port.name)) users.insert(port.match.instructions);
     }
     return union_of(users);
   }

@@ -1,5 +1,5 @@
-// Shows that the comparison can fail: each row and figure is spoilt in turn, and the matrix should
-// change.
+// Shows that the comparison can fail: each row and parameter is changed in turn, and the matrix
+// should change.
 #pragma once
 
 #include <cstdint>

@@ -170,7 +170,7 @@ class Mutator {
     };
     for (const bool named : {true, false}) {
       for (const Cell& cell : matrix_.cells()) {
-        if (std::ranges::any_of((cell.*subject_.answer).rules, names_row) != named) continue;
+        if (std::ranges::any_of((cell.*subject_.answer).rows, names_row) != named) continue;
         if (holds(cell, change.needs) && is_wanted(cell)) return &cell;
       }
     }

@@ -1,4 +1,4 @@
-// Small programs with a gap that can be widened, and the bench that turns them into code.
+// Small programs with a gap that can be widened, and the builder that turns them into code.
 #pragma once
 
 #include <limits>
@@ -13,7 +13,7 @@
 
 namespace wavesim::verify {
 
-// An instruction that a Bench has decoded.
+// An instruction that a ProbeBuilder has decoded.
 struct Line {
   std::string text;  // As llvm-mc takes it.
   isa::Instruction instruction;

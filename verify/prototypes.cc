@@ -141,7 +141,7 @@ Binding Prototype::pack(int first_vector, int first_scalar) const {
   for (const Placeholder& placeholder : placeholders) {
     int& next = placeholder.file == RegisterFile::sgpr ? first_scalar : first_vector;
     binding.push_back(next);
-    // No two blanks share an aligned pair, which some chips track as one.
+    // No two placeholders share an aligned pair, which some chips track as one.
     next += (placeholder.width + 3) / 4 * 4;
   }
   return binding;

@@ -24,7 +24,7 @@ struct Placeholder {
   int alignment() const;
 };
 
-// The number of each blank's first register within its file.
+// The number of each placeholder's first register within its file.
 using Binding = std::vector<int>;
 
 // What a prototype is used for, beside pairs.
@@ -38,13 +38,13 @@ struct Prototype {
   std::string name;
   Use use = Use::plain;
   std::vector<Placeholder> placeholders;
-  std::vector<std::string> pieces;  // The text before, between and after the blanks.
+  std::vector<std::string> pieces;  // The text before, between and after the placeholders.
   std::string_view for_llvm;        // Set if llvm-mc refuses the text.
-  isa::Instruction decoded;         // With some binding in which no blanks overlap.
+  isa::Instruction decoded;         // With some binding in which no placeholders overlap.
 
   bool is_basic() const { return use == Use::basic; }
 
-  // Lays the blanks end to end, from these register numbers on.
+  // Lays the placeholders end to end, from these register numbers on.
   Binding pack(int first_vector, int first_scalar) const;
   std::string text(const Binding& binding) const;
 };

@@ -1,6 +1,6 @@
 // PROTOTYPE(name, targets, text), or FILLER or BASIC; see Use in prototypes.h.
 // BEYOND_LLVM is for a text that llvm-mc refuses, and adds one that gives the same words of code.
-// {v4}, {a4} and {s4} are blanks of four VGPRs, AGPRs and SGPRs, and {mask} one for a lane mask.
+// {v4}, {a4} and {s4} are placeholders of four VGPRs, AGPRs and SGPRs, and {mask} one for a lane mask.
 // {vcc}, {exec} and {b} are vcc, exec and b64, or their forms for wave32.
 // {vsum} is the accumulator of a WMMA, whose width follows the wave size, and {vhalf} half as wide.
 

@@ -17,8 +17,8 @@ enum class Coverage : uint8_t {
   all,
 };
 
-// Instructions are in the notation of prototypes.inc, and their first blank of each file is the
-// register that the pair shares.
+// Instructions are in the notation of prototypes.inc, and their first placeholder of each file is
+// the register that the pair shares.
 struct Setting {
   std::string_view name;
   std::string_view targets = "all";

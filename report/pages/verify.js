@@ -10,11 +10,12 @@ function add(parent, tag, text = "", className = "") {
 }
 
 const squares = new Map();
-for (const [producer, consumer, verdict, distance, title, demands, sources, timeline, lines, llc]
-     of data.rows) {
+for (const [producer, consumer, verdict, distance, title, demands, sources, timeline, lines, llc,
+            derived] of data.rows) {
   const key = `${producer}-${consumer}`;
   if (!squares.has(key)) squares.set(key, {producer, consumer, cells: []});
-  squares.get(key).cells.push({verdict, distance, title, demands, sources, timeline, lines, llc});
+  squares.get(key).cells.push(
+      {verdict, distance, title, demands, sources, timeline, lines, llc, derived});
 }
 
 function show(key) {
@@ -46,6 +47,7 @@ function draw(place, key, square) {
   square.name = `${data.kinds[square.producer]} to ${data.kinds[square.consumer]}`;
   square.button = add(place, "button", text, look);
   square.button.classList.toggle("llc", square.cells.some(cell => cell.llc));
+  square.button.classList.toggle("derived", square.cells.some(cell => cell.derived));
   square.button.style.setProperty("--heat", Math.min(distance / 20, 1));
   square.button.title = `${square.name}: ${verdicts[verdict]}`;
   square.button.setAttribute("aria-label", square.button.title);
@@ -75,6 +77,8 @@ document.getElementById("llc-key").hidden = !data.llc;
 const {agree, unsafe, wasteful} = data.cells;
 document.getElementById("summary").textContent =
     `${agree + unsafe + wasteful} cells: ${agree} agree, ${unsafe} unsafe, ${wasteful} wasteful.` +
+    ` Of the simulator's hazards, ${data.derivations.derived} are derived from ports, and` +
+    ` ${data.derivations.restated} restate a row of the table.` +
     (data.llc ? ` ${data.llc.version}: ${data.llc.unsafe} unsafe, ${data.llc.wasteful} wasteful.` : "") +
     (data.random ? ` Random programs: ${data.random.unsafe} of ${data.random.programs} unsafe.` : "");
 onhashchange = () => show(location.hash.slice(1));

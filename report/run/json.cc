@@ -119,7 +119,7 @@ Json run_json(const RunResult& run) {
     report["units"][std::string(timing::kUnitNames[i])] = std::round(1000 * use[i]) / 1000;
   }
   report["bottleneck"] = bottleneck(run);
-  report["calibrated"] = run.parameters.calibrated;
+  report["calibrated"] = run.machine.parameters.calibrated;
   report["notes"] = notes_of(run);
   report["paths"] = Json::array();
   if (run.execution) {

@@ -47,9 +47,13 @@ void print_timeline(std::ostream& out, const RunResult& run) {
     (shows(hazard.finding, run) ? here : elsewhere).push_back(hazard.finding);
   }
 
+  sim::Model model(run.machine);
+  const auto draw = [&](const std::vector<timing::TimelineRow>& rows) {
+    return printable(timing::draw_timeline(program, run.machine.parameters, rows));
+  };
   out << "Timeline of " << printable(run.workload.waves[run.timeline->wave].name) << '\n'
       << timing::kTimelineLegend << "\n\n"
-      << printable(timing::draw_timeline(program, run.parameters, run.timeline->issues, here));
+      << draw(timing::timeline_of(program, model, run.timeline->issues, here));
   if (const int64_t more = run.timeline->omitted; more > 0) {
     out << "     ... and " << grouped(more, "more instruction")
         << ", which --skip and --rows can show\n";
@@ -58,7 +62,7 @@ void print_timeline(std::ostream& out, const RunResult& run) {
        std::span(elsewhere).first(std::min(elsewhere.size(), kMaxHazards))) {
     out << "\nThe hazard at line " << line_of(program, hazard.consumer)
         << ", timed from its producer\n"
-        << printable(timing::draw_hazard(program, run.parameters, hazard));
+        << draw(timing::timeline_along(program, model, hazard));
   }
   if (elsewhere.size() > kMaxHazards)
     out << "\n... and " << grouped(std::ssize(elsewhere) - kMaxHazards, "more hazard") << '\n';

@@ -13,6 +13,7 @@ namespace wavesim::report {
 namespace {
 
 using verify::Cell;
+using verify::Derivation;
 using verify::Verdict;
 
 // JSON has no infinity, and readers will want to compare.
@@ -39,9 +40,11 @@ Json json_of(const api::TableVerification& result, const Cell& cell) {
   json["strictest"] = json_width(cell.simulator.without_findings);
   if (cell.llc) json["llc"] = json_width(*cell.llc);
   json["verdict"] = name_of(cell.verdict());
+  json["derivation"] = name_of(cell.derivation);
   json["basis"] = cell.calibrated ? "calibrated" : "predicted";
   if (!cell.table.rules.empty()) json["table_rules"] = cell.table.rules;
   if (!cell.simulator.rules.empty()) json["simulator_rules"] = cell.simulator.rules;
+  if (!cell.simulator.rows.empty()) json["machine_rows"] = cell.simulator.rows;
   if (api::is_disputed(cell)) {
     api::Reproducer reproducer = result.reproducer(cell);
     json["program"] = std::move(reproducer.program);
@@ -92,6 +95,9 @@ Json summary_of(const api::TableVerification& result) {
                 {{"agree", matrix.count(Verdict::agree)},
                  {"unsafe", matrix.count(Verdict::unsafe)},
                  {"wasteful", matrix.count(Verdict::wasteful)}}}};
+  for (const Derivation one : {Derivation::derived, Derivation::restated, Derivation::none}) {
+    json["derivations"][std::string(name_of(one))] = matrix.count(one);
+  }
   if (result.llc) {
     json["llc"] = {{"version", result.llc->version},
                    {"asked", result.llc->asked},
@@ -131,7 +137,7 @@ std::string sources_of(const api::TableVerification& result, const Cell& cell) {
   for (const std::string& rule : cell.table.rules) {
     text += cat("Table, ", rule, ": ", sources_of(result.rules, rule), '\n');
   }
-  for (const std::string& rule : cell.simulator.rules) {
+  for (const std::string& rule : cell.simulator.rows) {
     text += cat("Simulator, ", sim::sources_of(result.machine, rule), '\n');
   }
   return text;
@@ -152,11 +158,12 @@ Json page_row_of(const api::TableVerification& result, const Cell& cell, Texts& 
           static_cast<int>(cell.verdict()),
           is_plain_distance ? json_width(cell.simulator.without_findings) : 0,
           texts(title_of(cell)),
-          texts(cat(demands_of(cell), cell.calibrated ? "; calibrated" : "; predicted")),
+          texts(cat(demands_of(cell), "; ", basis_of(cell))),
           texts(sources_of(result, cell)),
           texts(api::is_disputed(cell) ? result.reproducer(cell).timeline : ""),
           lines,
-          cell.llc && cell.judge(*cell.llc) == verify::Verdict::unsafe};
+          cell.llc && cell.judge(*cell.llc) == verify::Verdict::unsafe,
+          cell.derivation == Derivation::derived};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace wavesim::report {
 namespace {
 
 using verify::Cell;
+using verify::Derivation;
 using verify::Outcome;
 using verify::Verdict;
 
@@ -37,13 +38,12 @@ std::string disagreements_of(const api::TableVerification& result) {
   for (const auto& [kind, cells] : kinds) {
     const Cell& cell = *cells.front();
     const api::Reproducer reproducer = result.reproducer(cell);
-    text +=
-        cat(cell.verdict() == Verdict::agree ? cat("llc ", name_of(cell.judge(*cell.llc)))
-                                             : std::string(name_of(cell.verdict())),
-            ": ", title_of(cell), "\n  ", demands_of(cell), "; ",
-            cell.calibrated ? "calibrated" : "predicted", "\n  table: ", rules_of(cell.table),
-            "; simulator: ", rules_of(cell.simulator), "; ", counted(cells.size(), "cell"),
-            " of this kind\n", indented(reproducer.program), indented(reproducer.timeline), '\n');
+    text += cat(cell.verdict() == Verdict::agree ? cat("llc ", name_of(cell.judge(*cell.llc)))
+                                                 : std::string(name_of(cell.verdict())),
+                ": ", title_of(cell), "\n  ", demands_of(cell), "; ", basis_of(cell),
+                "\n  table: ", rules_of(cell.table), "; simulator: ", rules_of(cell.simulator),
+                "; ", counted(cells.size(), "cell"), " of this kind\n",
+                indented(reproducer.program), indented(reproducer.timeline), '\n');
   }
   return text;
 }
@@ -90,15 +90,18 @@ std::string text_of(std::string_view subject, const std::vector<verify::Mutant>&
 
 std::string summary_of(const api::TableVerification& result) {
   const verify::Matrix& matrix = *result.matrix;
-  const auto timed = std::ranges::count_if(
-      matrix.cells(), [](const Cell& cell) { return !cell.simulator.rules.empty(); });
-  const auto calibrated = std::ranges::count(matrix.cells(), true, &Cell::calibrated);
-  std::string text =
-      cat(matrix.target().name(), " wave", matrix.target().wave_size, ", table ",
-          result.options.rules, ": ", matrix.cells().size(),
-          " cells: ", matrix.count(Verdict::agree), " agree, ", matrix.count(Verdict::unsafe),
-          " unsafe, ", matrix.count(Verdict::wasteful), " wasteful\nthe simulator has a hazard in ",
-          timed, ": ", calibrated, " calibrated, ", timed - calibrated, " predicted\n");
+  const int64_t derived = matrix.count(Derivation::derived);
+  const int64_t restated = matrix.count(Derivation::restated);
+  const auto predicted = std::ranges::count_if(matrix.cells(), [](const Cell& cell) {
+    return cell.derivation == Derivation::derived && !cell.calibrated;
+  });
+  std::string text = cat(
+      matrix.target().name(), " wave", matrix.target().wave_size, ", table ", result.options.rules,
+      ": ", matrix.cells().size(), " cells: ", matrix.count(Verdict::agree), " agree, ",
+      matrix.count(Verdict::unsafe), " unsafe, ", matrix.count(Verdict::wasteful),
+      " wasteful\nthe simulator has a hazard in ", derived + restated, ": ", derived,
+      " derived from ports (", derived - predicted, " calibrated, ", predicted, " predicted), ",
+      restated, " restated by a queue or an erratum\n");
   if (result.llc) {
     text += cat("llc (", result.llc->version, "): asked about ", result.llc->asked,
                 " cells: ", result.llc->unsafe, " unsafe, ", result.llc->wasteful, " wasteful\n");
@@ -116,6 +119,14 @@ std::string title_of(const Cell& cell) {
                                 ") to ", cell.consumer->name, " (",
                                 isa::name_of(cell.consumer_role), "), ", name_of(cell.relation));
   return cell.setting.empty() ? title : cat(title, ", ", cell.setting);
+}
+
+std::string basis_of(const Cell& cell) {
+  switch (cell.derivation) {
+    case Derivation::none: return "the simulator has no hazard";
+    case Derivation::restated: return "restated";
+    default: return cat("derived from ports, ", cell.calibrated ? "calibrated" : "predicted");
+  }
 }
 
 std::string demands_of(const Cell& cell) {

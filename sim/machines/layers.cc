@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <vector>
 
 namespace wavesim::sim {
 namespace {
@@ -16,7 +17,7 @@ auto find_row(Json& rows, const Json& name) {
 
 // A row changes the fields that it states of the row with its name, if there is one.
 void stack_row(Json& rows, const Json& row) {
-  const auto earlier = find_row(rows, row.at("name"));
+  const auto earlier = row.contains("name") ? find_row(rows, row["name"]) : rows.end();
   earlier == rows.end() ? rows.push_back(row) : earlier->update(row);
 }
 
@@ -30,27 +31,63 @@ void inherit_fields(Json& rows) {
   }
 }
 
+std::vector<const Json*> layers_of(const isa::Target& target) {
+  static const Json layers_by_file =
+      Json::parse(kBuiltInLayers, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  std::vector<const Json*> chosen;
+  for (const Json& layers : layers_by_file) {
+    for (const Json& layer : layers) {
+      if (target.is_in(isa::parse_chip_set(layer.at("targets").get<std::string>()))) {
+        chosen.push_back(&layer);
+      }
+    }
+  }
+  return chosen;
+}
+
+// What was measured on another chip is an estimate for this one.
+void mark_estimates(Json& rows) {
+  for (Json& row : rows) {
+    auto& source = row.at("source").get_ref<std::string&>();
+    if (source.ends_with("thread traces")) source.insert(0, "estimate: ");
+  }
+}
+
 }  // namespace
 
 Json stack_layers(const isa::Target& target) {
-  static const Json layers_by_file =
-      Json::parse(kBuiltInLayers, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-
   Json machine;
-  for (const char* section : kSections) {
-    machine[section] = Json::array();
-  }
-  for (const Json& layers : layers_by_file) {
-    for (const Json& layer : layers) {
-      if (!target.is_in(isa::parse_chip_set(layer.at("targets").get<std::string>()))) continue;
-      for (const auto& [section, rows] : layer.items()) {
-        if (section == "targets") continue;
-        for (const Json& row : rows) stack_row(machine.at(section), row);
-      }
+  for (const char* section : kSections) machine[section] = Json::array();
+  for (const Json* layer : layers_of(target)) {
+    for (const auto& [section, rows] : layer->items()) {
+      if (section == "targets" || section == "timing") continue;
+      for (const Json& row : rows) stack_row(machine.at(section), row);
     }
   }
   for (Json& rows : machine) inherit_fields(rows);
   return machine;
+}
+
+Json stack_timing(const isa::Target& target) {
+  bool calibrated = false;
+  Json values;
+  Json costs = Json::array();
+  for (const Json* layer : layers_of(target)) {
+    const Json timing = layer->value("timing", Json::object());
+    calibrated |= timing.value("calibrated", false);
+    for (const Json& group : timing.value("figures", Json::array())) {
+      for (const auto& [name, value] : group.at("values").items()) {
+        values[name] = {{"value", value}, {"source", group.at("source")}};
+      }
+    }
+    const Json first = timing.value("costs", Json::array());
+    costs.insert(costs.begin(), first.begin(), first.end());
+  }
+  if (!calibrated) {
+    mark_estimates(values);
+    mark_estimates(costs);
+  }
+  return {{"calibrated", calibrated}, {"figures", values}, {"costs", costs}};
 }
 
 }  // namespace wavesim::sim

@@ -1,6 +1,7 @@
 #include "sim/machines/machine.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "support/text.h"
 
@@ -12,13 +13,42 @@ std::string_view id_of(const Scoreboard& row) { return row.id(); }
 
 }  // namespace
 
-bool names_port(std::string_view list, std::string_view port) {
+bool is_listed(std::string_view list, std::string_view name) {
   while (!list.empty()) {
-    const std::string_view name = list.substr(0, list.find(' '));
-    if (glob_matches(name, port)) return true;
-    list.remove_prefix(std::min(name.size() + 1, list.size()));
+    const std::string_view glob = list.substr(0, list.find(' '));
+    if (glob_matches(glob, name)) return true;
+    list.remove_prefix(std::min(glob.size() + 1, list.size()));
   }
   return false;
+}
+
+std::optional<std::string> id_of_row(std::string_view row) {
+  static const std::vector<HazardId> ids = [] {
+    std::vector<HazardId> all;
+    for (const isa::Chip& chip : isa::all_chips()) {
+      if (&chip != isa::all_chips().data() && chip.family == (&chip - 1)->family) continue;
+      std::ranges::move(built_in_machine({&chip}).ids, std::back_inserter(all));
+    }
+    return all;
+  }();
+  for (const HazardId& id : ids) {
+    const bool is_special = id.exact || !id.producer.empty() || !id.consumer.empty();
+    if (!is_special && is_listed(id.rows, row)) return id.rule;
+  }
+  return std::nullopt;
+}
+
+Machine without_ids(Machine machine) {
+  machine.ids.clear();
+  for (Machine& member : machine.members) member.ids.clear();
+  return machine;
+}
+
+bool is_derived(const Machine& machine, std::string_view rule) {
+  return rule.find('/') != std::string_view::npos ||
+         std::ranges::count(machine.paths, rule, &Link::name) != 0 ||
+         std::ranges::any_of(machine.members,
+                             [&](const Machine& member) { return is_derived(member, rule); });
 }
 
 std::string sources_of(const Machine& machine, std::string_view rule) {
@@ -50,8 +80,8 @@ bool is_calibrated(const Machine& machine, std::string_view rule) {
   const std::string_view producer = rule.substr(0, slash);
   const std::string_view consumer = rule.substr(slash + 1);
   const auto is_fitted = [&](const Port& port) {
-    return (port.name == producer && names_port(port.fitted_to, consumer)) ||
-           (port.name == consumer && names_port(port.fitted_to, producer));
+    return (port.name == producer && is_listed(port.fitted_to, consumer)) ||
+           (port.name == consumer && is_listed(port.fitted_to, producer));
   };
   return std::ranges::any_of(machine.ports, is_fitted) ||
          std::ranges::any_of(machine.members,

@@ -51,7 +51,7 @@ struct Port {
   Match match;
   Latency first;          // None: too late to overtake anything.
   Latency last;           // None: too early to be overtaken.
-  std::string fitted_to;  // The ports against which published figures set these times.
+  std::string fitted_to;  // The ports against which published numbers set these times.
   std::string source;
   std::string caveat;
 };
@@ -131,6 +131,15 @@ struct Scoreboard {
   const std::string& id() const { return rule.empty() ? name : rule; }
 };
 
+// The id that findings have in every command. It names a hazard, and has no part in finding one.
+struct HazardId {
+  std::string rule;
+  std::string rows;  // Globs over scoreboards, paths, and pairs of ports as in "valu-result/dpp-*".
+  std::string producer;  // Selectors, for rows that stand for several hazards.
+  std::string consumer;
+  bool exact = false;  // Both operands name the same registers.
+};
+
 struct Machine {
   std::string target;
   std::vector<Port> ports;
@@ -138,6 +147,7 @@ struct Machine {
   std::vector<Link> interlocks;
   std::vector<Scoreboard> queues;
   std::vector<Scoreboard> errata;
+  std::vector<HazardId> ids;  // The first that matches counts.
   Parameters parameters;
 
   // Of a generic target: the other machines that its code must suit.
@@ -153,13 +163,23 @@ Machine read_machine(std::string_view text, std::string_view file, const isa::Ta
 // JSON that read_machine() takes back.
 std::string write_machine(const Machine& machine);
 
-// Whether a list of names and globs, such as Link::from, takes in this port.
-bool names_port(std::string_view list, std::string_view port);
+// Whether a list of names and globs, such as Link::from, takes in this name.
+bool is_listed(std::string_view list, std::string_view name);
 
-// The sources of the rows behind a finding's rule.
+// The id of the findings that come from a row of a built-in machine, or from a pair of its ports.
+std::optional<std::string> id_of_row(std::string_view row);
+
+// The same machine, with findings that name their rows in place of an id. The next three take such
+// a name.
+Machine without_ids(Machine machine);
+
+// Whether port times give the hazard. If not, a queue or an erratum states it outright.
+bool is_derived(const Machine& machine, std::string_view rule);
+
+// The sources of the rows.
 std::string sources_of(const Machine& machine, std::string_view rule);
 
-// Whether a published figure set the time behind a finding's rule. If not, the model predicts it.
+// Whether a published figure set the time. If not, the model predicts it.
 bool is_calibrated(const Machine& machine, std::string_view rule);
 
 }  // namespace wavesim::sim

@@ -91,12 +91,22 @@ void fields_of(Scoreboard& board, Field& field) {
 }
 
 template <typename Field>
+void fields_of(HazardId& id, Field& field) {
+  field.needs("rule", id.rule);
+  field.needs("rows", id.rows);
+  field("producer", id.producer);
+  field("consumer", id.consumer);
+  field("exact", id.exact);
+}
+
+template <typename Field>
 void fields_of(Machine& machine, Field& field) {
   field("ports", machine.ports);
   field("paths", machine.paths);
   field("interlocks", machine.interlocks);
   field("queues", machine.queues);
   field("errata", machine.errata);
+  field("ids", machine.ids);
 }
 
 }  // namespace wavesim::sim

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "isa/target.h"
+#include "support/text.h"
 
 namespace wavesim::sim {
 namespace {
@@ -123,6 +124,41 @@ const Profile& Model::profile_of(const isa::Instruction& instruction) {
     if (profile->traits == traits) return *profile;
   }
   return *kind.profiles.emplace_back(&build_profile(traits));
+}
+
+int Model::last_write_of(const isa::Instruction& instruction) {
+  const Profile& profile = profile_of(instruction);
+  int slot = 0;
+  for (const isa::Operand& operand : instruction.operands()) {
+    const PortId port = profile.ports[kind_of(operand)];
+    if (port == kNoPort || !operand.is_write()) continue;
+    slot =
+        std::max(slot, machine_.ports[port].last.lenient.value_or(Time()).of(instruction.passes));
+  }
+  return slot;
+}
+
+std::string Model::id_of(std::initializer_list<std::string> subjects,
+                         const isa::Instruction* producer, const isa::Instruction& consumer,
+                         bool is_exact) const {
+  const auto [candidates, is_new] = ids_.try_emplace(join(subjects, " "));
+  if (is_new) {
+    for (const HazardId& id : machine_.ids) {
+      const auto is_named = [&](const std::string& subject) { return is_listed(id.rows, subject); };
+      if (std::ranges::any_of(subjects, is_named)) candidates->second.push_back(&id);
+    }
+  }
+  const auto admits = [](const std::string& selector, const isa::Instruction* instruction) {
+    return selector.empty() ||
+           (instruction != nullptr && isa::Selector(selector).matches(*instruction));
+  };
+  for (const HazardId* id : candidates->second) {
+    if ((is_exact || !id->exact) && admits(id->producer, producer) &&
+        admits(id->consumer, &consumer)) {
+      return id->rule;
+    }
+  }
+  return *std::prev(subjects.end());
 }
 
 const Profile& Model::build_profile(const Traits& traits) {

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -57,7 +59,7 @@ struct CompiledScoreboard {
   bool is_mark = false;  // Code outside may leave it open, and it only opens other scoreboards.
 };
 
-// The scoreboards that an operand, or an instruction as a whole, opens and is exposed to.
+// The scoreboards that an operand, or an instruction as a whole, opens or conflicts with.
 struct Triggers {
   ScoreboardSet opens = 0;
   ScoreboardSet conflicts = 0;
@@ -71,10 +73,10 @@ struct Profile {
   std::array<Triggers, kOperandKinds> operands{};
   Triggers bare;             // Through no register.
   Triggers any;              // Through any operand, or bare.
-  ScoreboardSet victim = 0;  // Exposed in a way that is a hazard.
+  ScoreboardSet victim = 0;  // In conflict in a way that is a hazard.
   ScoreboardSet faulty = 0;  // Errata that it trips by itself.
   ScoreboardSet follows = 0;
-  ScoreboardSet ends = 0;  // One such follower settles these, beyond doubt.
+  ScoreboardSet ends = 0;  // One such follower settles these, with no caveat.
   ScoreboardSet reorderings = 0;
   std::array<uint8_t, kMaxScoreboards> releases_followed{};  // A bit for each release condition.
 };
@@ -95,6 +97,15 @@ class Model {
   Model& operator=(const Model&) = delete;
 
   Workload prepare(const Program& program, Scope scope);
+  const Profile& profile_of(const isa::Instruction& instruction);
+
+  // The slot, counted from its issue, in which its last port writes. 0 if none has a time.
+  int last_write_of(const isa::Instruction& instruction);
+
+  // The id of a hazard between `subjects`: a scoreboard, or a pair of ports and the path between
+  // them. It is the last of them if the machine states none.
+  std::string id_of(std::initializer_list<std::string> subjects, const isa::Instruction* producer,
+                    const isa::Instruction& consumer, bool is_exact = false) const;
 
   const Machine& machine() const { return machine_; }
   const Wiring& wiring() const { return wiring_; }
@@ -118,7 +129,7 @@ class Model {
 
   void compile(const Scoreboard& row, const std::vector<const Scoreboard*>& rows);
   Caveat add_caveat(const std::string& text);
-  const Profile& profile_of(const isa::Instruction& instruction);
+
   const Profile& build_profile(const Traits& traits);
   ScoreboardSet live_boards(ScoreboardSet allowed, ScoreboardSet victims) const;
 
@@ -134,6 +145,7 @@ class Model {
   ScoreboardSet address_boards_ = 0;
   std::unordered_map<isa::Classes, Kind, isa::Classes::Hash> kinds_;
   std::unordered_map<Traits, Profile, Traits::Hash> profiles_;
+  mutable std::unordered_map<std::string, std::vector<const HazardId*>> ids_;  // By subjects.
 };
 
 }  // namespace wavesim::sim

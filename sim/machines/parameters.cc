@@ -4,6 +4,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "sim/machines/layers.h"
 #include "support/error.h"
 
 namespace wavesim::sim {
@@ -25,10 +26,9 @@ constexpr std::array<Description, kParameterCount> kDescriptions = {{
 
 constexpr std::array<std::string_view, 7> kPipeNames = {"main", "second", "either", "spare",
                                                         "wide", "both",   "all"};
-// Older descriptions have it. The pipes of each cost now say which instructions issue in pairs.
-constexpr std::string_view kRetiredParameter = "pair_interval";
+
 constexpr std::string_view kOwnSource = "machine description";
-constexpr int kMaxWaves = 64;
+constexpr int kMaxCount = 64;
 constexpr int kMaxCost = 1000;
 constexpr int kMaxValue = 1'000'000;
 
@@ -50,7 +50,6 @@ void require_object(const Json& value, std::string_view what) {
 
 // Takes a bare number, or an object with `value`, `meaning` and `source`.
 void read_parameter(const std::string& name, const Json& entry, Parameters& parameters) {
-  if (name == kRetiredParameter) return;
   const std::optional<Parameter> parameter = find_parameter(name);
   if (!parameter) throw InputError(cat("timing: no figure is called `", name, "`"));
   if (entry.is_object()) {
@@ -59,11 +58,13 @@ void read_parameter(const std::string& name, const Json& entry, Parameters& para
       throw InputError(cat("timing: `", name, "` has no field `", key, "`"));
     }
   }
-  const bool counts_waves = parameter == Parameter::simds || parameter == Parameter::wave_slots;
+  const bool is_count = parameter == Parameter::simds || parameter == Parameter::wave_slots ||
+                        parameter == Parameter::vmem_wide_factor ||
+                        parameter == Parameter::valu_surge_length;
   const Json value = entry.is_object() ? entry.value("value", Json()) : entry;
   parameters.set(*parameter,
                  read_integer(value, name, kDescriptions[static_cast<size_t>(*parameter)].least,
-                              counts_waves ? kMaxWaves : kMaxValue),
+                              is_count ? kMaxCount : kMaxValue),
                  entry.contains("source") ? read_text(entry["source"], name + ".source")
                                           : std::string(kOwnSource));
   if (parameter == Parameter::issue_period &&
@@ -124,6 +125,12 @@ std::optional<Parameter> find_parameter(std::string_view name) {
   const auto* found = std::ranges::find(kDescriptions, name, &Description::name);
   if (found == kDescriptions.end()) return std::nullopt;
   return static_cast<Parameter>(found - kDescriptions.begin());
+}
+
+Parameters built_in_parameters(const isa::Target& target) {
+  Parameters parameters;
+  read_parameters(stack_timing(target), parameters);
+  return parameters;
 }
 
 Json write_parameters(const Parameters& parameters) {

@@ -7,6 +7,7 @@ PARAMETER(wave_slots, 1, "waves that one SIMD can hold")
 PARAMETER(issue_period, 1, "time between two turns of one SIMD")
 PARAMETER(launch_latency, 0, "from the end of a wave until its slot takes the next")
 PARAMETER(barrier_latency, 0, "from the last wave's arrival at a barrier until all go on")
+PARAMETER(sleep_cycles, 0, "one step of s_sleep")
 
 // Instruction fetch.
 PARAMETER(taken_branch, 0, "from a taken branch to the instruction at its target")
@@ -26,13 +27,15 @@ PARAMETER(scoreboard, 0, "1 if an ALU instruction waits for its operands")
 PARAMETER(pipe_stalls, 0, "1 if it waits in the VALU, so that other waves wait too")
 
 // The vector ALUs.
-PARAMETER(valu_surge, 0, "a compute unit ramps up once eight VALU instructions issue within this time")
+PARAMETER(valu_surge, 0, "a compute unit ramps up once enough VALU instructions issue within this time")
+PARAMETER(valu_surge_length, 1, "how many instructions that takes")
 PARAMETER(valu_ramp, 0, "turns for which only one of its SIMDs then issues such an instruction")
 PARAMETER(valu_sleep, 0, "time after a matrix instruction in which it need not ramp up")
 
 // Scalar memory.
 PARAMETER(smem_hit_latency, 0, "scalar load from a line that the compute unit has read before")
 PARAMETER(smem_latency, 0, "any other scalar load")
+PARAMETER(smem_line_bytes, 1, "size of a line of the scalar cache")
 PARAMETER(smem_queue, 1, "scalar loads that a compute unit can have in flight")
 
 // LDS.
@@ -45,8 +48,10 @@ PARAMETER(bus_cycles, 0, "time to send one VGPR to memory, or to LDS over the bu
 // Vector memory.
 PARAMETER(vmem_latency, 0, "access to memory when nothing else is in flight")
 PARAMETER(vmem_first_access, 0, "time for which a compute unit's first access holds up all others")
-PARAMETER(vmem_address_cycles, 0, "time to translate one dword for each lane; wider takes four times")
+PARAMETER(vmem_address_cycles, 0, "time to translate one dword for each lane")
+PARAMETER(vmem_wide_factor, 1, "how many times as long a wider access takes")
 PARAMETER(vmem_scatter_cycles, 0, "the same where each lane has a cache line of its own")
+PARAMETER(vmem_line_bytes, 1, "size of a line of the vector cache")
 PARAMETER(vmem_queue, 1, "instructions that can wait for translation")
 PARAMETER(vmem_window, 1, "kilobytes that a compute unit can have in flight")
 PARAMETER(vmem_load_cycles, 0, "time for memory to deliver a kilobyte to one compute unit")

@@ -95,7 +95,7 @@ class Validator {
 
   bool has_port(std::string_view glob) const {
     return std::ranges::any_of(machine_.ports,
-                               [glob](const Port& port) { return names_port(glob, port.name); });
+                               [glob](const Port& port) { return is_listed(glob, port.name); });
   }
 
   bool has_scoreboard(const std::string& name) const {
@@ -120,6 +120,14 @@ void validate(const Machine& machine) {
   validator.check_section("interlocks", machine.interlocks, &Validator::check_interlock);
   validator.check_section("queues", machine.queues, &Validator::check_scoreboard);
   validator.check_section("errata", machine.errata, &Validator::check_scoreboard);
+  for (const HazardId& id : machine.ids) {
+    try {
+      check_match({id.producer});
+      check_match({id.consumer});
+    } catch (const InputError& error) {
+      throw InputError(cat("`ids` row `", id.rule, "`: ", error.what()));
+    }
+  }
   const Model model(machine);
 }
 

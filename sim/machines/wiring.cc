@@ -75,10 +75,10 @@ Wiring::Wiring(const Machine& machine, TraitTable& traits)
 void Wiring::connect(const Link& link, std::vector<const Link*> Junction::* list) {
   std::vector<size_t> ends;
   for (size_t to = 0; to < ports_.size(); ++to) {
-    if (names_port(link.to, ports_[to].name)) ends.push_back(to);
+    if (is_listed(link.to, ports_[to].name)) ends.push_back(to);
   }
   for (size_t from = 0; from < ports_.size(); ++from) {
-    if (!names_port(link.from, ports_[from].name)) continue;
+    if (!is_listed(link.from, ports_[from].name)) continue;
     for (const size_t to : ends) (junctions_[from * ports_.size() + to].*list).push_back(&link);
   }
 }

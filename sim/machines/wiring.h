@@ -28,7 +28,12 @@ struct PortAccess {
   bool operator==(const PortAccess&) const = default;
 };
 
-// Two touches of one register, each timed from its own instruction's issue.
+inline PortAccess access_of(const isa::Instruction& instruction, const isa::Operand& operand,
+                            PortId port) {
+  return {operand.range(), instruction.opcode, instruction.passes, port, operand.is_write()};
+}
+
+// Two accesses to one register, each timed from its own instruction's issue.
 struct Race {
   int wait_states = 0;  // That keep them in program order.
   int earlier_ends = 0;
@@ -47,10 +52,10 @@ class Wiring {
   // The caveat that makes the strict machine's race the longer one.
   std::string_view caveat(const PortAccess& earlier, const PortAccess& later) const;
 
-  // The ports that a touch through this one can overtake, or is made to wait for.
+  // The ports that an access through this one can overtake, or is made to wait for.
   PortSet conflicting_ports(PortId port) const { return conflicting_[port]; }
 
-  // A bound on the wait states that any later instruction could need after a touch.
+  // A bound on the wait states that any later instruction could need after an access.
   int horizon(PortId port, int passes, Strictness strictness) const {
     return horizons_[port][static_cast<size_t>(strictness)][std::min<size_t>(passes, kMaxPasses)];
   }

@@ -1,4 +1,4 @@
-// What an instruction's operand does to an operation that it is exposed to.
+// What an instruction's operand does to an operation that it conflicts with.
 #pragma once
 
 #include <algorithm>

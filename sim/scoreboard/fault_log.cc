@@ -65,8 +65,9 @@ struct FindingWriter {
   void operator()(const LostRace& lost) const {
     const PortAccess& earlier = lost.earlier.access;
     set_access(lost.earlier, lost.race.wait_states);
-    finding.rule = lost.race.path != nullptr ? lost.race.path->name
-                                             : cat(port_of(earlier), '/', port_of(lost.later));
+    const std::string ports = cat(port_of(earlier), '/', port_of(lost.later));
+    set_rule({ports, lost.race.path != nullptr ? lost.race.path->name : ports},
+             earlier.registers == lost.later.registers);
     finding.kind = kind_of(earlier.writes, lost.later.writes);
     finding.registers = earlier.registers.intersection(lost.later.registers);
     finding.message = message_of(finding.kind, finding.registers, unit_of(earlier));
@@ -85,7 +86,7 @@ struct FindingWriter {
   void operator()(const Escape& escape) const {
     const PortAccess& access = escape.pending.access;
     set_access(escape.pending, escape.wait_states);
-    finding.rule = cat(port_of(access), "/outside");
+    set_rule({cat(port_of(access), "/outside")});
     finding.kind = access.writes ? HazardKind::raw : HazardKind::war;
     finding.registers = access.registers;
     finding.message = cat("code outside the program may use ", isa::name_of(access.registers),
@@ -95,11 +96,12 @@ struct FindingWriter {
   void operator()(const Violation& violation) const {
     const ScoreboardEntry& entry = violation.entry;
     const Scoreboard& board = *model.compiled(entry.key.board).row;
-    finding.rule = board.id();
+
     finding.registers = violation.registers;
     finding.kind = violation.registers.empty() ? HazardKind::order
                                                : kind_of(entry.key.writes, violation.writes);
     finding.producer = entry.producer;
+    set_rule({board.id()});
     finding.path = histories.branches_of(entry.history);
     finding.message = board.effect.empty()
                           ? message_of(finding.kind, finding.registers, "an earlier instruction")
@@ -122,6 +124,12 @@ struct FindingWriter {
   static std::string unit_of(const PortAccess& access) {
     return access.passes == 0 ? "an earlier instruction"
                               : cat("an MFMA of ", int{access.passes}, " passes");
+  }
+
+  void set_rule(std::initializer_list<std::string> subjects, bool is_exact = false) const {
+    const isa::Instruction* producer =
+        finding.producer != isa::kNoIndex ? &program.code[finding.producer] : nullptr;
+    finding.rule = model.id_of(subjects, producer, program.code[finding.consumer], is_exact);
   }
 
   void set_access(const PendingAccess& pending, int wait_states) const {

@@ -14,7 +14,7 @@
 
 namespace wavesim::sim {
 
-// Two touches of a register came out of program order.
+// Two accesses to a register came out of program order.
 struct LostRace {
   PendingAccess earlier;
   PortAccess later;
@@ -28,7 +28,7 @@ struct Escape {
   int wait_states = 0;
 };
 
-// An instruction met an operation that was not proven over.
+// An instruction met an operation that was not released.
 struct Violation {
   ScoreboardEntry entry;
   isa::RegisterRange registers;

@@ -63,7 +63,7 @@ struct ScoreboardEntry {
   Order order = Order::kept;
   bool warned = false;
   bool is_mark = false;  // It lasts, and only opens other scoreboards, so it keeps no history.
-  bool is_by_address = false;  // What it exposes depends on its producer's address.
+  bool is_by_address = false;  // Its conflicts depend on its producer's address.
   bool is_first = false;       // Of those, the wave may have had none before it.
   uint8_t tightest_wait = isa::Waits::kNone;
   isa::Index short_wait = isa::kNoIndex;

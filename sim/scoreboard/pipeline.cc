@@ -11,11 +11,6 @@ constexpr size_t kRetireAt = 48;
 // overtake. To warn of that would only teach users to ignore the warning.
 constexpr int kMinDueOutside = 2;
 
-PortAccess access_of(const isa::Instruction& instruction, const isa::Operand& operand,
-                     PortId port) {
-  return {operand.range(), instruction.opcode, instruction.passes, port, operand.is_write()};
-}
-
 }  // namespace
 
 void Pipeline::issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile) {

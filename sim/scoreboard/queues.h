@@ -1,4 +1,4 @@
-// The operations of one wave that have no fixed time: each is late until something proves it over.
+// The operations of one wave that have no fixed time: each is late until it is released.
 #pragma once
 
 #include <array>

@@ -13,8 +13,6 @@ using isa::Instruction;
 using isa::kNoIndex;
 using isa::Role;
 
-constexpr int kCacheLineBytes = 128;
-
 // For each register, the latest instruction of some kind that still speaks for its value.
 class Latest {
  public:
@@ -54,7 +52,8 @@ void mark_shared(std::span<const Instruction> code, std::span<Operation> operati
 // Two wide accesses through one address register that lie within a cache line would overlap if
 // their lanes were packed. So the lanes lie apart, in pieces no longer than that distance. Loads
 // merge the lanes of a piece, and stores do not.
-void mark_scattered(std::span<const Instruction> code, std::span<Operation> operations) {
+void mark_scattered(std::span<const Instruction> code, std::span<Operation> operations,
+                    int line_bytes) {
   Latest users;
   for (Index at = 0; at < code.size(); ++at) {
     if (operations[at].unit == Unit::valu) users.set(code[at].operand(Role::dst), kNoIndex);
@@ -68,7 +67,7 @@ void mark_scattered(std::span<const Instruction> code, std::span<Operation> oper
       continue;
     }
     const int64_t distance = std::abs(int64_t{code[at].immediate} - code[before].immediate);
-    if (distance == 0 || distance >= kCacheLineBytes) continue;
+    if (distance == 0 || distance >= line_bytes) continue;
     const int64_t pieces = operations[at].stores ? kMaxPieces : operations[at].bytes / distance;
     operations[before].pieces = operations[at].pieces = std::min<int64_t>(pieces, kMaxPieces);
   }
@@ -76,14 +75,15 @@ void mark_scattered(std::span<const Instruction> code, std::span<Operation> oper
 
 }  // namespace
 
-void mark_access_patterns(std::span<const Instruction> code, std::span<Operation> operations) {
+void mark_access_patterns(std::span<const Instruction> code, std::span<Operation> operations,
+                          int line_bytes) {
   int wide_accesses = 0;
   bool multiplies = false;
   for (const Operation& operation : operations) {
     wide_accesses += operation.unit == Unit::vmem && operation.wide ? 1 : 0;
     multiplies |= operation.unit == Unit::matrix;
   }
-  if (wide_accesses > 1) mark_scattered(code, operations);
+  if (wide_accesses > 1) mark_scattered(code, operations, line_bytes);
   if (multiplies) mark_shared(code, operations);
 }
 

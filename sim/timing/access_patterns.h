@@ -8,6 +8,7 @@
 namespace wavesim::sim::timing {
 
 // Sets `shared` and `pieces` of each operation of one routine.
-void mark_access_patterns(std::span<const isa::Instruction> code, std::span<Operation> operations);
+void mark_access_patterns(std::span<const isa::Instruction> code, std::span<Operation> operations,
+                          int line_bytes);
 
 }  // namespace wavesim::sim::timing

@@ -46,7 +46,8 @@ Cycle VectorMemory::make_room(int bytes, Cycle now) {
 
 Answer VectorMemory::request(const Operation& operation, Cycle now) {
   const int translation =
-      std::max(parameters_[Parameter::vmem_address_cycles] * (operation.wide ? 4 : 1),
+      std::max(parameters_[Parameter::vmem_address_cycles] *
+                   (operation.wide ? parameters_[Parameter::vmem_wide_factor] : 1),
                parameters_[Parameter::vmem_scatter_cycles] * operation.pieces / kMaxPieces);
   const int page_walk = std::exchange(cold_, false) ? parameters_[Parameter::vmem_first_access] : 0;
   const Cycle sent =

@@ -14,8 +14,6 @@ using isa::Counter;
 using isa::Family;
 using isa::Instruction;
 
-constexpr int kCacheLineBytes = 64;
-constexpr int kSleepCycles = 64;
 constexpr int kMaxCycles = 0xffff;
 
 Unit unit_of(const Instruction& instruction) {
@@ -110,7 +108,8 @@ class Planner {
       operation.cache_line = cache_line_of(instruction);
     } else if (operation.action == Action::nop) {
       const int cycles = instruction.is(Class::nop) ? operation.issue * instruction.wait_states
-                                                    : kSleepCycles * (instruction.immediate & 0x7f);
+                                                    : parameters_[Parameter::sleep_cycles] *
+                                                          (instruction.immediate & 0x7f);
       operation.issue = std::clamp<int>(cycles, operation.issue, kMaxCycles);
     }
   }
@@ -185,7 +184,9 @@ class Planner {
   uint16_t cache_line_of(const Instruction& instruction) {
     const uint32_t offset = instruction.has_constant ? instruction.constant : instruction.immediate;
     const uint64_t base = instruction.operand(isa::Role::resource).first;
-    return cache_lines_.try_emplace(base << 32U | offset / kCacheLineBytes, cache_lines_.size())
+    return cache_lines_
+        .try_emplace(base << 32U | offset / parameters_[Parameter::smem_line_bytes],
+                     cache_lines_.size())
         .first->second;
   }
 
@@ -202,7 +203,7 @@ Plan::Plan(std::span<const Instruction> instructions, const isa::Target& target,
            const Parameters& chip)
     : code(instructions), parameters(chip), family(target.family()) {
   describe_instructions();
-  mark_access_patterns(code, operations);
+  mark_access_patterns(code, operations, chip[Parameter::vmem_line_bytes]);
 }
 
 Plan::Plan(const Program& program, const Parameters& chip)
@@ -211,11 +212,22 @@ Plan::Plan(const Program& program, const Parameters& chip)
   for (const Routine& routine : program.routines) {
     const size_t size = routine.end - routine.first;
     mark_access_patterns(code.subspan(routine.first, size),
-                         std::span(operations).subspan(routine.first, size));
+                         std::span(operations).subspan(routine.first, size),
+                         chip[Parameter::vmem_line_bytes]);
   }
   const auto has_address = [](const Place& place) { return place.address != kNoAddress; };
   if (!std::ranges::all_of(program.places, has_address)) return;
   for (size_t i = 0; i < operations.size(); ++i) operations[i].address = program.places[i].address;
+}
+
+Plan::Plan(const Program& program, Model& model) : Plan(program, model.machine().parameters) {
+  // Where the hardware waits for operands, it waits for a cost's latency.
+  if (parameters[Parameter::scoreboard] != 0) return;
+  for (size_t i = 0; i < code.size(); ++i) {
+    if (operations[i].counts) continue;
+    const int written = model.last_write_of(code[i]) * parameters[Parameter::issue_period];
+    operations[i].latency = std::clamp<int>(written, operations[i].latency, kMaxCycles);
+  }
 }
 
 void Plan::describe_instructions() {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "program/program.h"
-#include "sim/machines/parameters.h"
+#include "sim/machines/model.h"
 #include "sim/timing/events.h"
 
 namespace wavesim::sim::timing {
@@ -57,6 +57,9 @@ static_assert(sizeof(Operation) == 20);
 
 // Refers to the code and the parameters, which must outlive it.
 struct Plan {
+  // Registers are written when the machine's ports say.
+  Plan(const Program& program, Model& model);
+  // These give the same cycles, and are quicker to make.
   Plan(const Program& program, const Parameters& chip);
   Plan(std::span<const isa::Instruction> instructions, const isa::Target& target,
        const Parameters& chip);

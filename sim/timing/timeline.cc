@@ -3,90 +3,109 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <vector>
+#include <utility>
 
 #include "sim/timing/clock.h"
-#include "support/text.h"
 
 namespace wavesim::sim::timing {
 namespace {
 
-constexpr size_t kChartWidth = 48;
-constexpr Cycle kMaxPhaseColumns = 12;  // In columns; a longer one is cut short.
-constexpr size_t kTextWidth = 44;
+using Rows = std::vector<TimelineRow>;
+
 constexpr size_t kEndRows = 8;  // Of a long way from producer to consumer, at each end.
 
-std::string right(const std::string& text, size_t width) {
-  return std::string(width - std::min(width, text.size()), ' ') + text;
-}
-
-std::string left(std::string text, size_t width) {
-  text.resize(std::max(width, text.size()), ' ');
-  return text;
-}
-
-std::string place_of(const Program& program, isa::Index at) {
-  const uint32_t line = program.places[at].line;
-  return line != 0 ? cat(line) : cat('#', at);
-}
-
-bool writes(const Issue& issue) { return issue.unit != Unit::none && issue.unit != Unit::branch; }
-
-class Chart {
- public:
-  explicit Chart(int period) : period_(period) {}
-
-  // Each row starts where the last one's issue ended, until the chart is full.
-  std::string row(const Issue& issue) {
-    const std::string waiting = phase('=', issue.issue - issue.arrival);
-    const std::string issuing = 'I' + phase('i', issue.done - issue.issue - period_);
-    const std::string running = writes(issue) ? phase('-', issue.result - issue.done) + 'W' : "";
-    const std::string marks = waiting + issuing + running;
-    if (column_ + marks.size() > kChartWidth) column_ = 0;
-    std::string text = std::string(column_, ' ') + marks;
-    column_ += waiting.size() + issuing.size();
-    return left(std::move(text), kChartWidth);
+// The times of the ports that make a finding a hazard. All 0 if ports do not.
+Race race_of(const Program& program, Model& model, const Finding& hazard) {
+  const auto accesses_of = [&](isa::Index at, bool writes) {
+    std::vector<PortAccess> accesses;
+    const isa::Instruction& instruction = program.code[at];
+    for (const isa::Operand& operand : instruction.operands()) {
+      const PortId port = model.profile_of(instruction).ports[kind_of(operand)];
+      if (port == kNoPort || operand.is_write() != writes) continue;
+      if (operand.range().overlaps(hazard.registers)) {
+        accesses.push_back(access_of(instruction, operand, port));
+      }
+    }
+    return accesses;
+  };
+  Race longest;
+  if (hazard.counter) return longest;
+  for (const PortAccess& earlier : accesses_of(hazard.producer, hazard.kind != HazardKind::war)) {
+    for (const PortAccess& later : accesses_of(hazard.consumer, hazard.kind != HazardKind::raw)) {
+      for (const Strictness strictness : {Strictness::lenient, Strictness::strict}) {
+        if (strictness == Strictness::strict && hazard.severity == Severity::error) continue;
+        const Race race = model.wiring().race(earlier, later, strictness);
+        if (race.wait_states > longest.wait_states) longest = race;
+      }
+    }
   }
+  return longest;
+}
 
- private:
-  std::string phase(char mark, Cycle cycles) const {
-    const Cycle columns = std::max<Cycle>(cycles + period_ - 1, 0) / period_;
-    std::string marks(std::min(columns, kMaxPhaseColumns), mark);
-    if (columns > kMaxPhaseColumns) marks[kMaxPhaseColumns / 2] = '~';
-    return marks;
-  }
-
-  int period_;
-  size_t column_ = 0;
+// The rows of a hazard's producer and consumer.
+struct Occurrence {
+  const Finding* hazard;
+  size_t producer;
+  size_t consumer;
+  std::optional<Race> race;  // Set if the two are too near for their ports.
 };
 
-std::multimap<isa::Index, std::string> hazard_notes(const Program& program,
-                                                    std::span<const Finding> hazards) {
-  std::multimap<isa::Index, std::string> notes;
-  for (const Finding& hazard : hazards) {
-    const std::string what =
-        cat(name_of(hazard.kind), " hazard",
-            hazard.registers.empty() ? "" : " on " + name_of(hazard.registers));
-    if (hazard.producer == isa::kNoIndex) {
-      notes.emplace(hazard.consumer, "<- " + what);
-      continue;
+std::vector<Occurrence> occurrences_of(const Program& program, const Rows& rows,
+                                       const Finding& hazard, const Race& race) {
+  std::vector<Occurrence> found;
+  std::optional<size_t> producer;
+  int wait_states = 0;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    const isa::Index at = rows[row].issue.at;
+    if (rows[row].follows_gap) producer.reset();
+    if (at == hazard.consumer && producer) {
+      found.push_back({&hazard, *producer, row});
+      if (wait_states < race.wait_states) found.back().race = race;
     }
-    notes.emplace(hazard.producer,
-                  cat("<- producer for line ", place_of(program, hazard.consumer)));
-    notes.emplace(hazard.consumer,
-                  cat("<- ", what, ", after line ", place_of(program, hazard.producer)));
+    wait_states = at == hazard.producer ? 0 : wait_states + program.code[at].wait_states;
+    if (at == hazard.producer) producer = row;
   }
-  return notes;
+  // Another trip of a loop may come by a longer way, which is safe.
+  const auto is_far = [](const Occurrence& one) { return !one.race; };
+  if (!std::ranges::all_of(found, is_far)) std::erase_if(found, is_far);
+  return found;
 }
 
-std::string cause_of(const Program& program, const Issue& issue) {
-  std::vector<std::string> parts;
-  for (size_t i = 0; i < kStallCount; ++i) {
-    if (issue.stalls[i] != 0) parts.push_back(cat(kStallNames[i], ' ', issue.stalls[i]));
+// Issues each row that is `unstalled` as soon as the wait states of the one before it have passed.
+void leave_out_stalls(const Program& program, int period, const std::vector<bool>& unstalled,
+                      Rows& rows) {
+  for (size_t row = 1; row < rows.size(); ++row) {
+    Issue& before = rows[row - 1].issue;
+    Issue& issue = rows[row].issue;
+    if (unstalled[row]) {
+      before.done = before.issue + Cycle{period} * program.code[before.at].wait_states;
+      const Cycle sooner = issue.issue - before.done;
+      for (Cycle* time : {&issue.issue, &issue.done, &issue.result}) *time -= sooner;
+    }
+    if (!rows[row].follows_gap) issue.arrival = before.done;
   }
-  if (issue.awaited != isa::kNoIndex)
-    parts.push_back("for line " + place_of(program, issue.awaited));
-  return parts.empty() ? "" : cat("  [", join(parts, ", "), ']');
+}
+
+void mark(const Occurrence& occurrence, int period, Rows& rows) {
+  TimelineRow& producer = rows[occurrence.producer];
+  TimelineRow& consumer = rows[occurrence.consumer];
+  const bool producer_writes = occurrence.hazard->kind != HazardKind::war;
+  HazardMark times{occurrence.hazard, consumer.issue.issue};
+  if (const std::optional<Race>& race = occurrence.race) {
+    times.access += Cycle{period} * race->later_begins;
+    times.earlier_access = producer.issue.issue + Cycle{period} * race->earlier_ends;
+    if (producer_writes) {
+      // A forwarding path has a time of its own. Of several, the row shows the last.
+      producer.issue.result =
+          std::max(*times.earlier_access, producer.consumers.empty() ? 0 : producer.issue.result);
+    }
+  } else if (producer_writes && producer.issue.result > times.access) {
+    times.earlier_access = producer.issue.result;
+  } else if (producer_writes) {
+    producer.is_late = true;
+  }
+  producer.consumers.push_back(occurrence.hazard->consumer);
+  consumer.hazards.push_back(times);
 }
 
 // Where the jump at `from` goes on its way to `goal`: as late as possible, but not past it.
@@ -115,56 +134,52 @@ std::vector<Segment> way_of(const Program& program, const Finding& hazard) {
 struct Recorder : Listener {
   std::vector<Issue> issues;
 
-  void on_issue(const Issue& issue) override {
-    if (issues.size() == 2 * kEndRows) issues.erase(issues.begin() + kEndRows);
-    issues.push_back(issue);
-  }
+  void on_issue(const Issue& issue) override { issues.push_back(issue); }
 };
-
-std::vector<Issue> issues_on_way(const Program& program, const Parameters& parameters,
-                                 const Finding& hazard) {
-  Recorder recorder;
-  simulate_alone(Plan(program, parameters), std::make_unique<FixedPath>(way_of(program, hazard)),
-                 recorder);
-  return std::move(recorder.issues);
-}
 
 }  // namespace
 
-const std::string_view kTimelineLegend =
-    "= stalled   I issues   i still issuing   - executing   W result written   ~ cut short";
-
-std::string draw_timeline(const Program& program, const Parameters& parameters,
-                          std::span<const Issue> issues, std::span<const Finding> hazards) {
-  const auto notes = hazard_notes(program, hazards);
-  Chart chart(parameters[Parameter::issue_period]);
-  std::string out = cat(
-      "   issue   write   line  ",
-      left(cat("one column: ", counted(parameters[Parameter::issue_period], "cycle")), kChartWidth),
-      "  instruction\n");
-  for (size_t i = 0; i < issues.size(); ++i) {
-    const Issue& issue = issues[i];
-    if (i > 0 && issue.arrival != issues[i - 1].done) out += "     ...\n";
-
-    std::string remarks = cause_of(program, issue);
-    for (auto [note, end] = notes.equal_range(issue.at); note != end; ++note)
-      remarks += "  " + note->second;
-    out += cat(right(cat(issue.issue), 8), right(writes(issue) ? cat(issue.result) : "", 8),
-               right(place_of(program, issue.at), 7), "  ", chart.row(issue), "  ",
-               left(std::string(program.places[issue.at].text), remarks.empty() ? 0 : kTextWidth),
-               remarks, '\n');
+Rows timeline_of(const Program& program, Model& model, std::span<const Issue> issues,
+                 std::span<const Finding> hazards) {
+  Rows rows;
+  for (const Issue& issue : issues) {
+    const bool follows_gap = !rows.empty() && issue.arrival != rows.back().issue.done;
+    rows.push_back({.issue = issue, .likely_issue = issue.issue, .follows_gap = follows_gap});
   }
-  return out;
+
+  std::vector<Occurrence> occurrences;
+  std::vector<bool> unstalled(rows.size());
+  for (const Finding& hazard : hazards) {
+    const bool stands_alone = hazard.producer == isa::kNoIndex ||
+                              (hazard.producer == hazard.consumer && hazard.path.empty() &&
+                               hazard.kind == HazardKind::order);
+    const std::vector<Occurrence> found =
+        stands_alone ? std::vector<Occurrence>()
+                     : occurrences_of(program, rows, hazard, race_of(program, model, hazard));
+    for (const Occurrence& one : found) {
+      occurrences.push_back(one);
+      for (size_t row = one.producer; one.race && row < one.consumer;) unstalled[++row] = true;
+    }
+    if (!found.empty()) continue;
+    for (TimelineRow& row : rows) {
+      if (row.issue.at == hazard.consumer) row.hazards.push_back({&hazard, row.issue.issue});
+    }
+  }
+
+  const int period = model.machine().parameters[Parameter::issue_period];
+  leave_out_stalls(program, period, unstalled, rows);
+  for (const Occurrence& occurrence : occurrences) mark(occurrence, period, rows);
+  return rows;
 }
 
-std::string draw_hazard(const Program& program, const Parameters& parameters,
-                        const Finding& hazard) {
-  return draw_timeline(program, parameters, issues_on_way(program, parameters, hazard),
-                       {&hazard, 1});
-}
-
-std::string draw_way(const Program& program, const Parameters& parameters, const Finding& hazard) {
-  return draw_timeline(program, parameters, issues_on_way(program, parameters, hazard), {});
+Rows timeline_along(const Program& program, Model& model, const Finding& way, bool is_hazard) {
+  Recorder recorder;
+  simulate_alone(Plan(program, model), std::make_unique<FixedPath>(way_of(program, way)), recorder);
+  Rows rows = timeline_of(program, model, recorder.issues, {&way, is_hazard ? 1U : 0U});
+  if (rows.size() > 2 * kEndRows) {
+    rows.erase(rows.begin() + kEndRows, rows.end() - kEndRows)->follows_gap = true;
+  }
+  return rows;
 }
 
 }  // namespace wavesim::sim::timing

@@ -12,7 +12,8 @@ namespace wavesim::sim::timing {
 // wave never notices.
 class Ramp {
  public:
-  explicit Ramp(const Parameters& parameters) : parameters_(parameters) {}
+  explicit Ramp(const Parameters& parameters)
+      : parameters_(parameters), issues_(parameters[Parameter::valu_surge_length]) {}
 
   bool is_on(Cycle now) const { return now < end_; }
   Cycle accepts_at() const { return accepts_at_; }
@@ -22,10 +23,8 @@ class Ramp {
   void note_matrix(Cycle now) { awake_until_ = now + parameters_[Parameter::valu_sleep]; }
 
  private:
-  static constexpr int kSurgeInstructions = 8;
-
   const Parameters& parameters_;
-  Recent issues_{kSurgeInstructions};
+  Recent issues_;
   Cycle awake_until_ = 0;
   Cycle end_ = 0;
   Cycle accepts_at_ = 0;

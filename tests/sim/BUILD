@@ -4,6 +4,7 @@ cc_test(
     srcs = glob(["*_test.cc"]),
     data = [
         "first_release_gfx942.json",
+        "llc_differences.tsv",
         "//tests/cases:llc",
         "//tests/cases:reports",
         "//tests/cases:rules",

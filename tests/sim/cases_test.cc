@@ -60,6 +60,7 @@ TEST(MachineFile, AWrongFieldGetsAMessageThatNamesTheRow) {
        "row `p`: `fitted_to` names no port: `q*`"},
       {head + R"("timing": {"figures": {"simds": {"value": 4, "sorce": ""}}}})",
        "`simds` has no field `sorce`"},
+      {head + R"("ids": [{"rule": "r", "rows": "*", "consumer": "vlau"}]})", "`ids` row `r`: "},
       {head + R"("timing": {"figure": {}}})", "unknown field `figure`"},
       {head + R"("queues": [{"name": "q", "done": [{"countr": "vmcnt"}]}]})",
        "`countr` is no field"},
@@ -92,6 +93,20 @@ TEST(MachineFile, OneFromTheFirstReleaseLoadsAndDecides) {
   const Program program = assembly::assemble("v_pk_add_f16 v0, v1, v2\nv_mov_b32 v3, v0", target);
   EXPECT_EQ(explore(program, machine).findings.size(), 1U);
   EXPECT_EQ(explore(program, built_in_machine(target)).findings.size(), 0U);
+  EXPECT_EQ(explore(program, machine).findings.at(0).rule, "partial-write-valu");
+}
+
+TEST(MachineFile, OneFromTheFirstReleaseKeepsAllThatItStates) {
+  Json stored = Json::parse(test::read_file("tests/sim/first_release_gfx942.json"));
+  stored["timing"]["figures"]["lds_latency"]["value"] = 99;
+  stored["timing"]["costs"][0]["latency"] = 77;
+  const Json loaded = Json::parse(
+      write_machine(read_machine(stored.dump(), "m.json", isa::parse_target("gfx942"))));
+  const Json leaves = stored.flatten();
+  for (const auto& [path, value] : leaves.items()) {
+    if (path.ends_with("/meaning")) continue;
+    EXPECT_EQ(loaded.at(Json::json_pointer(path)), value) << path;
+  }
 }
 
 // The severity of each line that has a finding, and the line marked as the hazard.
@@ -140,7 +155,7 @@ TEST(RuleCases, TheMarkedLineGetsTheSeverityThatIsDue) {
     const std::string path = cat("tests/cases/rules/", fields[0]);
     CaseResult bad(path + ".bad.s");
     ASSERT_EQ(bad.marked.size(), 1U) << path;
-    EXPECT_EQ(isa::name_of(bad.flagged[*bad.marked.begin()]), fields[1]) << path;
+    EXPECT_EQ(wavesim::name_of(bad.flagged[*bad.marked.begin()]), fields[1]) << path;
     EXPECT_TRUE(CaseResult(path + ".ok.s").flagged.empty()) << path;
   }
   EXPECT_TRUE(CaseResult("tests/cases/rules/packed_high.ok.s").flagged.empty());
@@ -151,88 +166,81 @@ TEST(RuleCases, TheMarkedLineGetsTheSeverityThatIsDue) {
   }
 }
 
-// Where llc pads too little by its own tables, by a measurement, or by all other sources.
-const std::set<std::string, std::less<>> kUnderPadded = {
-    "corners/diamond_two_arms",
-    "corners/distance19",
-    "corners/nop18_counts_19",
-    "corners/nearer_mfma_hides_older",
-    "corners/long_smem_clause",
-    "pairs/store_soffset_valu.gap0",
-    "pairs/vskip_valu.gap0",
-    "pairs/vskip_valu.gap1",
-    "inserted-wait-states/vmem_gt_8dw_store~legal"};
+// How many of each file's cases differ in each way. tests/sim/llc_differences.tsv gives the
+// reasons.
+using Differences = std::map<std::string, int>;
 
-class LlcCases {
- public:
-  void read(const std::string& path, Scope scope) {
-    const std::string text = test::read_file(path);
-    for (const std::string_view line : split(text, '\n')) judge(Json::parse(line), scope);
+Differences expected_differences(std::string_view file) {
+  Differences expected;
+  const std::string table = test::read_file("tests/sim/llc_differences.tsv");
+  for (const std::string_view row : split(table, '\n')) {
+    const std::vector<std::string_view> fields = split(row, '\t');
+    EXPECT_EQ(fields.size(), 4U) << row;
+    if (fields[0] == file) expected[std::string(fields.at(1))] = std::stoi(cat(fields.at(2)));
   }
+  return expected;
+}
 
-  void expect_agreement(double share) const {
-    ASSERT_EQ(groups_.size(), 3U);
-    for (const auto& [group, score] : groups_) {
-      std::cout << group << ": llc's verdict on " << score.agreed << " of " << score.cases << '\n';
-      EXPECT_GE(score.agreed, share * score.cases) << group;
-    }
-  }
-
- private:
-  struct Score {
-    int cases = 0;
-    int agreed = 0;
+// The ways in which one case differs: what the simulator finds in llc's output, and what llc adds
+// to code in which the simulator finds nothing.
+std::set<std::string> differences_in(const Json& one, Scope scope) {
+  const auto has = [&](const char* feature) {
+    return std::ranges::count(one["features"], Json(feature)) != 0;
+  };
+  isa::Target target = isa::parse_target(one["target"].get<std::string>());
+  target.wave_size = has("wave32") ? 32 : 64;
+  if (has("xnack-")) target.xnack = isa::Xnack::off;
+  static std::map<const isa::Chip*, Explorer> explorers;
+  if (!explorers.contains(target.chip)) explorers.emplace(target.chip, built_in_machine(target));
+  const auto findings_in = [&](const std::vector<std::string>& lines) {
+    const Entry entry = one.contains("cc") ? Entry::kernel : Entry::function;
+    const Program program = assembly::assemble(join(lines, "\n"), target, entry);
+    return explorers.at(target.chip).explore(program, {.scope = scope}).findings;
   };
 
-  void judge(const Json& one, Scope scope) {
-    const std::string name = one["name"];
-    const auto has = [&](const char* feature) {
-      return std::ranges::count(one["features"], Json(feature)) != 0;
-    };
-    isa::Target target = isa::parse_target(one["target"].get<std::string>());
-    target.wave_size = has("wave32") ? 32 : 64;
-    if (has("xnack-")) target.xnack = isa::Xnack::off;
-    if (!explorers_.contains(target.chip))
-      explorers_.emplace(target.chip, built_in_machine(target));
+  const std::vector<std::string> before = one["before"];
+  const std::vector<std::string> after = one["after"];
+  std::set<std::string> kinds;
+  for (const Finding& finding : findings_in(after)) {
+    const bool is_error = finding.severity == Severity::error;
+    kinds.insert(is_error ? cat("error in ", one["name"].get<std::string>())
+                          : "warning " + finding.rule);
+  }
+  if (before != after && findings_in(before).empty()) {
+    const std::string& added = *std::ranges::mismatch(before, after).in2;
+    kinds.insert(
+        cat(target.is_rdna() ? "RDNA" : "GCN or CDNA", ": llc adds ", split(added, ' ')[0]));
+  }
+  return kinds;
+}
 
-    const auto findings_in = [&](const char* form) {
-      const Program program = assembly::assemble(
-          join(one[form], "\n"), target, one.contains("cc") ? Entry::kernel : Entry::function);
-      return explorers_.at(target.chip).explore(program, {.scope = scope}).findings;
-    };
-    Score& score = groups_[target.is_rdna() ? "RDNA" : target.is_cdna() ? "CDNA" : "GCN"];
-    ++score.cases;
-    score.agreed += findings_in("before").empty() == (one["before"] == one["after"]) ? 1 : 0;
-    if (kUnderPadded.contains(name)) return;
-    for (const Finding& finding : findings_in("after")) {
-      EXPECT_NE(finding.severity, Severity::error)
-          << name << ' ' << target.name() << ' ' << finding.rule;
+void expect_known_differences(const std::string& folder, const char* file, Scope scope) {
+  Differences found;
+  const std::string text = test::read_file(cat(folder, '/', file, ".jsonl"));
+  for (const std::string_view line : split(text, '\n')) {
+    const Json one = Json::parse(line);
+    for (const std::string& kind : differences_in(one, scope)) {
+      ++found[kind];
+      std::cout << file << '\t' << kind << '\t' << one["name"] << '\t' << one["target"] << '\n';
     }
   }
-
-  std::map<const isa::Chip*, Explorer> explorers_;
-  std::map<std::string, Score> groups_;
-};
+  ASSERT_FALSE(found.empty());
+  EXPECT_EQ(found, expected_differences(file)) << file;
+}
 
 constexpr Scope kSpacing = {.counters = false};
 
-TEST(Llc, OwnCasesGetItsVerdict) {
-  LlcCases cases;
-  cases.read("tests/cases/pairs.jsonl", kSpacing);
-  cases.read("tests/cases/corners.jsonl", kSpacing);
-  cases.expect_agreement(0.85);
+TEST(Llc, OwnCasesDifferOnlyInKnownWays) {
+  expect_known_differences("tests/cases", "pairs", kSpacing);
+  expect_known_differences("tests/cases", "corners", kSpacing);
 }
 
-TEST(Llc, ItsSuitesGetItsVerdict) {
+TEST(Llc, ItsSuitesDifferOnlyInKnownWays) {
   const auto folder = test::shared_path("data/llvm-cases");
   if (!folder) GTEST_SKIP() << "LLVM's cases are not at hand";
-  LlcCases spacing;
-  spacing.read(*folder + "/suite.jsonl", kSpacing);
-  spacing.read(*folder + "/suite-other-targets.jsonl", kSpacing);
-  spacing.expect_agreement(0.9);
-  LlcCases counters;
-  counters.read(*folder + "/suite-counters.jsonl", {.spacing = false});
-  counters.expect_agreement(0.9);
+  expect_known_differences(*folder, "suite", kSpacing);
+  expect_known_differences(*folder, "suite-other-targets", kSpacing);
+  expect_known_differences(*folder, "suite-counters", {.spacing = false});
 }
 
 }  // namespace

@@ -104,7 +104,7 @@ TEST(Simulator, NeedsExactlyThePublishedDistances) {
 struct Story {
   std::string_view target;
   std::string code;
-  std::string_view findings;  // "error lds-load"
+  std::string_view findings;  // By row: "error lds-load"
 };
 
 std::vector<Story> stories() {
@@ -200,7 +200,9 @@ std::vector<Story> stories() {
 TEST(Simulator, FollowsQueuesAndErrata) {
   for (const Story& story : stories()) {
     std::vector<std::string> found;
-    for (const Finding& finding : run(program_of(story.target, story.code)).findings) {
+    const Program program = program_of(story.target, story.code);
+    const Machine machine = without_ids(built_in_machine(program.target));
+    for (const Finding& finding : explore(program, machine).findings) {
       found.push_back(cat(name_of(finding.severity), ' ', finding.rule));
     }
     EXPECT_EQ(join(found, ", "), story.findings) << story.target << ": " << story.code;

@@ -97,10 +97,9 @@ class MachineTest(RunTest):
         self.assertIn("`issue_period` must be",
                       self.run_text(2, "code.s", "--target=gfx942", "--machine=machine.json"))
 
-    def test_a_description_with_a_retired_figure_still_opens(self) -> None:
+    def test_a_description_may_leave_parameters_out(self) -> None:
         machine = json.loads(self.run_text(0, "--dump-machine", "--target=gfx942"))
         figures = machine["timing"]["figures"]
-        figures["pair_interval"] = {"value": 12}
         for name in ("matrix_wide_reads", "valu_surge", "smem_queue"):
             del figures[name]
         self.write("machine.json", json.dumps(machine))
@@ -121,7 +120,23 @@ class ViewTest(RunTest):
     def test_the_timeline_marks_the_hazard(self) -> None:
         text = self.run_text(1, self.write("code.s", HAZARD), "--timeline")
         self.assertRegex(text, r"I-+W +v_mfma.*<- producer")
-        self.assertRegex(text, r"IW +v_max_f32 v0, 0, v0 +<- \w+ hazard on v0")
+        self.assertRegex(text, r"I-+W +v_max_f32 v0, 0, v0 +<- \w+ hazard on v0")
+
+    def test_the_timeline_shows_the_read_before_the_write(self) -> None:
+        code = self.write("code.s", "v_readfirstlane_b32 s4, v0\ns_nop 2\n"
+                          "buffer_load_dword v1, off, s[0:3], s4\ns_endpgm\n")
+        text = self.run_text(1, code, "--target=gfx942", "--timeline")
+        self.assertRegex(text, r"\n +0 +24 +1 .*v_readfirstlane_b32")
+        self.assertRegex(text, r"\n +16 +\d+ +3 .*likely in cycle 24.*"
+                               r"reads in cycle 16, line 1 writes in cycle 24")
+
+    def test_a_write_lands_when_its_port_says(self) -> None:
+        machine = json.loads(self.run_text(0, "--dump-machine", "--target=gfx942"))
+        next(port for port in machine["ports"] if port["name"] == "valu-scalar-result")["last"] = 9
+        self.write("machine.json", json.dumps(machine))
+        code = self.write("code.s", "v_readfirstlane_b32 s4, v0\ns_endpgm\n")
+        text = self.run_text(0, code, "--target=gfx942", "--timeline", "--machine=machine.json")
+        self.assertRegex(text, r"\n +0 +36 +1 .*v_readfirstlane_b32")
 
     def test_a_hazard_off_the_path_gets_its_own_timeline(self) -> None:
         code = ("v_readfirstlane_b32 s0, v2\ns_cbranch_execz L\ns_nop 7\n"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -88,6 +89,19 @@ TEST(VerifyTable, ShowsAShortRowInCellsProbesAndRandomPrograms) {
   EXPECT_GT(unsafe, 0);
   EXPECT_EQ(report["cells"]["unsafe"], unsafe);
 
+  std::map<std::string, int> derivations;
+  for (const Json& cell : report["matrix"]) {
+    ++derivations[cell["derivation"]];
+    const Json rows = cell.value("machine_rows", Json::array());
+    if (rows == Json::array({"valu-scalar-result/div-fmas-mask"})) {
+      EXPECT_EQ(cell["derivation"], "derived");
+    } else if (rows == Json::array({"setreg-lands-late"})) {
+      EXPECT_EQ(cell["derivation"], "restated");
+    }
+  }
+  EXPECT_EQ(derivations.size(), 3U);
+  EXPECT_EQ(report["derivations"], Json(derivations));
+
   const Json& example = report["random"]["counterexamples"].at(0);
   EXPECT_LE(split(example["program"].get<std::string>(), '\n').size(), 7U) << example["program"];
   EXPECT_EQ(invoke({"run", cat(folder, "/random-", example["seed"].get<int>(), ".s"), "--target",
@@ -167,7 +181,8 @@ TEST(VerifyTable, ThePageOpensAProbeInABrowser) {
       "", {.seconds = 120, .memory = uint64_t{1} << 46U, .output = uint64_t{1} << 26U});
   for (const char* part :
        {"<b>unsafe</b>", "the table asks 3, the simulator 4", "<pre class=\"probe\">",
-        "<pre class=\"timeline\">", "Simulator, ", "&lt;img src=x&gt;"}) {
+        "<pre class=\"timeline\">", "Simulator, ", "derived from ports, calibrated",
+        "restate a row of the table", "&lt;img src=x&gt;"}) {
     EXPECT_TRUE(holds(exit.output, part)) << part << '\n' << exit.errors;
   }
 }

@@ -2,12 +2,17 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "asm/program_builder.h"
 #include "asm/tool.h"
+#include "hazards/catalogue.h"
+#include "hazards/checker.h"
 #include "hazards/inserter.h"
 #include "hazards/needless.h"
 #include "hazards/table.h"
+#include "support/text.h"
 #include "verify/matrix.h"
 #include "verify/random_program.h"
 #include "verify/random_search.h"
@@ -33,12 +38,49 @@ bool has_error(const sim::Exploration& exploration) {
   return std::ranges::count(exploration.findings, Severity::error, &Finding::severity) != 0;
 }
 
-TEST_P(Engines, NoCellIsUnsafe) {
-  Matrix matrix(target, rulebook, machine);
+void expect_no_unsafe_cell(Matrix& matrix) {
   EXPECT_GT(std::ranges::count(matrix.cells(), false, &Cell::is_idle), 1000);
   const auto unsafe = std::ranges::find(matrix.cells(), Verdict::unsafe, &Cell::verdict);
   EXPECT_TRUE(unsafe == matrix.cells().end())
       << listing_of(matrix.probe_builder().build(unsafe->probe, unsafe->reproducing_width()));
+}
+
+// Each engine reports one of the hazards that a single remedy cures. Where they have no id in
+// common, the table's rule of the simulator's id must object to the probe too.
+void expect_the_same_ids(Matrix& matrix) {
+  std::map<std::string, hazards::Table> tables;
+  for (const hazards::Rule& rule : hazards::load_table("default").rules) {
+    tables[rule.id].rules.push_back(rule);
+  }
+  std::map<std::string, hazards::Rulebook> rulebooks;
+  std::map<std::string, std::string> misnamed;
+  std::set<std::string> rows;
+  for (const Cell& cell : matrix.cells()) {
+    rows.insert(cell.simulator.rows.begin(), cell.simulator.rows.end());
+    const std::vector<std::string>& ids = cell.simulator.rules;
+    if (std::ranges::find_first_of(ids, cell.table.rules) != ids.end()) continue;
+    for (const std::string& id : ids) {
+      const auto alone = rulebooks.try_emplace(id, tables[id], matrix.target()).first;
+      const Program& probe = matrix.probe_builder().build(cell.probe, 0);
+      if (!hazards::check(probe, alone->second, cell.probe.scope).empty()) continue;
+      // The table may leave out what only the strict machine asks for.
+      if (cell.table.rules.empty() && hazards::catalogue().find(id) != nullptr) continue;
+      misnamed.try_emplace(cat(id, " for ", join(cell.table.rules, ", ")), listing_of(probe));
+    }
+  }
+  for (const auto& [what, probe] : misnamed) ADD_FAILURE() << what << '\n' << probe;
+  for (const std::string& row : rows) {
+    EXPECT_NE(hazards::catalogue().find(sim::id_of_row(row).value_or(row)), nullptr) << row;
+  }
+}
+
+// One test, since the matrix takes seconds to make.
+TEST_P(Engines, AgreeOnSafetyAndOnIds) {
+  Matrix matrix(target, rulebook, machine);
+  expect_no_unsafe_cell(matrix);
+  expect_the_same_ids(matrix);
+  EXPECT_EQ(matrix.count(Derivation::derived) == 0, target.is_rdna());
+  EXPECT_GT(matrix.count(Derivation::restated), 0);
 }
 
 TEST_P(Engines, RandomProgramsAreSafeAfterPadAndAfterTrim) {

@@ -194,7 +194,7 @@ void run(std::vector<std::string> words) {
 
   const Setting best = fit(samples, nullptr);
   for (size_t i = 0; i < best.size(); ++i) {
-    std::cout << "figure\t" << name_of(kFreeParameters[i].parameter) << '\t'
+    std::cout << "parameter\t" << name_of(kFreeParameters[i].parameter) << '\t'
               << kFreeParameters[i].choices[best[i]] << '\n';
   }
   if (all_only) return;

@@ -32,7 +32,7 @@ def per_wave(pairs: Iterable[tuple[int, int]]) -> float:
 
 
 def best_constant(recorded: dict[str, Cycles], streams: dict[str, str]) -> float:
-    """The least error on working cycles if all waves with the same path get one figure."""
+    """The least error on working cycles if all waves with the same path get one number."""
     by_path = collections.defaultdict(list)
     for name, cycles in recorded.items():
         by_path[streams[name]].append(cycles.working)
@@ -105,11 +105,11 @@ def print_held_out(traces: Sequence[Path]) -> None:
     records = [line.split("\t") for line in lines]
     rows = {Path(record[1]).name: [float(error) for error in record[2:]]
             for record in records if record[0] == "held-out"}
-    print_heading("Each trace with figures fitted to the others", "Trace", *COLUMNS)
+    print_heading("Each trace with parameters fitted to the others", "Trace", *COLUMNS)
     for name, errors in rows.items():
         print_row(name, *percents(errors))
     print_row("**Mean**", *percents(means(list(rows.values()))))
-    fitted = (f"{record[1]} {record[2]}" for record in records if record[0] == "figure")
+    fitted = (f"{record[1]} {record[2]}" for record in records if record[0] == "parameter")
     print("\nFitted to all:", ", ".join(fitted))
 
 
