@@ -181,7 +181,7 @@ TEST(VerifyTable, ThePageOpensAProbeInABrowser) {
       "", {.seconds = 120, .memory = uint64_t{1} << 46U, .output = uint64_t{1} << 26U});
   for (const char* part :
        {"<b>unsafe</b>", "the table asks 3, the simulator 4", "<pre class=\"probe\">",
-        "<pre class=\"timeline\">", "Simulator, ", "derived from ports, calibrated",
+        "<pre class=\"timeline\">", "Simulator, ", "; restated", "unsafe derived",
         "restate a row of the table", "&lt;img src=x&gt;"}) {
     EXPECT_TRUE(holds(exit.output, part)) << part << '\n' << exit.errors;
   }
