@@ -1,6 +1,7 @@
 #include "analysis/indirect_jumps.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -35,7 +36,9 @@ bool is_indirect(const Instruction& instruction) {
 
 // What has been learnt about one call or jump.
 struct Destinations {
-  std::map<Index, Index> inside;  // Each with its Jump::origin.
+  std::map<Index, Index> inside;     // Each with its Jump::origin.
+  std::vector<KnownValue> followed;  // The values of the pointer at the last visit.
+  bool is_join = false;              // At that visit.
   bool leaves = false;
   bool returns = false;  // From a function, to whoever called it.
   bool computed = false;
@@ -158,6 +161,16 @@ class JumpFinder {
     const RegisterRange pointer = instruction.operand(Role::src0);
     Destinations& found = destinations_[at];
     const PossibleValues pointed = pointer.empty() ? PossibleValues() : values.get(pointer.first);
+    const bool is_call = instruction.is(Class::call);
+
+    // A subroutine learns of its callers one by one, and has nothing new to tell the earlier ones.
+    values.forget(pointer);
+    values.keep_only(live_);
+    const auto [sent, is_first] = sent_.try_emplace(at, values);
+    const bool has_news = is_first || sent->second.merge(values);
+    const bool became_join = std::exchange(found.is_join, is_join_[at]) != is_join_[at];
+    if (has_news || is_call || became_join) found.followed.clear();
+
     std::vector<Jump> targets;
     if (!pointer.empty()) {
       targets = targets_of(at, pointed, found);
@@ -167,13 +180,7 @@ class JumpFinder {
       found.leaves = true;  // The builder reports a missing label.
     }
 
-    const bool is_call = instruction.is(Class::call);
     bool comes_back = is_call && (targets.empty() || found.leaves);
-    // A subroutine learns of its callers one by one, and has nothing new to tell the earlier ones.
-    values.forget(pointer);
-    values.keep_only(live_);
-    const auto [sent, is_first] = sent_.try_emplace(at, values);
-    const bool has_news = is_first || sent->second.merge(values);
     for (const auto& [from, target, origin] : targets) {
       const bool is_new = found.add(target, origin);
       if (starts_function(target) && (is_call || target != program_.routine_of(at).first)) {
@@ -195,7 +202,10 @@ class JumpFinder {
 
   std::vector<Jump> targets_of(Index at, const PossibleValues& pointer, Destinations& found) const {
     std::vector<Jump> targets;
-    for (const KnownValue& value : pointer.known) {
+    std::vector<KnownValue> unseen;
+    std::ranges::set_difference(pointer.known, found.followed, std::back_inserter(unseen));
+    found.followed = pointer.known;
+    for (const KnownValue& value : unseen) {
       if (value.kind == KnownValue::Kind::number) {
         found.computed = true;
       } else if (value.kind == KnownValue::Kind::outside || !layout_.contains(value.bits)) {
