@@ -279,8 +279,8 @@ class Transfer {
     for (int i = operation_.address.first; i < operation_.address.end(); ++i) {
       add(wave_.vector(i).identity());
     }
-    for (uint16_t i = operation_.base.first; i < operation_.base.end(); ++i) {
-      add(wave_.read(i).identity());
+    for (int i = operation_.base.first; i < operation_.base.end(); ++i) {
+      add(wave_.read(static_cast<uint16_t>(i)).identity());
     }
     if (operation_.scalar_offset) add(wave_.read(*operation_.scalar_offset, 1).identity());
     return *(number_ = id);
