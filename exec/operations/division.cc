@@ -100,11 +100,13 @@ double trig_preop(double angle, uint32_t segment) {
 
 void add_division_operations(OperationTable& t) {
   // clang-format off
-  const auto fmas = [](auto a, auto b, auto c, bool is_scaled, const Control& k) { return div_fmas(a, b, c, is_scaled, k); };
+  const auto fmas = [](auto a, auto b, auto c, bool is_scaled, const Control& k) {
+      return div_fmas(a, b, c, is_scaled, k); };
   t.ternary<f32, f64>("div_scale_*", [](auto a, auto b, auto c) { return div_scale(a, b, c); });
   t.add<f32, f32, f32, f32, flag>("div_fmas_f32", fmas);
   t.add<f64, f64, f64, f64, flag>("div_fmas_f64", fmas);
-  t.ternary<f16, f32, f64>("div_fixup_* div_fixup_legacy_*", [](auto a, auto b, auto c) { return div_fixup(a, b, c); });
+  t.ternary<f16, f32, f64>("div_fixup_* div_fixup_legacy_*",
+      [](auto a, auto b, auto c) { return div_fixup(a, b, c); });
   t.add<f64, f64, u32>("trig_preop_f64", [](double a, uint32_t b) { return trig_preop(a, b); });
   // clang-format on
 }

@@ -106,22 +106,33 @@ void add_float_operations(OperationTable& t) {
   const auto fused = [](auto a, auto b, auto c) { return std::fma(a, b, c); };
   t.ternary<f32, f64>(kFused, fused);
   t.find("fma_f32")->kernel = [](const Batch& batch) {
-    fma_lanes(batch.sources[0][0], batch.sources[1][0], batch.sources[2][0], batch.result[0], batch.count);
+    fma_lanes(batch.sources[0][0], batch.sources[1][0], batch.sources[2][0], batch.result[0],
+        batch.count);
   };
-  t.ternary<f16>("fma_f16 fmac_f16 fmaak_f16 fmamk_f16 fma_legacy_f16", [](double a, double b, double c) { return a * b + c; });
+  t.ternary<f16>("fma_f16 fmac_f16 fmaak_f16 fmamk_f16 fma_legacy_f16",
+      [](double a, double b, double c) { return a * b + c; });
   t.add<f16, f32, f32, f32>("fma_mixlo_f16 fma_mixhi_f16", fused);
 
   const auto unfused = [](float a, float b, float c) { return mad(a, b, c); };
   t.add<f32, f32, f32, f32>("mad_f32 mac_f32 madak_f32 madmk_f32", unfused).with(flushed);
   t.add<f16, f32, f32, f32>("mad_mixlo_f16 mad_mixhi_f16", unfused);
   t.add<f16, f16, f16, f16>("mad_f16 mac_f16 madak_f16 madmk_f16 mad_legacy_f16",
-                            [](float a, float b, float c, const Control& k) { return mad_f16(a, b, c, k); }).with(flushed);
+                            [](float a, float b, float c, const Control& k) {
+                              return mad_f16(a, b, c, k);
+                            }).with(flushed);
 
-  t.binary<f32>("mul_legacy_f32 mul_dx9_zero_f32", [](float a, float b) { return legacy_product(a, b); });
-  t.add<f32, f32, f32, f32>("mad_legacy_f32 mac_legacy_f32", [](float a, float b, float c) { return mad(legacy_product(a, b), 1, c); }).with(flushed);
+  t.binary<f32>("mul_legacy_f32 mul_dx9_zero_f32",
+      [](float a, float b) { return legacy_product(a, b); });
+  t.add<f32, f32, f32, f32>("mad_legacy_f32 mac_legacy_f32",
+      [](float a, float b, float c) { return mad(legacy_product(a, b), 1, c); }).with(flushed);
   t.ternary<f32>("fma_legacy_f32 fmac_legacy_f32 fma_dx9_zero_f32 fmac_dx9_zero_f32",
-                 [](float a, float b, float c) { return a == 0 || b == 0 ? c : std::fma(a, b, c); });
-  t.ternary<f32>("mullit_f32", [](float a, float b, float c) { return b > -kMaxFloat && c > 0 ? legacy_product(a, b) : -kMaxFloat; });
+                 [](float a, float b, float c) {
+                   return a == 0 || b == 0 ? c : std::fma(a, b, c);
+                 });
+  t.ternary<f32>("mullit_f32",
+      [](float a, float b, float c) {
+        return b > -kMaxFloat && c > 0 ? legacy_product(a, b) : -kMaxFloat;
+      });
 
   t.unary<f16, f32, f64>("floor_*", [](auto a) { return std::floor(a); });
   t.unary<f16, f32, f64>("ceil_*", [](auto a) { return std::ceil(a); });
@@ -133,11 +144,13 @@ void add_float_operations(OperationTable& t) {
 
   const auto exponent = [](auto a) { return a != 0 && std::isfinite(a) ? std::ilogb(a) + 1 : 0; };
   const auto scale = [](auto a, int32_t n) { return std::ldexp(a, n); };
-  t.unary<f16, f32, f64>("frexp_mant_*", [](auto a) { int unused = 0; return std::frexp(a, &unused); });
+  t.unary<f16, f32, f64>("frexp_mant_*",
+      [](auto a) { int unused = 0; return std::frexp(a, &unused); });
   t.add<i16, f16>("frexp_exp_i16_f16", exponent);
   t.add<i32, f32>("frexp_exp_i32_f32", exponent);
   t.add<i32, f64>("frexp_exp_i32_f64", exponent);
-  t.add<f16, f16, i16>("ldexp_f16", [](double a, int32_t n) { return std::ldexp(a, std::clamp(n, -64, 64)); });
+  t.add<f16, f16, i16>("ldexp_f16",
+      [](double a, int32_t n) { return std::ldexp(a, std::clamp(n, -64, 64)); });
   t.add<f32, f32, i32>("ldexp_f32", scale);
   t.add<f64, f64, i32>("ldexp_f64", scale);
 
@@ -148,12 +161,14 @@ void add_float_operations(OperationTable& t) {
   add_transcendental(t, "rsq_*", rsq);
   add_transcendental(t, "sqrt_*", root);
   add_transcendental(t, "exp_* exp_legacy_*", [](double a) { return std::exp2(a); });
-  add_transcendental(t, "log_* log_legacy_*", [](double a) { return a < 0 ? invalid<double>() : std::log2(a); });
+  add_transcendental(t, "log_* log_legacy_*",
+      [](double a) { return a < 0 ? invalid<double>() : std::log2(a); });
   t.unary<f64>("rcp_f64", rcp);
   t.unary<f64>("rsq_f64", rsq);
   t.unary<f64>("sqrt_f64", root);
   t.unary<f16, f32>("sin_*", [](double a) { return std::isinf(a) ? invalid<double>() : sine(a); });
-  t.unary<f16, f32>("cos_*", [](double a) { return std::isinf(a) ? invalid<double>() : cosine(a); });
+  t.unary<f16, f32>("cos_*",
+      [](double a) { return std::isinf(a) ? invalid<double>() : cosine(a); });
   t.unary<f32, f64>("rcp_clamp_*", [](auto a) { return finite(1 / a); });
   t.unary<f32, f64>("rsq_clamp_*", [](auto a) { return finite(1 / std::sqrt(a)); });
   t.unary<f32>("log_clamp_f32", [](float a) { return finite(std::log2(a)); });
@@ -163,7 +178,8 @@ void add_float_operations(OperationTable& t) {
   t.ternary<f32>("cubeid_f32", [](float x, float y, float z) { return cube_face(x, y, z).id; });
   t.ternary<f32>("cubesc_f32", [](float x, float y, float z) { return cube_face(x, y, z).s; });
   t.ternary<f32>("cubetc_f32", [](float x, float y, float z) { return cube_face(x, y, z).t; });
-  t.ternary<f32>("cubema_f32", [](float x, float y, float z) { return 2 * cube_face(x, y, z).major_axis; });
+  t.ternary<f32>("cubema_f32",
+      [](float x, float y, float z) { return 2 * cube_face(x, y, z).major_axis; });
   // clang-format on
 }
 

@@ -67,8 +67,10 @@ U pack_bytes(int32_t low, int32_t high, int32_t min, int32_t max) {
 template <Type kType>
 void add_for_type(OperationTable& t) {
   // clang-format off
-  t.add<kType, kType, kType>("add_* add_nc_*", [](Wide a, Wide b) { return Exact{a + b}; }).spreads(upward);
-  t.add<kType, kType, kType>("sub_* sub_nc_*", [](Wide a, Wide b) { return Exact{a - b}; }).spreads(upward);
+  t.add<kType, kType, kType>("add_* add_nc_*",
+      [](Wide a, Wide b) { return Exact{a + b}; }).spreads(upward);
+  t.add<kType, kType, kType>("sub_* sub_nc_*",
+      [](Wide a, Wide b) { return Exact{a - b}; }).spreads(upward);
   // clang-format on
 }
 
@@ -93,23 +95,33 @@ void add_integer_operations(OperationTable& t) {
   add_scaled_sum<4>(t, "lshl4_add_u32");
 
   // clang-format off
-  t.add<u32, u32, u32>("sub_co_u32 s_sub_u32", [](Wide a, Wide b) { return with_carry(a - b); }).spreads(upward);
-  t.add<u32, u32, u32, flag>("addc_u32 addc_co_u32 add_co_ci_u32", [](Wide a, Wide b, Wide c) { return with_carry(a + b + c); }).spreads(upward);
-  t.add<u32, u32, u32, flag>("subb_u32 subb_co_u32 sub_co_ci_u32", [](Wide a, Wide b, Wide c) { return with_carry(a - b - c); }).spreads(upward);
-  t.add<i32, i32, i32>("s_add_i32 add_co_i32 addk_i32 addk_co_i32", [](Wide a, Wide b) { return with_overflow(a + b); }).spreads(upward);
-  t.add<i32, i32, i32>("s_sub_i32 sub_co_i32", [](Wide a, Wide b) { return with_overflow(a - b); }).spreads(upward);
+  t.add<u32, u32, u32>("sub_co_u32 s_sub_u32",
+      [](Wide a, Wide b) { return with_carry(a - b); }).spreads(upward);
+  t.add<u32, u32, u32, flag>("addc_u32 addc_co_u32 add_co_ci_u32",
+      [](Wide a, Wide b, Wide c) { return with_carry(a + b + c); }).spreads(upward);
+  t.add<u32, u32, u32, flag>("subb_u32 subb_co_u32 sub_co_ci_u32",
+      [](Wide a, Wide b, Wide c) { return with_carry(a - b - c); }).spreads(upward);
+  t.add<i32, i32, i32>("s_add_i32 add_co_i32 addk_i32 addk_co_i32",
+      [](Wide a, Wide b) { return with_overflow(a + b); }).spreads(upward);
+  t.add<i32, i32, i32>("s_sub_i32 sub_co_i32",
+      [](Wide a, Wide b) { return with_overflow(a - b); }).spreads(upward);
   t.add<u64, u64, u64>("add_nc_u64", [](uint64_t a, uint64_t b) { return a + b; }).spreads(upward);
   t.add<u64, u64, u64>("sub_nc_u64", [](uint64_t a, uint64_t b) { return a - b; }).spreads(upward);
   t.add<u32, u32, u32, u32>("add3_u32", [](U a, U b, U c) { return a + b + c; }).spreads(upward);
   t.add<u32, u32, u32, u32>("xad_u32", [](U a, U b, U c) { return (a ^ b) + c; }).spreads(upward);
-  t.add<u32, u32, u32, u16>("add_lshl_u32", [](U a, U b, U n) { return (a + b) << (n & 31); }).spreads(upward, 0b100);
-  t.add<u32, u32, u16, u32>("lshl_add_u32", [](U a, U n, U c) { return (a << (n & 31)) + c; }).spreads(upward, 0b010);
-  t.add<u64, u64, u16, u64>("lshl_add_u64", [](uint64_t a, U n, uint64_t c) { return (a << (n & 7)) + c; }).spreads(upward, 0b010);
+  t.add<u32, u32, u32, u16>("add_lshl_u32",
+      [](U a, U b, U n) { return (a + b) << (n & 31); }).spreads(upward, 0b100);
+  t.add<u32, u32, u16, u32>("lshl_add_u32",
+      [](U a, U n, U c) { return (a << (n & 31)) + c; }).spreads(upward, 0b010);
+  t.add<u64, u64, u16, u64>("lshl_add_u64",
+      [](uint64_t a, U n, uint64_t c) { return (a << (n & 7)) + c; }).spreads(upward, 0b010);
   t.add<u32, i32>("abs_i32", [](Wide a) { return std::abs(a); });
-  t.add<u32, u32, u32>("absdiff_i32", [](U a, U b) { return std::abs(Wide{static_cast<int32_t>(a - b)}); });
+  t.add<u32, u32, u32>("absdiff_i32",
+      [](U a, U b) { return std::abs(Wide{static_cast<int32_t>(a - b)}); });
 
   t.add<u16, u16, u16>("mul_lo_u16", [](Wide a, Wide b) { return Exact{a * b}; }).spreads(upward);
-  t.add<u32, u32, u32>("mul_lo_u32 mul_lo_i32 mul_i32 mulk_i32", [](U a, U b) { return a * b; }).spreads(upward);
+  t.add<u32, u32, u32>("mul_lo_u32 mul_lo_i32 mul_i32 mulk_i32",
+      [](U a, U b) { return a * b; }).spreads(upward);
   t.add<u64, u64, u64>("mul_u64", [](uint64_t a, uint64_t b) { return a * b; }).spreads(upward);
   t.add<u32, u32, u32>("mul_hi_u32", [](uint64_t a, uint64_t b) { return a * b >> 32; });
   t.add<i32, i32, i32>("mul_hi_i32", [](Wide a, Wide b) { return a * b >> 32; });
@@ -118,28 +130,43 @@ void add_integer_operations(OperationTable& t) {
   const auto mad = [](Wide a, Wide b, Wide c) { return Exact{a * b + c}; };
   t.add<u32, u32, u32>("mul_u32_u24", mul24).spreads(upward);
   t.add<i32, i32, i32>("mul_i32_i24", mul24).spreads(upward);
-  t.binary<u32, i32>("mul_hi_*_u24 mul_hi_*_i24", [](auto a, auto b) { return low24(a) * low24(b) >> 32; });
+  t.binary<u32, i32>("mul_hi_*_u24 mul_hi_*_i24",
+      [](auto a, auto b) { return low24(a) * low24(b) >> 32; });
   t.add<u32, u32, u32, u32>("mad_u32_u24", mad24).spreads(upward);
   t.add<i32, i32, i32, i32>("mad_i32_i24", mad24).spreads(upward);
   t.add<u16, u16, u16, u16>("mad_u16 mad_legacy_u16", mad).spreads(upward);
   t.add<i16, i16, i16, i16>("mad_i16 mad_legacy_i16", mad).spreads(upward);
   t.add<u32, u16, u16, u32>("mad_u32_u16", mad).spreads(upward);
   t.add<i32, i16, i16, i32>("mad_i32_i16", mad).spreads(upward);
-  t.add<u64, u32, u32, u64>("mad_u64_u32 mad_co_u64_u32", [](U a, U b, uint64_t c, const Control& k) { return mad_u64(a, b, c, k); }).spreads(upward);
-  t.add<i64, i32, i32, i64>("mad_i64_i32 mad_co_i64_i32", [](int32_t a, int32_t b, Wide c, const Control& k) { return mad_i64(a, b, c, k); }).spreads(upward);
+  t.add<u64, u32, u32, u64>("mad_u64_u32 mad_co_u64_u32",
+      [](U a, U b, uint64_t c, const Control& k) { return mad_u64(a, b, c, k); }).spreads(upward);
+  t.add<i64, i32, i32, i64>("mad_i64_i32 mad_co_i64_i32",
+      [](int32_t a, int32_t b, Wide c, const Control& k) { return mad_i64(a, b, c, k); })
+      .spreads(upward);
 
   t.ternary<u32>("sad_u8", [](U a, U b, U c) { return Exact{sad(a, b, 8) + c}; });
   t.ternary<u32>("sad_hi_u8", [](U a, U b, U c) { return Exact{(sad(a, b, 8) << 16) + c}; });
   t.ternary<u32>("sad_u16", [](U a, U b, U c) { return Exact{sad(a, b, 16) + c}; });
   t.ternary<u32>("sad_u32", [](U a, U b, U c) { return Exact{sad(a, b, 32) + c}; });
   t.ternary<u32>("msad_u8", [](U a, U b, U c) { return Exact{sad(a, b, 8, true) + c}; });
-  t.add<u64, u64, u32, u64>("qsad_pk_u16_u8", [](uint64_t a, U b, uint64_t c, const Control& k) { return quad_sad(a, b, c, false, k.clamp); });
-  t.add<u64, u64, u32, u64>("mqsad_pk_u16_u8", [](uint64_t a, U b, uint64_t c, const Control& k) { return quad_sad(a, b, c, true, k.clamp); });
+  t.add<u64, u64, u32, u64>("qsad_pk_u16_u8",
+      [](uint64_t a, U b, uint64_t c, const Control& k) {
+        return quad_sad(a, b, c, false, k.clamp);
+      });
+  t.add<u64, u64, u32, u64>("mqsad_pk_u16_u8",
+      [](uint64_t a, U b, uint64_t c, const Control& k) {
+        return quad_sad(a, b, c, true, k.clamp);
+      });
   t.ternary<u32>("lerp_u8", [](U a, U b, U c) { return average_bytes(a, b, c); });
 
-  t.add<u16, i32>("sat_pk_u8_i16", [](int32_t a) { return pack_bytes(static_cast<int16_t>(a), a >> 16, 0, 255); });
-  t.add<u16, i32, i32, u32>("ashr_pk_i8_i32", [](int32_t a, int32_t b, U n) { return pack_bytes(a >> (n & 31), b >> (n & 31), -128, 127); });
-  t.add<u16, i32, i32, u32>("ashr_pk_u8_i32", [](int32_t a, int32_t b, U n) { return pack_bytes(a >> (n & 31), b >> (n & 31), 0, 255); });
+  t.add<u16, i32>("sat_pk_u8_i16",
+      [](int32_t a) { return pack_bytes(static_cast<int16_t>(a), a >> 16, 0, 255); });
+  t.add<u16, i32, i32, u32>("ashr_pk_i8_i32",
+      [](int32_t a, int32_t b, U n) {
+        return pack_bytes(a >> (n & 31), b >> (n & 31), -128, 127);
+      });
+  t.add<u16, i32, i32, u32>("ashr_pk_u8_i32",
+      [](int32_t a, int32_t b, U n) { return pack_bytes(a >> (n & 31), b >> (n & 31), 0, 255); });
   // clang-format on
 }
 

@@ -66,20 +66,31 @@ T maximum(T a, T b) {
 
 void add_min_max_operations(OperationTable& t) {
   // clang-format off
-  t.binary<u16, i16, f16, u32, i32, f32, f64>("min_* min_num_*", [](auto a, auto b, Mode m) { return min(a, b, m); });
-  t.binary<u16, i16, f16, u32, i32, f32, f64>("max_* max_num_*", [](auto a, auto b, Mode m) { return max(a, b, m); });
-  t.ternary<u16, i16, f16, u32, i32, f32>("min3_* min3_num_*", [](auto a, auto b, auto c, Mode m) { return min(min(a, b, m), c, m); });
-  t.ternary<u16, i16, f16, u32, i32, f32>("max3_* max3_num_*", [](auto a, auto b, auto c, Mode m) { return max(max(a, b, m), c, m); });
-  t.ternary<u16, i16, f16, u32, i32, f32>("med3_* med3_num_*", [](auto a, auto b, auto c, Mode m) { return median(a, b, c, m); });
-  t.ternary<f16, u32, i32, f32>("minmax_* minmax_num_*", [](auto a, auto b, auto c, Mode m) { return max(min(a, b, m), c, m); });
-  t.ternary<f16, u32, i32, f32>("maxmin_* maxmin_num_*", [](auto a, auto b, auto c, Mode m) { return min(max(a, b, m), c, m); });
+  t.binary<u16, i16, f16, u32, i32, f32, f64>("min_* min_num_*",
+      [](auto a, auto b, Mode m) { return min(a, b, m); });
+  t.binary<u16, i16, f16, u32, i32, f32, f64>("max_* max_num_*",
+      [](auto a, auto b, Mode m) { return max(a, b, m); });
+  t.ternary<u16, i16, f16, u32, i32, f32>("min3_* min3_num_*",
+      [](auto a, auto b, auto c, Mode m) { return min(min(a, b, m), c, m); });
+  t.ternary<u16, i16, f16, u32, i32, f32>("max3_* max3_num_*",
+      [](auto a, auto b, auto c, Mode m) { return max(max(a, b, m), c, m); });
+  t.ternary<u16, i16, f16, u32, i32, f32>("med3_* med3_num_*",
+      [](auto a, auto b, auto c, Mode m) { return median(a, b, c, m); });
+  t.ternary<f16, u32, i32, f32>("minmax_* minmax_num_*",
+      [](auto a, auto b, auto c, Mode m) { return max(min(a, b, m), c, m); });
+  t.ternary<f16, u32, i32, f32>("maxmin_* maxmin_num_*",
+      [](auto a, auto b, auto c, Mode m) { return min(max(a, b, m), c, m); });
 
   t.binary<f16, f32, f64>("minimum_*", [](auto a, auto b) { return minimum(a, b); });
   t.binary<f16, f32, f64>("maximum_*", [](auto a, auto b) { return maximum(a, b); });
-  t.ternary<f16, f32>("minimum3_*", [](float a, float b, float c) { return minimum(minimum(a, b), c); });
-  t.ternary<f16, f32>("maximum3_*", [](float a, float b, float c) { return maximum(maximum(a, b), c); });
-  t.ternary<f16, f32>("minimummaximum_*", [](float a, float b, float c) { return maximum(minimum(a, b), c); });
-  t.ternary<f16, f32>("maximumminimum_*", [](float a, float b, float c) { return minimum(maximum(a, b), c); });
+  t.ternary<f16, f32>("minimum3_*",
+      [](float a, float b, float c) { return minimum(minimum(a, b), c); });
+  t.ternary<f16, f32>("maximum3_*",
+      [](float a, float b, float c) { return maximum(maximum(a, b), c); });
+  t.ternary<f16, f32>("minimummaximum_*",
+      [](float a, float b, float c) { return maximum(minimum(a, b), c); });
+  t.ternary<f16, f32>("maximumminimum_*",
+      [](float a, float b, float c) { return minimum(maximum(a, b), c); });
 
   t.binary<f32>("min_legacy_f32", [](float a, float b) { return a < b ? a : b; });
   t.binary<f32>("max_legacy_f32", [](float a, float b) { return a >= b ? a : b; });

@@ -28,7 +28,8 @@ constexpr std::string_view kWords[] = {
     "__builtin_elementwise_add_sat($U, $U)", "(u32)__builtin_elementwise_min((int)$U, (int)$U)",
     "p[$U & 15]", "(u32)q[$U & 15]", "in[$U & 255]", "(u32)((const u8*)in)[$U & 1023]",
     "from[$U % GROUP]", "table[$U & 7]", "mix($U, $L)", "functions[$U & 1]($U, $L)",
-    "fetch($C ? from : $C ? in : p, $U & 15)", "(u32)(int)__builtin_fminf(__builtin_fabsf($F), 1e9f)",
+    "fetch($C ? from : $C ? in : p, $U & 15)",
+    "(u32)(int)__builtin_fminf(__builtin_fabsf($F), 1e9f)",
 };
 constexpr std::string_view kLongs[] = {
     "s->l[0]", "s->l[1]", "(u64)s->u[$#]", "((u64)$N << 29)",
