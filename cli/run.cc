@@ -35,6 +35,7 @@ api::ExecutionOptions execution_of(const Arguments& arguments) {
   api::ExecutionOptions options{
       .launch = launch_of(arguments),
       .tolerance = {tolerance_of(arguments, "atol"), tolerance_of(arguments, "rtol")},
+      .may_sample = true,
       .print = arguments.all("print"),
       .stale = arguments.has("stale"),
       .max_instructions = arguments.number("max-instructions", 1, api::kMaxInstructions)};

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/launch/grid.h"
+#include "sim/launch/main_loop.h"
 #include "sim/launch/stale_values.h"
 #include "support/error.h"
 
@@ -25,6 +26,9 @@ constexpr uint64_t kSampleInstructions = 4'000'000;
 
 // The clock follows no more of a wave that never ended.
 constexpr int64_t kMaxStuckSteps = 100'000;
+
+// Straight code has one path whatever its values, and from this length on they cost too much time.
+constexpr Index kLongStraightCode = 50'000;
 
 constexpr size_t kMaxListed = 6;
 
@@ -61,6 +65,30 @@ std::string comparison_detail(const Comparison& comparison) {
         cat('[', join(index, ", "), "] is ", difference.actual, ", not ", difference.expected));
   }
   return join(clauses, "; ");
+}
+
+bool needs_values(const wavesim::Program& program, const ExecutionOptions& options) {
+  const auto branches = [](const isa::Instruction& instruction) {
+    return instruction.is_any({isa::Class::branch, isa::Class::jump, isa::Class::call});
+  };
+  const LaunchOptions& launch = options.launch;
+  return program.size() < kLongStraightCode || program.routines.size() != 1 || launch.grid ||
+         launch.block || !launch.arguments.empty() || !options.results.empty() ||
+         !options.expectations.empty() || !options.print.empty() ||
+         std::ranges::any_of(program.code, branches);
+}
+
+Execution go_straight(const wavesim::Program& program, std::vector<ExecutedWorkgroup>& workgroups) {
+  sim::ExecutedPath path(program, 0);
+  for (Index at = 0; at < program.size(); ++at) {
+    path.add({.at = at, .next = at + 1});
+    if (program.code[at].is(isa::Class::end)) break;
+  }
+  workgroups.push_back({&program.routines.front(), {path}});
+  return {
+      .paths = {{{}, &program.routines.front()}},
+      .notes = {
+          "long code with no branch is timed as one wave, without values; --block executes it"}};
 }
 
 class Executor {
@@ -126,16 +154,16 @@ class Executor {
     return options_.max_instructions.value_or(std::max(kBudget - spent, kMinBudget));
   }
 
-  sim::GridOptions grid_options() const {
+  sim::GridOptions grid_options(int waves) const {
     sim::GridOptions grid{.progress = options_.on_workgroup};
-    if (!wants_results()) grid.sample_instructions = kSampleInstructions;
+    if (options_.may_sample && !wants_results()) grid.sample_instructions = kSampleInstructions;
     if (result_.is_launch) {
       grid.max_instructions = options_.max_instructions.value_or(grid.max_instructions);
       grid.fatal_faults = sim::FatalFaults::before_a_choice;
     } else {
-      // Loops that are cut short take a while to end.
-      grid.max_instructions =
-          *budget() + (steering_.trips.empty() ? kBudget / 10 : timing::kMaxSteps);
+      // Waves whose loops are cut short have the rest of the code to go.
+      const int64_t rest = (kBudget / 100 + program_.size()) * int64_t{waves};
+      grid.max_instructions = *budget() + (steering_.trips.empty() ? rest : timing::kMaxSteps);
       grid.fatal_faults = sim::FatalFaults::none;
     }
     if (options_.stale) {
@@ -146,7 +174,7 @@ class Executor {
     return grid;
   }
 
-  ExecutedWorkgroup launch(const Routine& routine) {
+  ExecutedWorkgroup launch(const Routine& routine, std::optional<Index> reversed = std::nullopt) {
     const std::unique_ptr<exec::Dispatch> dispatch = launcher_.dispatch(routine, launch_);
     const int waves = dispatch->waves_per_workgroup();
     if (!options_.print.empty() && watcher_.wave() >= waves) {
@@ -154,13 +182,21 @@ class Executor {
     }
     ExecutedWorkgroup record{&routine,
                              std::vector(waves, sim::ExecutedPath(program_, dispatch->entry()))};
-    Recorder recorder(record, watcher_);
+    Watcher watcher = watcher_;
+    Recorder recorder(record, watcher);
     sim::SteeredPolicy policy(loops_, steering_, dispatch->entry(), waves, budget());
-    sim::GridOptions grid = grid_options();
+    if (reversed) policy.reverse(*reversed);
+    sim::GridOptions grid = grid_options(waves);
     grid.first_policy = &policy;
     grid.observer = &recorder;
     const sim::GridResult outcome = sim::try_grid(launcher_.code(), *dispatch, grid);
+    if (!reversed && !outcome.error && !wants_results()) {
+      reversed = sim::find_branch_to_reverse(launcher_.code(), *dispatch, loops_, steering_,
+                                             policy.summary());
+      if (reversed) return launch(routine, reversed);
+    }
 
+    watcher_ = std::move(watcher);
     result_.paths.push_back({policy.summary(), &routine});
     result_.summary.add(outcome.summary);
     result_.workgroups += outcome.workgroups;
@@ -292,8 +328,7 @@ class Executor {
   void check_results() {
     const auto ended_launch = [](const ExecutionError& error) { return !error.follows_choice; };
     if (std::ranges::any_of(result_.errors, ended_launch)) {
-      result_.notes.emplace_back(
-          "the launch did not end, so no buffer is saved or compared");
+      result_.notes.emplace_back("the launch did not end, so no buffer is saved or compared");
       return;
     }
     std::set<size_t> wanted(options_.results.begin(), options_.results.end());
@@ -359,6 +394,7 @@ std::string_view mnemonic_at(const wavesim::Program& program, Index at) {
 Execution execute(const assembly::Input& input, const timing::Loops& loops,
                   const timing::Steering& steering, const sim::Machine& machine, Scope scope,
                   const ExecutionOptions& options, std::vector<ExecutedWorkgroup>& workgroups) {
+  if (!needs_values(input.program, options)) return go_straight(input.program, workgroups);
   return Executor(input, loops, steering, machine, scope, options).run(workgroups);
 }
 

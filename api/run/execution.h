@@ -23,11 +23,13 @@ struct ExecutionOptions {
   // runs, and neither a fault nor an endless loop stops it.
   LaunchOptions launch;
 
-  // The arguments whose buffers the caller will read. These, or an expectation, make the whole
-  // grid run, however large it is.
+  // The arguments whose buffers the caller will read, and which must therefore be known.
   std::vector<size_t> results;
   std::vector<Expectation> expectations;
   Tolerance tolerance;
+
+  // With no results and no expectations, execute only a part of a large grid.
+  bool may_sample = false;
 
   std::vector<std::string> print;
   int printed_wave = 0;

@@ -36,10 +36,10 @@ void print_row(std::ostream& out, const Printout& printout, const Printout::Row&
   const size_t width = std::ranges::max_element(cells, {}, &std::string::size)->size();
   for (size_t first = 0; first < cells.size(); first += kColumns) {
     const std::string place = row.address ? hexadecimal(*row.address + first * printout.type->size)
-                                          : cat("lane ", align_right(cat(first / row.per_lane), 2));
-    out << "  " << row.name << ' ' << align_right(place, 7) << ':';
+                                          : cat("lane", align_right(cat(first / row.per_lane), 3));
+    out << "  " << row.name << align_right(place, 8) << ':';
     for (size_t i = first; i < std::min(first + kColumns, cells.size()); ++i) {
-      out << ' ' << align_right(cells[i], width);
+      out << align_right(cells[i], width + 1);
     }
     out << '\n';
   }

@@ -4,6 +4,7 @@ package(default_visibility = layers_from("sim"))
 
 STEERING = [
     "executed_path",
+    "main_loop",
     "stale_values",
     "steered_policy",
 ]

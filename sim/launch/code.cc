@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -86,7 +87,28 @@ Operation Code::operation_at(Index index) const {
       [&](std::string_view) -> std::optional<int64_t> { return *literal->second; });
 }
 
-const Code::Entry& Code::resolve(Index index) const {
+bool Code::Spelling::operator==(const Spelling& other) const {
+  const auto key = [](const Spelling& one) {
+    const isa::Instruction& that = *one.instruction;
+    return std::tie(one.wave_size, that.opcode, that.encoding, that.classes, that.immediate,
+                    that.operand_count, that.packed_fields.size, that.packed_fields.bytes);
+  };
+  const auto is_same = [](const isa::Operand& one, const isa::Operand& another) {
+    return one.range() == another.range() && one.role == another.role && one.half == another.half;
+  };
+  return key(*this) == key(other) &&
+         std::ranges::equal(instruction->operands(), other.instruction->operands(), is_same);
+}
+
+size_t Code::Spelling::Hash::operator()(const Spelling& spelling) const {
+  const isa::Instruction& that = *spelling.instruction;
+  const std::string_view fields(that.packed_fields.bytes.data(), that.packed_fields.bytes.size());
+  size_t hash = exec::combine(std::hash<std::string_view>()(fields), that.opcode);
+  for (const isa::Operand& operand : that.operands()) hash = 31 * hash + operand.first;
+  return hash + that.immediate;
+}
+
+Code::Entry Code::entry_at(Index index) const {
   Operation operation = operation_at(index);
   const auto has_semantics = [](const auto& part) {
     if constexpr (std::is_same_v<decltype(part), const ControlInstruction&>) {
@@ -96,10 +118,17 @@ const Code::Entry& Code::resolve(Index index) const {
     }
   };
   const bool is_understood = std::visit(has_semantics, operation);
+  return {std::move(operation), is_understood};
+}
+
+const Code::Entry& Code::resolve(Index index) const {
+  const Spelling spelling{&program_.code[index], program_.routine_of(index).wave_size};
   const std::scoped_lock lock(mutex_);
-  const Entry& entry = storage_.emplace_back(Entry{std::move(operation), is_understood});
-  entries_[index].store(&entry, std::memory_order_release);
-  return entry;
+  const Entry* relocated = nullptr;
+  const Entry*& entry = literals_.contains(index) ? relocated : shared_[spelling];
+  if (entry == nullptr) entry = &storage_.emplace_back(entry_at(index));
+  entries_[index].store(entry, std::memory_order_release);
+  return *entry;
 }
 
 std::optional<Index> Code::index_at(uint64_t address) const {

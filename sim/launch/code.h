@@ -76,7 +76,19 @@ class Code {
   std::string location_of(isa::Index index) const;
 
  private:
+  // Instructions that are spelled alike share an entry.
+  struct Spelling {
+    const isa::Instruction* instruction;
+    int wave_size;
+
+    bool operator==(const Spelling& other) const;
+    struct Hash {
+      size_t operator()(const Spelling& spelling) const;
+    };
+  };
+
   const Entry& resolve(isa::Index index) const;
+  Entry entry_at(isa::Index index) const;
   Operation operation_at(isa::Index index) const;
 
   const Program& program_;
@@ -86,6 +98,7 @@ class Code {
 
   mutable std::vector<std::atomic<const Entry*>> entries_;
   mutable std::deque<Entry> storage_;
+  mutable std::unordered_map<Spelling, const Entry*, Spelling::Hash> shared_;
   mutable std::mutex mutex_;
 };
 

@@ -15,6 +15,15 @@ LoopNest::LoopNest(const Program& program, const Routine& routine)
   // Outer loops come first, and inner ones overwrite their marks.
   const std::vector<uint32_t> postorder = order();
   std::for_each(postorder.rbegin(), postorder.rend(), [this](uint32_t node) { mark_loop(node); });
+  constexpr int kLog2Trips = 3;
+  for (const uint32_t number : postorder) {
+    Node& node = nodes_[number];
+    for (const uint32_t next : node.successors) {
+      if (next != kNone && !is_back_edge(number, next))
+        node.work = std::max(node.work, nodes_[next].work);
+    }
+    node.work += std::ldexp(1.0, kLog2Trips * std::min(node.depth, 8));
+  }
 }
 
 void LoopNest::link(const Program& program) {
@@ -87,22 +96,8 @@ bool LoopNest::stays_in_loop(Index from, Index to) const {
 }
 
 double LoopNest::work_from(Index from, Index to) const {
-  constexpr int kLog2Trips = 3;
   if (to - first_ >= nodes_.size() || is_back_edge(from - first_, to - first_)) return 0;
-  std::vector<bool> is_seen(nodes_.size());
-  std::vector<uint32_t> pending = {to - first_};
-  double work = 0;
-  while (!pending.empty()) {
-    const uint32_t node = pending.back();
-    pending.pop_back();
-    work += std::ldexp(1.0, kLog2Trips * std::min(nodes_[node].depth, 8));
-    for (const uint32_t next : nodes_[node].successors) {
-      if (next == kNone || is_seen[next] || is_back_edge(node, next)) continue;
-      is_seen[next] = true;
-      pending.push_back(next);
-    }
-  }
-  return work;
+  return nodes_[to - first_].work;
 }
 
 }  // namespace wavesim::sim

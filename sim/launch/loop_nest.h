@@ -16,7 +16,7 @@ class LoopNest {
   // Whether the edge remains in the innermost loop around `from`. True if there is none.
   bool stays_in_loop(isa::Index from, isa::Index to) const;
 
-  // The instructions that may follow the edge before a loop goes round, weighted by loop depth.
+  // The longest way on from the edge before a loop goes round, weighted by loop depth.
   double work_from(isa::Index from, isa::Index to) const;
 
  private:
@@ -30,6 +30,7 @@ class LoopNest {
     uint32_t header = kNone;  // Of the innermost loop.
     uint32_t parent = kNone;  // Of a header: that of the loop around its own.
     int depth = 0;
+    double work = 0;
   };
 
   void link(const Program& program);

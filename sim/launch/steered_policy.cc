@@ -62,7 +62,8 @@ bool SteeredPolicy::is_taken(const Question& branch, std::optional<bool> precede
   }
   if (const auto wanted = steering_.leads(loops_, branch.at))
     return answer(*wanted, Basis::steered);
-  return answer(DefaultPolicy::is_taken(branch, precedent), Basis::assumed);
+  const bool is_reversed = branch.at == reversed_ && !precedent;
+  return answer(DefaultPolicy::is_taken(branch, precedent) != is_reversed, Basis::assumed);
 }
 
 bool SteeredPolicy::overrule(const Question& branch, bool is_taken) {
@@ -83,7 +84,9 @@ bool SteeredPolicy::overrule(const Question& branch, bool is_taken) {
 }
 
 Index SteeredPolicy::follow(int wave, Index at, Index next) {
-  ++steps_;
+  if (steps_++ == budget_) {
+    for (Position& each : positions_) each.trips.hurry();
+  }
   Position& position = positions_[wave];
   if (at + 1 != position.block_end) return next;
   count_trip(position, next);

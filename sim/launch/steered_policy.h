@@ -44,6 +44,9 @@ class SteeredPolicy : public DefaultPolicy {
   SteeredPolicy(const timing::Loops& loops, const timing::Steering& steering, isa::Index entry,
                 int waves, std::optional<int64_t> budget);
 
+  // At this branch, the choice is the opposite of what it would be.
+  void reverse(isa::Index branch) { reversed_ = branch; }
+
   bool is_taken(const Question& branch, std::optional<bool> precedent) override;
   bool overrule(const Question& branch, bool is_taken) override;
   isa::Index follow(int wave, isa::Index at, isa::Index next) override;
@@ -71,6 +74,7 @@ class SteeredPolicy : public DefaultPolicy {
   const timing::Loops& loops_;
   const timing::Steering& steering_;
   std::optional<int64_t> budget_;
+  isa::Index reversed_ = isa::kNoIndex;
   int64_t steps_ = 0;
   bool has_guessed_ = false;
   std::vector<Position> positions_;  // By wave.

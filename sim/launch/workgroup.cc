@@ -78,6 +78,7 @@ void Workgroup::restart(uint64_t number) {
   for (int position = 0; position < wave_count(); ++position) {
     WaveState& state = waves_[position];
     state.registers.reset(exec::combine(number, position + 1));
+    state.registers.enter_epoch(0);
     dispatch_.start(state.registers, id_, position);
     if (interceptor_ != nullptr) interceptor_->start(position, state.registers);
     state.scratch.forget();
@@ -127,6 +128,10 @@ Step Workgroup::step(int number) {
 void Workgroup::access_memory(const exec::MemoryInstruction& instruction, int number) {
   WaveState& state = waves_[number];
   exec::MemoryPort port(dispatch_.memory(), lds_, state.scratch);
+  // A fault is slow to raise, and memory is unknown since the first.
+  if (!summary_.faults.empty() && summary_.faults.contains(state.last)) {
+    return forget_results(code_.program().code[state.last], state.registers);
+  }
   bool polls = false;
   try {
     polls = instruction.execute(state.registers, port, accesses_);
@@ -176,7 +181,7 @@ void Workgroup::control(const ControlInstruction& instruction, int number) {
     case Kind::end: state.pc = kNoIndex; return;
     case Kind::trap: return raise(error(ExecutionError::Kind::trap, number, " traps"));
     case Kind::sleep: state.is_polling = true; return;
-    case Kind::wait: ++state.waits; return count_barriers();
+    case Kind::wait: state.registers.enter_epoch(++state.waits); return count_barriers();
     case Kind::signal_is_first: {
       const auto is_ahead = [&](const WaveState& other) { return other.signals > state.signals; };
       state.registers.write(isa::reg::kScc,
@@ -184,7 +189,7 @@ void Workgroup::control(const ControlInstruction& instruction, int number) {
       ++state.signals;
       return count_barriers();
     }
-    case Kind::barrier: ++state.waits; [[fallthrough]];
+    case Kind::barrier: state.registers.enter_epoch(++state.waits); [[fallthrough]];
     case Kind::signal: ++state.signals; return count_barriers();
     case Kind::unsupported: give_up_on(at); [[fallthrough]];
     case Kind::unresolved: return forget_results(original, state.registers);

@@ -14,7 +14,7 @@ namespace wavesim::sim::timing {
 int64_t estimate_cycles(std::span<const isa::Instruction> code, const isa::Target& target,
                         const Parameters& parameters);
 
-// Summed over the default path of each selected kernel, as `run` counts them.
+// Summed over the selected kernels. Branches fall through and loops make one trip.
 int64_t estimate_cycles(const Program& program, const Parameters& parameters);
 
 }  // namespace wavesim::sim::timing

@@ -155,6 +155,8 @@ void Loops::number_loops() {
     if (loops_[id].parent == kNoLoop) continue;
     sizes[loops_[id].parent] += sizes[id];
     loops_[loops_[id].parent].instructions += loops_[id].instructions;
+    loops_[loops_[id].parent].height =
+        std::max(loops_[loops_[id].parent].height, loops_[id].height + 1);
   }
   uint32_t next_root = 0;
   for (LoopId id = loops_.size(); id-- > 0;) {

@@ -18,6 +18,7 @@ struct Loop {
   BlockId header = 0;
   LoopId parent = kNoLoop;  // Comes later in the list than its children.
   uint32_t instructions = 0;
+  uint32_t height = 0;  // The levels of loops inside it.
   bool can_leave = false;
   uint32_t last_exit = 0;  // The rank of the last block that can leave it.
 

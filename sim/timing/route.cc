@@ -54,11 +54,19 @@ bool TripCounter::enter(BlockId block) {
   if (visit() == nullptr || visit()->loop != loop) {
     const auto steered = steering_.trips.find(loop);
     const bool is_steered = steered != steering_.trips.end();
-    visits_.push_back({loop, 1, is_steered ? steered->second : default_trips_, is_steered});
+    const int64_t trips = loops_.all()[loop].height < 2 ? default_trips_ : 1;
+    visits_.push_back({loop, 1, is_steered ? steered->second : trips, is_steered});
     return true;
   }
   Visit& present = visits_.back();
   return ++present.trip <= present.trips + (loops_.all()[loop].can_leave ? 1 : 0);
+}
+
+void TripCounter::hurry() {
+  default_trips_ = 1;
+  for (Visit& open : visits_) {
+    if (!open.is_steered) open.trips = 1;
+  }
 }
 
 void TripCounter::return_from_call() {

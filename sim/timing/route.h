@@ -35,11 +35,16 @@ class TripCounter {
     bool is_steered;
   };
 
+  // `default_trips` is for the two innermost levels of a nest. The loops around them make one.
   TripCounter(const Loops& loops, const Steering& steering, int64_t default_trips)
       : loops_(loops), steering_(steering), default_trips_(default_trips) {}
 
   // False if this starts a trip that the loop should not make.
   bool enter(BlockId block);
+
+  // From now on, each loop that is not steered is on its last trip.
+  void hurry();
+
   void call() { frames_.push_back(visits_.size()); }
   void return_from_call();
 

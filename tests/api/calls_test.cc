@@ -124,7 +124,8 @@ TEST(Run, WritesResultsIntoTheCallersBuffer) {
     .end_amdhsa_kernel)"};
   std::vector<int> ids(64);
   const LaunchOptions launch{.arguments = {Argument::borrowing(std::span(ids))}};
-  const RunResult result = run(source, {.input = kVega, .execution = {.launch = launch, .results = {0}}});
+  const RunResult result =
+      run(source, {.input = kVega, .execution = {.launch = launch, .results = {0}}});
   EXPECT_TRUE(result.execution.value().has_results);
   EXPECT_EQ(ids[63], 63);
 }

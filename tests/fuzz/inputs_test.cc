@@ -27,7 +27,8 @@ TEST_P(FuzzInputs, SeedsAreAcceptedAndNothingCrashes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, FuzzInputs,
-                         testing::Values("text", "binary", "trace", "rules", "machine", "argument", "array"),
+                         testing::Values("text", "binary", "trace", "rules", "machine", "argument",
+                                         "array"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

@@ -134,7 +134,8 @@ void feed_machine(std::string_view bytes) {
 
 void feed_argument(std::string_view bytes) {
   // The array target reads files, and a large buffer would pass the fuzzer's limit on memory.
-  const bool is_large = bytes.starts_with("zeros:") && (bytes.size() > 13 || bytes.find_first_of("KMG") != bytes.npos);
+  const bool is_large = bytes.starts_with("zeros:") &&
+                        (bytes.size() > 13 || bytes.find_first_of("KMG") != bytes.npos);
   if (bytes.starts_with("file:") || is_large) throw InputError("not fed");
   exec::parse_argument(bytes);
 }
@@ -144,7 +145,8 @@ void feed_array(std::string_view bytes) {
   const ScratchFolder folder;
   const exec::Argument array = exec::read_buffer(folder.write("array.npy", bytes));
   const std::string path = folder.write("saved.npy", "");
-  if (exec::save_buffer(array, path) || exec::read_buffer(path).layout->shape != array.layout->shape) {
+  if (exec::save_buffer(array, path) ||
+      exec::read_buffer(path).layout->shape != array.layout->shape) {
     throw std::logic_error("a saved array differs");
   }
 }
@@ -154,7 +156,8 @@ void feed_array(std::string_view bytes) {
 bool feed(std::string_view target, std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> kTargets = {
       {"text", feed_text},   {"binary", feed_binary},   {"trace", feed_trace},
-      {"rules", feed_rules}, {"machine", feed_machine}, {"argument", feed_argument}, {"array", feed_array},
+      {"rules", feed_rules}, {"machine", feed_machine}, {"argument", feed_argument},
+      {"array", feed_array},
   };
   try {
     kTargets.at(target)(bytes);

@@ -200,10 +200,29 @@ class ChoiceTest(LaunchTest):
         text = self.run_text(0, ROOT / "tests/launch/triton/gemm_gfx942.amdgcn")
         self.assertRegex(text, r"chosen, as values are unknown: loop trips \S+=4")
 
+    def test_a_choice_that_skips_the_loop_from_afar_is_reversed(self) -> None:
+        code = ("s_cmp_eq_u32 s8, 0\ns_cbranch_scc0 K\ns_mov_b32 s9, 0\n"
+                "K: s_cmp_eq_u32 s9, 0\ns_cbranch_scc1 E\n" + COUNTED.format("s9") + "E: s_endpgm")
+        self.assertEqual(self.loop(code), (4, "assumed"))
+
     def test_each_wave_follows_its_own_path(self) -> None:
         code = "v_readfirstlane_b32 s9, v0\n" + COUNTED.format("s9")
         waves = self.simulate(code, "--block=128")["waves"]
         self.assertEqual([wave["instructions"] for wave in waves], [3 + 3, 3 + 3 * 64])
+
+    def test_deep_loops_and_many_branches_end_soon(self) -> None:
+        nest = [f"L{i}: s_nop 0\n" for i in range(30)]
+        nest += [f"s_add_u32 s0, s0, s1\ns_cbranch_scc1 L{i}\n" for i in reversed(range(30))]
+        self.assertLess(self.simulate("".join(nest))["executed"], 200)
+        skips = "".join(f"s_cmp_eq_u32 s0, {i}\ns_cbranch_scc1 L{i}\ns_nop 0\nL{i}:\n"
+                        for i in range(3000))
+        self.assertEqual(self.simulate(skips + "s_endpgm")["executed"], 9001)
+
+    def test_long_straight_code_takes_as_long_without_values(self) -> None:
+        code = "v_mov_b32 v1, v0\n" * 50_000 + "s_endpgm\n"
+        skipped, executed = self.simulate(code), self.simulate(code, "--block=64")
+        self.assertIn("without values", skipped["notes"][0])
+        self.assertEqual((skipped["cycles"], executed["notes"]), (executed["cycles"], []))
 
     def test_recursion_on_an_unknown_value_ends(self) -> None:
         code = ("s_call_b64 s[4:5], f\ns_endpgm\nf: s_sub_u32 s0, s0, 1\ns_cbranch_scc1 out\n"
