@@ -60,8 +60,8 @@ class Chart {
 
 std::string note_of(const Program& program, const HazardMark& mark) {
   const Finding& hazard = *mark.hazard;
-  const std::string what = cat("  <- ", name_of(hazard.kind), " hazard",
-                               hazard.registers.empty() ? "" : " on " + name_of(hazard.registers));
+  std::string what = cat("  <- ", name_of(hazard.kind), " hazard",
+                         hazard.registers.empty() ? "" : " on " + name_of(hazard.registers));
   if (hazard.producer == isa::kNoIndex) return what;
   const std::string producer = "line " + place_of(program, hazard.producer);
   if (hazard.kind == HazardKind::order) return cat(what, ", after ", producer);

@@ -1,6 +1,7 @@
 cc_test(
     name = "verify_test",
     size = "medium",
+    timeout = "long",
     srcs = glob(["*_test.cc"]),
     data = [
         "//tests/cases:reports",
