@@ -295,7 +295,16 @@ class Executor {
     }
   }
 
-  // The instruction to point at, if there is one, and what is wrong there.
+  // Where a finding on the kernel's results stands.
+  Index end_of_kernel() const {
+    const Routine& routine = *result_.paths.front().routine;
+    for (Index at = routine.end; at-- > routine.first;) {
+      if (program_.code[at].is(isa::Class::end)) return at;
+    }
+    return routine.end - 1;
+  }
+
+  // The instruction to point at, and what is wrong there.
   wavesim::Gap cause_of_unknown() const {
     const sim::RunSummary& summary = result_.summary;
     if (!summary.choices.empty()) {
@@ -306,7 +315,7 @@ class Executor {
       return {*summary.unexecuted.begin(), "this could not be executed"};
     if (summary.store_to_unknown)
       return {*summary.store_to_unknown, "this stores to an unknown address"};
-    return {isa::kNoIndex, "it is computed from an unknown value"};
+    return {end_of_kernel(), "it is computed from an unknown value"};
   }
 
   std::string missing_arguments() const {
@@ -353,6 +362,7 @@ class Executor {
       result_.findings.push_back(
           {.rule = "wrong-result",
            .kind = HazardKind::order,
+           .consumer = end_of_kernel(),
            .message = cat("argument ", comparison.argument, " is not as expected in ",
                           comparison.differing, " of ", comparison.elements, ' ',
                           comparison.type->name, " elements"),
