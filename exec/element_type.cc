@@ -27,7 +27,7 @@ constexpr std::array<ElementType, 13> kTypes = {{
     {"bf16", "V2", 2, bfloat},
     {"f32", "f4", 4, real},
     {"f64", "f8", 8, real},
-    {"hex", "u4", 4, bits},
+    {"hex", "u4", 4, hex},
 }};
 
 template <typename Number, typename... Format>
@@ -52,7 +52,7 @@ long double ElementType::value_of(uint64_t bits) const {
 
 std::string ElementType::spell(uint64_t bits) const {
   switch (kind) {
-    case Kind::bits: {
+    case hex: {
       const std::string digits = spelled(bits, 16);
       return cat("0x", std::string(size_t{2} * size - digits.size(), '0'), digits);
     }

@@ -8,7 +8,7 @@
 namespace wavesim::exec {
 
 struct ElementType {
-  enum class Kind : uint8_t { bits, unsigned_integer, signed_integer, real, bfloat };
+  enum class Kind : uint8_t { hex, unsigned_integer, signed_integer, real, bfloat };
 
   std::string_view name;
   std::string_view npy;  // NumPy's name, without the byte order.

@@ -119,8 +119,8 @@ void Watcher::add_item(const wavesim::Program& program, std::string_view item, R
   if (range.count % count != 0) {
     throw InputError(cat(request.type->name, " takes a pair of registers, not `", item, '`'));
   }
-  for (uint16_t first = range.first; first < range.end(); first += count) {
-    request.registers.push_back({first, count});
+  for (int first = range.first; first < range.end(); first += count) {
+    request.registers.push_back({static_cast<uint16_t>(first), count});
   }
 }
 

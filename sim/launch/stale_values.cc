@@ -39,7 +39,8 @@ void StaleValues::before(int wave, isa::Index at, exec::Wave& registers) {
   to_restore_.clear();
   for (const Occurrence& hazard : state.tracker.issue(at)) {
     if (hazard.severity != Severity::error || hazard.kind == HazardKind::war) continue;
-    for (uint16_t number = hazard.registers.first; number < hazard.registers.end(); ++number) {
+    for (uint16_t i = 0; i < hazard.registers.count; ++i) {
+      const uint16_t number = hazard.registers.first + i;
       if (std::ranges::count(to_restore_, number) != 0) continue;
       const bool is_read = instruction.reads({number, 1});
       if (!is_read || !instruction.writes({number, 1})) {
@@ -53,9 +54,7 @@ void StaleValues::before(int wave, isa::Index at, exec::Wave& registers) {
   }
   for (const isa::Operand& operand : instruction.operands()) {
     if (!operand.is_write()) continue;
-    for (uint16_t number = operand.first; number < operand.range().end(); ++number) {
-      copy(number, registers, state.previous);
-    }
+    for (int i = 0; i < operand.count; ++i) copy(operand.first + i, registers, state.previous);
   }
 }
 
