@@ -13,7 +13,6 @@ namespace wavesim::analysis {
 
 // A subroutine inside a kernel returns only to where it was entered from.
 ControlFlow match_returns(const Program& program);
-inline ControlFlow thread_returns(const Program& program) { return match_returns(program); }
 
 // These two give the part of `flow` that `blocks` make up, less some paths; none if no path goes.
 // `blocks` are in the graph's order, and have edges only to each other.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <ranges>
 
 #include "isa/syntax.h"
 #include "support/error.h"
@@ -148,8 +149,16 @@ std::string current_failure(std::string_view file) {
 
 std::string abridged(std::string_view message) {
   constexpr size_t kKept = 600;
-  if (message.size() <= 2 * kKept) return std::string(message);
-  return cat(message.substr(0, kKept), " ... ", message.substr(message.size() - kKept));
+  constexpr size_t kMaxLines = 200;
+  std::vector<std::string> lines;
+  for (const auto piece : std::views::split(message, '\n')) {
+    const std::string_view line(piece.begin(), piece.end());
+    if (lines.size() == kMaxLines) return join(lines, "\n") + "\n...";
+    lines.push_back(line.size() <= 2 * kKept
+                        ? std::string(line)
+                        : cat(line.substr(0, kKept), " ... ", line.substr(line.size() - kKept)));
+  }
+  return join(lines, "\n");
 }
 
 }  // namespace wavesim::api

@@ -38,7 +38,8 @@ std::optional<std::string> how_to_compile(std::string_view name) {
     return advice("HIP or C++ source", "hipcc --offload-arch=gfx942 --cuda-device-only -O3 -S");
   }
   if (is_one_of(suffix, ".cl .c")) {
-    return advice("OpenCL or C source", "clang --target=amdgcn-amd-amdhsa -mcpu=gfx942 -O3 -S");
+    return advice("OpenCL or C source",
+                  "clang --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -O3 -S");
   }
   if (is_one_of(suffix, ".ll .llir")) {
     return advice("LLVM IR", "llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942");

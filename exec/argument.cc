@@ -126,6 +126,8 @@ Argument read_buffer(const std::string& path) {
     }
   } else if (lowercase(path).ends_with(".npy")) {
     throw InputError("the file is not in the .npy format");
+  } else if (lowercase(path).ends_with(".npz")) {
+    throw InputError("this is an archive of arrays; save one array with numpy.save");
   } else {
     in.clear();
     in.seekg(0);

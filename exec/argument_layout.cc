@@ -8,6 +8,13 @@
 namespace wavesim::exec {
 namespace {
 
+bool is_local_pointer(const KernelArgument& slot) { return slot.kind == "dynamic_shared_pointer"; }
+
+bool is_zeros(const Buffer& buffer) {
+  return std::all_of(buffer.data(), buffer.data() + buffer.size(),
+                     [](auto byte) { return byte == 0; });
+}
+
 [[noreturn]] void fail(const wavesim::Kernel& kernel, const std::vector<KernelArgument>& slots,
                        const std::string& mismatch) {
   std::string message = cat(mismatch, "; kernel ", kernel.name, " takes ",
@@ -15,7 +22,8 @@ namespace {
   for (size_t number = 0; number < slots.size(); ++number) {
     const KernelArgument& slot = slots[number];
     message += cat("\n  ", number, ": ", slot.name, slot.name.empty() ? "" : ", ", slot.kind, ", ",
-                   counted(slot.size, "byte"), " at offset ", slot.offset);
+                   counted(slot.size, "byte"), " at offset ", slot.offset,
+                   is_local_pointer(slot) ? "; zeros:BYTES gives it that much LDS" : "");
   }
   throw InputError(message);
 }
@@ -28,7 +36,10 @@ void match(const wavesim::Kernel& kernel, std::span<const Argument> values) {
   }
   for (size_t number = 0; number < values.size(); ++number) {
     const Argument& value = values[number];
-    const bool is_lds = value.buffer != nullptr && slots[number].kind == "dynamic_shared_pointer";
+    const bool is_lds = value.buffer != nullptr && is_local_pointer(slots[number]);
+    if (is_lds && !is_zeros(*value.buffer)) {
+      fail(kernel, slots, cat("argument ", number, " is in LDS, which no launch can fill"));
+    }
     if (value.is_unknown() || is_lds || value.size() == slots[number].size) continue;
     fail(kernel, slots,
          cat("argument ", number, value.buffer != nullptr ? " is a buffer's address of " : " has ",

@@ -112,7 +112,8 @@ void Dispatch::settle_sizes() {
     const bool is_short = axis > 0 && family_ >= Family::gfx12 && grid_[axis] > UINT16_MAX + 1;
     if (is_short || uint64_t{grid_[axis]} * block_[axis] > UINT32_MAX) {
       throw InputError(cat("a grid of ", spelled(grid_), " is longer in ", "xyz"[axis],
-                           " than the hardware can count"));
+                           " than the hardware can count: ",
+                           is_short ? "65,536 workgroups" : "4,294,967,295 work-items"));
     }
   }
   if (descriptor_.private_segment_size > kMaxScratchBytes) {

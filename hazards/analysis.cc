@@ -11,7 +11,7 @@ Subject::Subject(const Program& code, const CompiledRules& table, Purpose why)
     : program(code),
       rules(table),
       purpose(why),
-      flow(analysis::thread_returns(code)),
+      flow(analysis::match_returns(code)),
       profiler_(table) {
   profiles_.reserve(code.size());
   for (const isa::Instruction& each : code.code) profiles_.push_back(&profiler_.profile_of(each));

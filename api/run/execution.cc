@@ -113,7 +113,9 @@ class Executor {
   }
 
   Execution run(std::vector<ExecutedWorkgroup>& workgroups) && {
-    for (const Routine* routine : routines()) workgroups.push_back(launch(*routine));
+    const std::vector<const Routine*> kernels = routines();
+    if (!launch_.arguments.empty()) review_arguments(launcher_.kernel_of(*kernels.front()));
+    for (const Routine* routine : kernels) workgroups.push_back(launch(*routine));
     name_unexecuted();
     note_steering();
     if (wants_results()) check_results();
@@ -130,22 +132,57 @@ class Executor {
     return place.line != 0 ? cat("line ", place.line) : hexadecimal(place.address);
   }
 
-  // A launch is of kernels with a descriptor, where the file has any.
+  // Where the file has kernels with a descriptor, a function runs only when it is called, and a
+  // launch is of those kernels alone.
   std::vector<const Routine*> routines() const {
     const std::string& file = program_.files.front();
     std::vector<const Routine*> all = timing::entry_routines(program_);
     if (all.empty()) throw InputError(file, 0, "there is no kernel to run");
-    if (!result_.is_launch) return all;
     const auto lacks_descriptor = [&](const Routine* one) {
       return !launcher_.kernel_of(*one).descriptor;
     };
-    if (!std::ranges::all_of(all, lacks_descriptor)) std::erase_if(all, lacks_descriptor);
+    if (!std::ranges::all_of(all, lacks_descriptor)) {
+      std::erase_if(all, [&](const Routine* one) {
+        return lacks_descriptor(one) && (result_.is_launch || one->entry == Entry::function);
+      });
+    }
     if (all.size() == 1 || launch_.arguments.empty()) return all;
     std::vector<std::string> names;
     names.reserve(all.size());
     for (const Routine* routine : all) names.push_back(routine->name);
     throw InputError(
         file, 0, cat("arguments are for one kernel; choose it with --kernel from ", listed(names)));
+  }
+
+  std::set<size_t> wanted_buffers() const {
+    std::set<size_t> wanted(options_.results.begin(), options_.results.end());
+    for (const Expectation& expectation : options_.expectations) {
+      wanted.insert(expectation.argument);
+    }
+    return wanted;
+  }
+
+  void review_arguments(const Kernel& kernel) {
+    std::vector<KernelArgument> slots;
+    if (kernel.metadata) slots = kernel.metadata->arguments;
+    std::erase_if(slots, [](const KernelArgument& slot) { return slot.is_hidden(); });
+    for (const size_t number : wanted_buffers()) {
+      if (number >= slots.size() || slots[number].kind != "dynamic_shared_pointer") continue;
+      throw InputError(cat("argument ", number,
+                           " is in LDS, which ends with its workgroup, so it cannot be saved or "
+                           "compared; --print shows LDS"));
+    }
+    if (launch_.arguments.size() < slots.size()) {
+      result_.notes.push_back(cat("the kernel takes ", slots.size(), " arguments, and --arg gives ",
+                                  launch_.arguments.size(), "; the rest are unknown"));
+    }
+    for (size_t number = 0; number < launch_.arguments.size(); ++number) {
+      const std::optional<exec::ArrayLayout>& layout = launch_.arguments[number].layout;
+      if (!layout || !layout->is_fortran_order || layout->shape.size() < 2) continue;
+      result_.notes.push_back(cat("argument ", number,
+                                  " is stored by columns, and the kernel gets it so; "
+                                  "numpy.ascontiguousarray puts an array in rows"));
+    }
   }
 
   std::optional<int64_t> budget() const {
@@ -330,8 +367,8 @@ class Executor {
         numbers.push_back(cat(number));
       }
     }
-    if (numbers.empty()) return "; a register, LDS or scratch may be read before it is written";
-    return cat("; --arg gives no value for argument ", listed(numbers));
+    return cat("; a register, LDS or scratch may be read before it is written",
+               numbers.empty() ? "" : ", and --arg gives no value for argument " + listed(numbers));
   }
 
   void check_results() {
@@ -340,11 +377,8 @@ class Executor {
       result_.notes.emplace_back("the launch did not end, so no buffer is saved or compared");
       return;
     }
-    std::set<size_t> wanted(options_.results.begin(), options_.results.end());
-    for (const Expectation& expectation : options_.expectations)
-      wanted.insert(expectation.argument);
     result_.has_results = true;
-    for (const size_t number : wanted) {
+    for (const size_t number : wanted_buffers()) {
       const std::optional<uint64_t> offset = launch_.arguments[number].buffer->first_unknown();
       if (!offset) continue;
       result_.has_results = false;

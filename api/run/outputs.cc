@@ -24,6 +24,11 @@ const ElementType& compared_type(const Argument& actual, const Expectation& expe
   return exec::element_type("u8");
 }
 
+std::string contents_of(const Argument& array) {
+  const ElementType* type = type_of(array);
+  return cat(array.buffer->size(), " bytes", type != nullptr ? cat(" of ", type->name) : "");
+}
+
 uint64_t element_at(const Argument& array, uint64_t number, unsigned size) {
   uint64_t bits = 0;
   std::memcpy(&bits, array.buffer->data() + number * size, size);
@@ -93,14 +98,21 @@ void check_comparable(const LaunchOptions& launch, const Expectation& expectatio
   const uint64_t size = actual.buffer->size();
   if (expected.buffer == nullptr) refuse("has no buffer to be compared with");
   if (size != expected.buffer->size()) {
-    refuse(cat("has ", size, " bytes, and the expected buffer ", expected.buffer->size()));
+    refuse(cat("has ", contents_of(actual), ", and the expected buffer ", contents_of(expected)));
   }
   const ElementType& type = compared_type(actual, expectation);
   if (size % type.size != 0)
     refuse(cat("has ", size, " bytes, which is no whole number of ", type.name));
-  if (actual.layout && expected.layout && actual.layout->shape.size() > 1 &&
-      actual.layout->is_fortran_order != expected.layout->is_fortran_order) {
-    refuse("and the expected array differ in order: one is by rows, the other by columns");
+  if (!actual.layout || !expected.layout || actual.layout->shape.size() < 2) return;
+  if (actual.layout->is_fortran_order != expected.layout->is_fortran_order) {
+    refuse(
+        "and the expected array differ in order: one is by rows, the other by columns; "
+        "numpy.ascontiguousarray puts an array in rows");
+  }
+  if (actual.layout->shape.size() == expected.layout->shape.size() &&
+      actual.layout->element_bytes() == expected.layout->element_bytes() &&
+      actual.layout->shape != expected.layout->shape) {
+    refuse("and the expected array differ in shape");
   }
 }
 
@@ -121,6 +133,8 @@ Comparison compare(const LaunchOptions& launch, const Expectation& expectation,
     if (std::isfinite(error)) {
       result.max_error = std::max(result.max_error, static_cast<double>(error));
       if (error <= tolerance.absolute + tolerance.relative * std::fabs(reference)) continue;
+    } else {
+      result.max_error = HUGE_VAL;
     }
     if (++result.differing > Comparison::kMaxListed) continue;
     result.first.push_back(

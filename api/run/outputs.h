@@ -54,7 +54,7 @@ struct Comparison {
   const exec::ElementType* type = nullptr;
   uint64_t elements = 0;
   uint64_t differing = 0;
-  double max_error = 0;  // Absolute, over the elements where it is finite.
+  double max_error = 0;  // Absolute. Infinite if one side has a NaN or an infinity.
   std::vector<Difference> first;
 };
 

@@ -25,6 +25,6 @@ Input as_assembled(const Input& input);
 Input rewrite(const Input& input, const EditList& edit_list);
 
 // The same program as flat assembly, with a label for every branch, in which any edit has a place.
-Input expand(const Input& input);
+Input expand(const Input& original);
 
 }  // namespace wavesim::assembly

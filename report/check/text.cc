@@ -97,6 +97,7 @@ std::string skips_text(const api::CheckSummary& summary) {
     }
   };
   std::vector<std::string> parts;
+  parts.reserve(summary.skips.size());
   for (const auto& [skip, count] : summary.skips) parts.push_back(cat(count, words(skip)));
   return cat("Skipped: ", join(parts, ", "), ". --format json names each.");
 }

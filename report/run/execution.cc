@@ -103,8 +103,12 @@ void print_launch(std::ostream& out, const api::Execution& execution) {
     std::ostringstream error;
     error << comparison.max_error;
     out << "Argument " << comparison.argument << (comparison.differing == 0 ? " is" : " is not")
-        << " as expected: " << grouped(static_cast<int64_t>(comparison.elements)) << ' '
-        << comparison.type->name << " elements, largest error " << error.str() << '\n';
+        << " as expected: "
+        << (comparison.differing == 0
+                ? ""
+                : grouped(static_cast<int64_t>(comparison.differing)) + " of ")
+        << grouped(static_cast<int64_t>(comparison.elements)) << ' ' << comparison.type->name
+        << " elements, largest error " << error.str() << '\n';
   }
 }
 

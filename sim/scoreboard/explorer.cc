@@ -162,7 +162,7 @@ Exploration explore_on(Model& model, const Program& program, const ExploreOption
   const Workload workload = model.prepare(program, options.scope);
   const int64_t budget =
       options.budget.value_or(kMinBudget + kVisitsPerInstruction * program.size());
-  const ControlFlow flow = analysis::thread_returns(program);
+  const ControlFlow flow = analysis::match_returns(program);
   Exploration result = Search(model, workload, flow, budget).run();
   analysis::soften_excluded_paths(program, flow, result.findings, [&](const ControlFlow& threaded) {
     Exploration possible = Search(model, workload, threaded, budget).run();

@@ -53,13 +53,14 @@ struct Occurrence {
 std::vector<Occurrence> occurrences_of(const Program& program, const Rows& rows,
                                        const Finding& hazard, const Race& race) {
   std::vector<Occurrence> found;
-  std::optional<size_t> producer;
+  const size_t none = rows.size();
+  size_t producer = none;
   int wait_states = 0;
   for (size_t row = 0; row < rows.size(); ++row) {
     const isa::Index at = rows[row].issue.at;
-    if (rows[row].follows_gap) producer.reset();
-    if (at == hazard.consumer && producer) {
-      found.push_back({&hazard, *producer, row});
+    if (rows[row].follows_gap) producer = none;
+    if (at == hazard.consumer && producer != none) {
+      found.push_back({&hazard, producer, row});
       if (wait_states < race.wait_states) found.back().race = race;
     }
     wait_states = at == hazard.producer ? 0 : wait_states + program.code[at].wait_states;

@@ -95,7 +95,8 @@ class PropertyTest(AssemblingTest):
         data = {}
         for n in range(1, generator.marks + 1):
             if f"data_{n}" in symbols:
-                data[n] = linked.at(symbols[f"data_{n}"], symbols[f"end_{n}"] - symbols[f"data_{n}"])
+                start = symbols[f"data_{n}"]
+                data[n] = linked.at(start, symbols[f"end_{n}"] - start)
             if f"branch_{n}" in symbols:
                 at = symbols[f"branch_{n}"]
                 # Padding may stand between the mark and its branch.

@@ -33,7 +33,8 @@ class RewritingTest(AssemblingTest):
         text = self.rewritten("symbolic_wait.s", "fix", "--defsym=PREFETCH=1")
         self.assertIn("vmcnt(PREFETCH)", text)
         for value in (0, 1):
-            self.expect(0, "wavesim", "check", self.write("k.s", text), f"--defsym=PREFETCH={value}")
+            self.expect(0, "wavesim", "check", self.write("k.s", text),
+                        f"--defsym=PREFETCH={value}")
 
     def test_padding_counts_on_no_instruction_that_a_build_may_lack(self):
         text = ("; target: gfx942\nglobal_load_dword v1, v0, s[0:1]\n.ifndef SMALL\n"
@@ -42,7 +43,8 @@ class RewritingTest(AssemblingTest):
         self.expect(0, "wavesim", "check", "k.s", "--defsym=SMALL=1")
 
     def test_a_fence_stays(self):
-        self.assertIn("s_waitcnt vmcnt(0)  ; both", self.rewritten("release_wait.s", "fix", "--trim"))
+        self.assertIn("s_waitcnt vmcnt(0)  ; both",
+                      self.rewritten("release_wait.s", "fix", "--trim"))
         for target in ("gfx906", "gfx1030", "gfx1100", "gfx1201"):
             source = self.compile(REWRITING / "release.cl", target, "-S")
             before, after = (instructions(text) for text in

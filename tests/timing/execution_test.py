@@ -102,6 +102,38 @@ class ResultTest(LaunchTest):
         self.double(*words, "--atol=0.5")
         self.double(*words, "--rtol=0.004")
 
+    def test_a_nan_on_one_side_is_an_error_without_bound(self) -> None:
+        self.array("due.npy", "f", (2, 64), [float("nan")] + list(range(2, 256, 2)))
+        comparison, = self.double("--grid=2", "--expect=1=due.npy", status=1)["comparisons"]
+        self.assertEqual((comparison["differing"], comparison["max_error"]), (1, None))
+
+    def test_arrays_of_two_shapes_are_not_compared(self) -> None:
+        self.array("due.npy", "f", (64, 2), [0] * 128)
+        self.assertIn("differ in shape", self.run_text(
+            2, self.write("k.s", DOUBLE), "--target=gfx942", "--arg=zeros:512",
+            "--arg=zeros:2x64:f32", "--expect=1=due.npy"))
+
+    def test_a_local_pointer_is_sized_and_neither_filled_nor_saved(self) -> None:
+        self.write("k.cl", """kernel void k(global int* out, local int* t) {
+            int i = __builtin_amdgcn_workitem_id_x();
+            t[i] = i;
+            __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup");
+            __builtin_amdgcn_s_barrier();
+            out[i] = t[63 - i];
+        }""")
+        self.expect(0, "clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib",
+                    "-O2", "-S", "k.cl")
+        self.array("in.npy", "f", (64,), [1] * 64)
+        launch = "k.s", "--block=64", "--arg=zeros:256"
+        self.run_text(0, *launch, "--arg=zeros:256", "--save=0=out.bin")
+        self.assertEqual((self.folder / "out.bin").read_bytes(),
+                         struct.pack("<64i", *range(63, -1, -1)))
+        self.assertIn("cannot be saved", self.run_text(2, *launch, "--arg=zeros:256", "--save=1=x"))
+        self.assertIn("no launch can fill", self.run_text(2, *launch, "--arg=file:in.npy"))
+        self.assertIn("takes 2 arguments", self.run_text(0, *launch))
+        # clang adds a function with the kernel's body, which nothing calls.
+        self.assertEqual(len(self.run_json(0, "k.s")["paths"]), 1)
+
     def test_nothing_is_saved_if_a_byte_is_unknown(self) -> None:
         add = "v_add_f32 v3, v2, v2"
         for instead, reason in (
