@@ -224,6 +224,16 @@ class Trimmer {
     return false;
   }
 
+  // Where `branch` goes on a path that then runs straight to `stop`.
+  Index destination_of(Index branch, Index stop) const {
+    if (program_.code[branch].target != isa::kNoIndex) return program_.code[branch].target;
+    std::optional<Index> nearest;
+    for (const Jump& jump : std::ranges::equal_range(program_.jumps, branch, {}, &Jump::from)) {
+      if (jump.to <= stop) nearest = std::max(nearest.value_or(0), jump.to);
+    }
+    return nearest.value_or(program_.size());
+  }
+
   // In the original program, along the violation's path.
   std::vector<Index> instructions_between(const Violation& violation,
                                           const EditList& edit_list) const {
@@ -237,10 +247,11 @@ class Trimmer {
     Index next = violation.producer == isa::kNoIndex
                      ? start_of(edited.routine_of(violation.consumer).first)
                      : edit_list.origin_of(violation.producer) + 1;
-    for (const Index branch : violation.path) {
-      add_run(next, edit_list.origin_of(branch) + 1);
-      const Index target = program_.code[edit_list.origin_of(branch)].target;
-      next = target != isa::kNoIndex ? target : program_.size();
+    for (size_t i = 0; i < violation.path.size(); ++i) {
+      const Index branch = edit_list.origin_of(violation.path[i]);
+      const Index stop = i + 1 < violation.path.size() ? violation.path[i + 1] : violation.consumer;
+      add_run(next, branch + 1);
+      next = destination_of(branch, edit_list.origin_of(stop));
     }
     Index end = edit_list.origin_of(violation.consumer);
     if (violation.is_remedy_after) {
