@@ -1,0 +1,13 @@
+load("//tools/bazel:layers.bzl", "layers_from")
+
+package(default_visibility = layers_from("sim"))
+
+cc_library(
+    name = "races",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//exec",
+        "//sim/launch",
+    ],
+)
