@@ -16,11 +16,6 @@ using isa::Instruction;
 using isa::RegisterRange;
 using isa::Role;
 
-// 64 lanes write from one to four dwords each.
-constexpr int64_t kMinLoadBytes = 256;
-constexpr int64_t kMaxLoadBytes = 1024;
-constexpr int64_t kMaxAccessBytes = 16;
-
 // The first of the instructions that always run, in order, just before `at`.
 Index start_of_run(const Program& program, Index at) {
   constexpr Index kMaxLookBack = 64;
@@ -35,12 +30,6 @@ Index start_of_run(const Program& program, Index at) {
 std::optional<int32_t> constant_in(const Program& program, RegisterRange range, Index user) {
   const Index first = start_of_run(program, user);
   return moved_constant(std::span(program.code).subspan(first, user - first), range);
-}
-
-std::optional<int64_t> lds_address(const Program& program, RegisterRange base, Index user) {
-  const std::optional<int32_t> address = constant_in(program, base, user);
-  if (!address) return std::nullopt;
-  return int64_t{*address} + program.code[user].immediate;
 }
 
 // Whether the SGPRs hold one value from the first of two instructions up to the other.
@@ -88,20 +77,6 @@ std::optional<int64_t> offset_from_base(const Program& program, Index load, Inde
 }
 
 }  // namespace
-
-Alias lds_alias(const Program& program, Index load, Index access) {
-  static const isa::Selector kHasTwoOffsets("op=ds_*2_b*,ds_*2st64_*,ds_*_2addr_*");
-  // M0 is set just above its load, so this is the shorter search.
-  const std::optional<int64_t> written = lds_address(program, {isa::reg::kM0, 1}, load);
-  const Instruction& accessor = program.code[access];
-  if (!written || kHasTwoOffsets.matches(accessor)) return Alias::unknown;
-  const std::optional<int64_t> touched =
-      lds_address(program, accessor.operand(Role::address), access);
-  if (!touched) return Alias::unknown;
-  const int64_t distance = *touched - *written;
-  if (distance >= 0 && distance < kMinLoadBytes) return Alias::yes;
-  return distance >= kMaxLoadBytes || distance <= -kMaxAccessBytes ? Alias::no : Alias::unknown;
-}
 
 bool same_address(const Program& program, Index scalar_load, Index store) {
   const Instruction& reader = program.code[scalar_load];

@@ -58,12 +58,31 @@ cc_library(
 )
 
 cc_library(
+    name = "races",
+    srcs = [
+        "ignore_comments.cc",
+        "races.cc",
+    ],
+    hdrs = [
+        "ignore_comments.h",
+        "races.h",
+    ],
+    deps = [
+        ":common",
+        "//asm",
+        "//exec",
+        "//sim/races",
+    ],
+)
+
+cc_library(
     name = "check",
     srcs = ["check.cc"] + glob(["check/*.cc"]),
     hdrs = ["check.h"] + glob(["check/*.h"]),
     linkopts = ["-pthread"],
     deps = [
         ":common",
+        ":races",
         "//asm",
         "//hazards",
         "//sim/timing",
@@ -86,6 +105,7 @@ cc_library(
     srcs = ["fix.cc"],
     hdrs = ["fix.h"],
     deps = [
+        ":check",
         ":rewrite",
         "//asm",
         "//hazards",
@@ -97,6 +117,7 @@ cc_library(
     srcs = ["opt.cc"],
     hdrs = ["opt.h"],
     deps = [
+        ":check",
         ":machine",
         ":rewrite",
         "//asm",
@@ -116,6 +137,7 @@ cc_library(
         ":machine",
         "//asm",
         "//hazards",
+        "//sim/races",
     ],
 )
 
@@ -127,6 +149,7 @@ cc_library(
         ":common",
         ":launch",
         ":machine",
+        ":races",
         "//asm",
         "//sim/launch:steering",
         "//sim/machines",

@@ -1,4 +1,5 @@
-// `wavesim check`: applies a hazard table on all paths of many programs.
+// `wavesim check`: applies a hazard table on all paths of many programs, and executes their kernels
+// to find races and resource faults.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,7 @@
 
 #include "api/check/result.h"
 #include "api/options.h"
+#include "exec/dispatch.h"
 #include "hazards/table.h"
 
 namespace wavesim::api {
@@ -25,7 +27,9 @@ struct Shard {
 struct CheckOptions {
   InputOptions input;
   std::string rules = "default";
-  Scope scope;  // --only
+  Scope scope;  // --only, as is the next.
+  ExecutionScope execution;
+  exec::LaunchOptions launch;
   bool needless = false;
   bool werror = false;
   bool obey_ignore_comments = true;

@@ -14,29 +14,6 @@ namespace {
 using isa::Index;
 using isa::kNoIndex;
 
-Location location_of(const wavesim::Program& program, Index at) {
-  Location site;
-  if (at >= program.size()) {
-    site.file = program.files.empty() ? "" : program.files.front();
-    return site;
-  }
-  const Place& place = program.places[at];
-  site.file = program.file_of(at);
-  site.line = place.line;
-  site.column = place.column;
-  site.address = place.address;
-  site.text = place.text;
-  site.kernel = program.routine_of(at).name;
-  site.inline_asm = place.inline_asm;
-  site.mark_size = std::min(site.text.find_first_of(" \t"), site.text.size());
-  if (place.source != kNoIndex) site.source = program.sources[place.source];
-  for (uint32_t call = place.expansion; call != kNoIndex; call = program.expansions[call].parent) {
-    const Expansion& expansion = program.expansions[call];
-    site.macros.push_back({expansion.macro, program.files[expansion.file], expansion.line});
-  }
-  return site;
-}
-
 // Appends the operands of one instruction, or of half a pair, that name any of `registers`.
 void find_mentions(std::string_view text, isa::RegisterRange registers,
                    std::vector<std::string_view>& mentions) {
@@ -73,6 +50,29 @@ Location marked_location(const wavesim::Program& program, Index at, isa::Registe
 }
 
 }  // namespace
+
+Location location_of(const wavesim::Program& program, Index at) {
+  Location site;
+  if (at >= program.size()) {
+    site.file = program.files.empty() ? "" : program.files.front();
+    return site;
+  }
+  const Place& place = program.places[at];
+  site.file = program.file_of(at);
+  site.line = place.line;
+  site.column = place.column;
+  site.address = place.address;
+  site.text = place.text;
+  site.kernel = program.routine_of(at).name;
+  site.inline_asm = place.inline_asm;
+  site.mark_size = std::min(site.text.find_first_of(" \t"), site.text.size());
+  if (place.source != kNoIndex) site.source = program.sources[place.source];
+  for (uint32_t call = place.expansion; call != kNoIndex; call = program.expansions[call].parent) {
+    const Expansion& expansion = program.expansions[call];
+    site.macros.push_back({expansion.macro, program.files[expansion.file], expansion.line});
+  }
+  return site;
+}
 
 Diagnostic describe(const wavesim::Program& program, const Finding& finding) {
   Diagnostic diagnostic = {.finding = finding, .target = program.target.name()};
@@ -115,6 +115,18 @@ Verdict verdict_of(const wavesim::Program& program, std::span<const Finding> fin
   for (const wavesim::Gap& gap : selected_gaps(program))
     verdict.gaps.push_back(describe(program, gap));
   return verdict;
+}
+
+int64_t LdsCoverage::checked() const {
+  int64_t count = instructions;
+  for (const auto& [reason, number] : unchecked) count -= number;
+  return count;
+}
+
+LdsCoverage& LdsCoverage::operator+=(const LdsCoverage& other) {
+  instructions += other.instructions;
+  for (const auto& [reason, number] : other.unchecked) unchecked[reason] += number;
+  return *this;
 }
 
 int64_t Verdict::count(Severity severity) const {

@@ -1,7 +1,9 @@
 // A finding or a gap with all that a report says about it, so that it can outlive its program.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -38,6 +40,21 @@ struct Location {
   uint32_t mark_size = 0;
 };
 
+// Where two LDS accesses meet. The producer's wave and lane come first.
+struct Race {
+  std::array<int, 2> waves{};
+  std::array<int, 2> lanes{};
+  uint32_t address = 0;
+};
+
+// A branch on an unknown value, or a write of EXEC that leaves lanes unknown, and what was assumed.
+struct Assumption {
+  Location site;
+  bool is_branch = true;
+  bool was_taken = false;  // For EXEC: the lanes were active. In a loop both may hold.
+  bool was_not_taken = false;
+};
+
 struct Diagnostic {
   Finding finding;  // The locations below stand for its indices.
   std::string target;
@@ -47,6 +64,21 @@ struct Diagnostic {
   std::optional<Location> short_wait;
   std::vector<Location> path;
   std::optional<int64_t> cycles_saved;  // By following a note on needless padding.
+
+  // Of a finding that execution has made.
+  std::string producer_note;
+  std::optional<Race> race;
+  std::optional<Location> barrier;  // The last that both waves passed.
+  std::vector<Assumption> choices;
+};
+
+// How many LDS instructions were checked for races.
+struct LdsCoverage {
+  int64_t instructions = 0;
+  std::map<std::string, int64_t> unchecked;  // By the reason.
+
+  int64_t checked() const;
+  LdsCoverage& operator+=(const LdsCoverage& other);
 };
 
 // Code that could not be read or followed.
@@ -64,6 +96,7 @@ struct Verdict {
   int64_t instructions = 0;  // In the routines that --kernel selects.
   std::vector<Diagnostic> diagnostics;
   std::vector<CoverageGap> gaps;
+  LdsCoverage lds;
 
   bool complete() const { return gaps.empty() && state != State::failed; }
   int64_t count(Severity severity) const;
@@ -78,6 +111,7 @@ struct Verdict {
 // Has the gaps of the selected routines.
 Verdict verdict_of(const wavesim::Program& program, std::span<const Finding> findings);
 
+Location location_of(const wavesim::Program& program, isa::Index at);
 Diagnostic describe(const wavesim::Program& program, const Finding& finding);
 CoverageGap describe(const wavesim::Program& program, const wavesim::Gap& gap);
 

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "api/check/check_program.h"
+#include "api/races.h"
 #include "asm/rewrite/builds.h"
 #include "asm/rewrite/rewrite.h"
 #include "hazards/checker.h"
@@ -52,6 +54,14 @@ std::vector<Edit> padding_for_all_builds(const wavesim::Program& program,
   return edits;
 }
 
+void wait_for_all(std::map<Index, isa::Waits>& due) {
+  for (auto& [at, waits] : due) {
+    for (const isa::Counter counter : isa::kMemoryCounters) {
+      if (waits.has(counter)) waits.set(counter, 0);
+    }
+  }
+}
+
 void count_edits(const std::vector<Edit>& edits, FixResult& result) {
   for (const Edit& edit : edits) {
     ++(edit.kind == Edit::Kind::replace  ? result.changed
@@ -77,6 +87,11 @@ FixResult fix_program(assembly::Input input, const hazards::Rulebook& rulebook,
       edit_list.apply(padding_for_all_builds(before.program, builds,
                                              hazards::check(before.program, rulebook, scope)));
     }
+    std::map<Index, isa::Waits> due =
+        waits_against_races(before, {options.execution, options.launch}, Severity::warning);
+    // Another build may issue fewer operations for a wait to count.
+    if (!builds.cause.empty()) wait_for_all(due);
+    hazards::add_waits(edit_list, rulebook, due);
     hazards::pad(edit_list, rulebook, scope);
     if (options.trim && round == 0 && builds.cause.empty()) {
       for (const Finding& note : hazards::trim(edit_list, rulebook, scope)) {
@@ -97,8 +112,9 @@ FixResult fix_program(assembly::Input input, const hazards::Rulebook& rulebook,
   }
   if (*result.after.text == *result.before.text) result.added = result.changed = result.removed = 0;
   result.after = assembly::as_assembled(result.after);
-  const wavesim::Program& fixed = result.after.program;
-  static_cast<Verdict&>(result) = verdict_of(fixed, hazards::check(fixed, rulebook, scope));
+  static_cast<Verdict&>(result) =
+      check_program(result.after, rulebook,
+                    {.scope = scope, .execution = options.execution, .launch = options.launch});
   return result;
 }
 

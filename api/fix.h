@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "api/rewrite/rewrite.h"
+#include "exec/dispatch.h"
 
 namespace wavesim::hazards {
 class Rulebook;
@@ -17,11 +18,13 @@ struct FixOptions {
   InputOptions input;
   RewriteOptions rewrite;
   std::string rules = "default";
-  Scope scope;  // --only
+  Scope scope;  // --only, as is the next.
+  ExecutionScope execution;
+  exec::LaunchOptions launch;
   bool trim = false;
 };
 
-// Its diagnostics are the hazards that padding cannot cure.
+// Its diagnostics are what padding cannot cure, such as a missing barrier.
 struct FixResult : RewriteResult {
   int64_t added = 0;  // Instructions.
   int64_t changed = 0;

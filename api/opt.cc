@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "api/check/check_program.h"
+#include "api/races.h"
 #include "asm/rewrite/builds.h"
 #include "asm/rewrite/rewrite.h"
-#include "hazards/checker.h"
+#include "hazards/inserter.h"
 #include "hazards/table.h"
 #include "opt/optimizer.h"
 #include "sim/machines/machine.h"
@@ -39,11 +41,19 @@ OptResult optimize(const Source& source, const OptOptions& options) {
                                 pass_options(options, result.before));
   if (!options.explain) result.report.near_misses.clear();
 
-  result.after = assembly::as_assembled(assembly::rewrite(result.before, edit_list));
+  const hazards::Rulebook rulebook(table, target);
+  result.after = assembly::for_rewrite(assembly::rewrite(result.before, edit_list));
+  EditList cures(result.after.program);
+  hazards::add_waits(
+      cures, rulebook,
+      waits_against_races(result.after, {}, options.werror ? Severity::warning : Severity::error));
+  if (const std::vector<Edit> edits = cures.edits(); !edits.empty()) {
+    result.report.padding += std::ssize(edits);
+    result.after = assembly::rewrite(result.after, cures);
+  }
+  result.after = assembly::as_assembled(result.after);
   result.builds = assembly::find_builds(result.before).cause;
-  const wavesim::Program& optimized = result.after.program;
-  static_cast<Verdict&>(result) =
-      verdict_of(optimized, hazards::check(optimized, hazards::Rulebook(table, target)));
+  static_cast<Verdict&>(result) = check_program(result.after, rulebook, {});
   write_rewrite(source, options.rewrite, result);
   return result;
 }

@@ -30,6 +30,12 @@ struct InputOptions {
   std::string llvm_bin;
 };
 
+// Which of the checks that execute a kernel --only selects. `Scope` has those of the hazard table.
+struct ExecutionScope {
+  bool races = true;
+  bool resources = true;
+};
+
 assembly::LoadOptions load_options(const InputOptions& options);
 
 // The one program in `source`.

@@ -41,6 +41,7 @@ Table difference(Table table, const Table& other) {
   for (const hazards::Hazard& hazard : hazards::catalogue().hazards) ids.emplace_back(hazard.id);
   if (std::ranges::find(ids, id) != ids.end())
     throw InputError(cat("this table has no row of rule '", id, "' for the target"));
+  for (const races::Rule& rule : races::kRules) ids.emplace_back(rule.id);
   throw InputError(cat("no rule '", id, '\'', suggestion(id, ids)));
 }
 
@@ -76,7 +77,8 @@ RulesResult list_rules(const RulesOptions& options) {
   if (!options.id) return result;
   std::vector<std::string_view> ids = {*options.id};
   std::optional<std::string> of_row;
-  const bool is_id = hazards::catalogue().find(*options.id) != nullptr ||
+  const bool is_id = races::find_rule(*options.id) != nullptr ||
+                     hazards::catalogue().find(*options.id) != nullptr ||
                      std::ranges::count(result.table.rules, *options.id, &Rule::id) != 0;
   if (!is_id) {
     ids.clear();
@@ -87,11 +89,12 @@ RulesResult list_rules(const RulesOptions& options) {
   }
   std::erase_if(result.table.rules,
                 [&](const Rule& rule) { return std::ranges::count(ids, rule.id) == 0; });
+  if (ids.size() == 1) result.executed = races::find_rule(ids[0]);
   const bool is_explained = ids.size() == 1 && hazards::builtin_table(options.rules);
   const hazards::Hazard* hazard = is_explained ? hazards::catalogue().find(ids[0]) : nullptr;
   if (hazard != nullptr) {
     result.explanation = explain(*hazard);
-  } else if (result.table.rules.empty()) {
+  } else if (result.table.rules.empty() && result.executed == nullptr) {
     refuse_unknown_rule(of_row.value_or(*options.id));
   }
   return result;

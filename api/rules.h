@@ -7,6 +7,7 @@
 
 #include "hazards/catalogue.h"
 #include "hazards/table.h"
+#include "sim/races/rules.h"
 
 namespace wavesim::api {
 
@@ -31,6 +32,7 @@ struct RuleExplanation {
 struct RulesResult {
   hazards::Table table;
   std::optional<RuleExplanation> explanation;  // For an `id` in a built-in table.
+  const races::Rule* executed = nullptr;       // For an `id` that execution checks.
 };
 
 // Each holds the rows that the other table lacks for some of their targets.

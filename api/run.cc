@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "api/races.h"
 #include "api/run/collectors.h"
 #include "traces/read.h"
 #include "traces/trace_writer.h"
@@ -48,6 +49,24 @@ Placement placement_of(const RunOptions& options, const sim::Parameters& paramet
   }
   if (options.workgroup_waves) placement.workgroup_waves = workgroup_waves(options, 0);
   return placement;
+}
+
+// Call this before the launch, which changes its buffers.
+Verdict faults_of(const assembly::Input& input, const RunOptions& options) {
+  Verdict verdict;
+  try {
+    add_faults(input, {options.faults, options.execution.launch}, verdict);
+  } catch (const InputError&) {
+    return {};  // The launch itself says better what does not fit.
+  }
+  return verdict;
+}
+
+// A result with unknown bytes has the status `incomplete`, whatever made them unknown.
+void soften_unset_values(Verdict& faults) {
+  for (Diagnostic& one : faults.diagnostics) {
+    if (one.finding.rule.starts_with("unset-")) one.finding.severity = Severity::warning;
+  }
 }
 
 void add_findings(RunResult& result, const Execution& execution) {
@@ -180,6 +199,7 @@ RunResult run_program(const std::shared_ptr<const assembly::Input>& input,
   const timing::Loops loops(program);
   const timing::Steering steering = steering_of(options.take, options.trips, loops);
   const Placement placement = placement_of(options, machine.parameters);
+  Verdict faults = faults_of(*input, options);
   std::vector<ExecutedWorkgroup> workgroups;
   Execution execution =
       execute(*input, loops, steering, machine, options.scope, options.execution, workgroups);
@@ -190,6 +210,10 @@ RunResult run_program(const std::shared_ptr<const assembly::Input>& input,
                    machine,
                    std::move(workload)};
   result.hazard_counts = count_hazards(result, program, result.workload, machine, options.scope);
+  if (!options.execution.results.empty() && !execution.gaps.empty()) soften_unset_values(faults);
+  result.diagnostics.insert(result.diagnostics.end(), faults.diagnostics.begin(),
+                            faults.diagnostics.end());
+  result.lds = faults.lds;
   add_findings(result, execution);
   result.execution = std::move(execution);
   result.iterations = placement.iterations;

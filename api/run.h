@@ -32,7 +32,8 @@ struct TimelineOptions {
 struct RunOptions {
   InputOptions input;
   MachineOptions machine;
-  Scope scope;  // --only
+  Scope scope;  // --only, as is the next.
+  ExecutionScope faults;
   bool werror = false;
   std::optional<int64_t> workgroup_waves;
 

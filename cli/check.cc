@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cli/common_options.h"
+#include "cli/launch_options.h"
 #include "cli/progress_bar.h"
 #include "report/check.h"
 #include "report/format.h"
@@ -33,6 +34,8 @@ api::CheckOptions options_of(const Arguments& arguments) {
   return {.input = input_of(arguments),
           .rules = arguments.text("rules", "default"),
           .scope = scope_of(arguments),
+          .execution = execution_scope_of(arguments),
+          .launch = launch_of(arguments),
           .needless = arguments.has("needless"),
           .werror = arguments.has("werror"),
           .list_kernels = arguments.has("list-kernels"),
@@ -100,8 +103,9 @@ Status run_check(const Arguments& arguments, const Console& console) {
 
 constexpr std::string_view kDescription = R"(
 Applies a hazard table on every control-flow path, and reports each missing wait state and each
-missing or loose wait. A PATH is assembly, a listing, a code object, a library, a wheel or another
-archive, a folder of those, or `-` for standard input.
+missing or loose wait. It also executes each kernel, to find LDS races and resource faults. That
+needs no launch, but --block, --lds and --arg narrow it. A PATH is assembly, a listing, a code
+object, a library, a wheel or another archive, a folder of those, or `-` for standard input.
 
 To accept one finding, end its line with the comment `; wavesim: ignore(RULE)`. To accept all of
 today's and fail only on new ones, use a baseline.
@@ -123,12 +127,13 @@ Command check_command() {
   return {
       "check",
       "PATH...",
-      "Find missing s_nop and s_waitcnt on all paths",
+      "Find missing s_nop and s_waitcnt, and LDS races",
       kDescription,
       all_of(
           {input_options(),
+           launch_options(),
            {kRulesOption,
-            kOnlyOption,
+            kOnlyChecksOption,
             {"needless", "", "Also note padding that can go, with the cycles that it costs"},
             kWerrorOption,
             {"baseline", "FILE", "Leave out the findings that this file lists"},

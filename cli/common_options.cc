@@ -80,7 +80,14 @@ api::MachineOptions machine_of(const Arguments& arguments) {
 
 Scope scope_of(const Arguments& arguments) {
   const std::string only = arguments.text("only");
-  return {.spacing = only != "counters", .counters = only != "spacing"};
+  return {.spacing = only.empty() || only == "spacing",
+          .counters = only.empty() || only == "counters"};
+}
+
+api::ExecutionScope execution_scope_of(const Arguments& arguments) {
+  const std::string only = arguments.text("only");
+  return {.races = only.empty() || only == "races",
+          .resources = only.empty() || only == "resources"};
 }
 
 void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,

@@ -18,6 +18,9 @@ inline constexpr Option kRulesOption = {
 inline constexpr Option kOnlyOption = {
     "only", "spacing|counters",
     "Only waits on memory counters, or only all else (s_nop, v_nop, s_waitcnt_depctr)"};
+inline constexpr Option kOnlyChecksOption = {
+    "only", "spacing|counters|races|resources",
+    "Only one kind of check: wait states, waits on memory counters, LDS races or resource faults"};
 inline constexpr Option kWerrorOption = {"werror", "", "Count warnings as errors"};
 inline constexpr Option kMachineOption = {
     "machine", "FILE", "A machine description of your own, in place of the target's"};
@@ -40,6 +43,7 @@ api::RewriteOptions rewrite_of(const Arguments& arguments);
 
 api::MachineOptions machine_of(const Arguments& arguments);
 Scope scope_of(const Arguments& arguments);
+api::ExecutionScope execution_scope_of(const Arguments& arguments);
 
 // Throws InputError, which says "--OPTION REASON", if one of `options` is given.
 void refuse_options(const Arguments& arguments, std::initializer_list<std::string_view> options,

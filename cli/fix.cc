@@ -1,6 +1,7 @@
 #include "api/fix.h"
 
 #include "cli/common_options.h"
+#include "cli/launch_options.h"
 #include "report/rewrite.h"
 
 namespace wavesim::cli {
@@ -10,6 +11,9 @@ constexpr std::string_view kDescription =
     R"(Writes the same text with the least padding added: s_nop, waits on memory counters, and the
 like. Warnings are padded too. Every other byte stays as it is, and the result is read back and
 checked before it is written. Numeric branches, s_clause and s_delay_alu follow the edits.
+
+A wait that an LDS race calls for goes above the barrier. A missing barrier is named and never
+inserted. The exit status is the one that `check` would give the result.
 
 Where padding would fall inside a macro, across a literal offset from the PC or in a binary,
 nothing is written. --expand gives flat, labelled assembly that can be edited.
@@ -23,6 +27,8 @@ Status run_fix(const Arguments& arguments, const Console& console) {
                                 .rewrite = rewrite_of(arguments),
                                 .rules = arguments.text("rules", "default"),
                                 .scope = scope_of(arguments),
+                                .execution = execution_scope_of(arguments),
+                                .launch = launch_of(arguments),
                                 .trim = arguments.has("trim")};
   const api::FixResult result = api::fix({arguments.only_operand()}, options);
   if (!options.rewrite.writes_file()) console.out << result.text;
@@ -39,7 +45,10 @@ Command fix_command() {
           "FILE",
           "Add the least padding that makes the code safe",
           kDescription,
-          all_of({rewrite_options(), {kTrim, kRulesOption, kOnlyOption}, input_options()}),
+          all_of({rewrite_options(),
+                  {kTrim, kRulesOption, kOnlyChecksOption},
+                  input_options(),
+                  launch_options()}),
           run_fix};
 }
 

@@ -54,6 +54,7 @@ api::RunOptions options_of(const Arguments& arguments) {
       .input = input_of(arguments),
       .machine = machine_of(arguments),
       .scope = scope_of(arguments),
+      .faults = execution_scope_of(arguments),
       .werror = arguments.has("werror"),
       .workgroup_waves = arguments.number("workgroup-waves", 1, api::kMaxWorkgroupWaves),
       .take = arguments.all("take"),
@@ -236,7 +237,7 @@ Command run_command() {
             {"save-trace", "FILE", "Write the waves' paths as a wavesim trace"},
             kMachineOption,
             {"dump-machine", "", "Print the description of --target that --machine can read"},
-            kOnlyOption,
+            kOnlyChecksOption,
             kWerrorOption,
             format_option("text|json|sarif")}}),
       run};

@@ -204,11 +204,6 @@ Hazard& Hazard::fixed_by(std::string_view wait) {
   return *this;
 }
 
-Hazard& Hazard::if_lds_aliases() {
-  last<InFlight>().needs_lds_alias = true;
-  return *this;
-}
-
 Hazard& Hazard::from_caller() {
   last<InFlight>().from_caller = true;
   return *this;

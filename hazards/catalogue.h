@@ -94,7 +94,6 @@ class Hazard {
                     std::string_view ordered_with = "");
   Hazard& may_overwrite(std::string_view instruction);
   Hazard& fixed_by(std::string_view wait);
-  Hazard& if_lds_aliases();
   Hazard& if_same_address();
   Hazard& from_caller();
   Hazard& ordered_with(std::string_view instruction);

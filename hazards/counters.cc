@@ -20,8 +20,7 @@ class CounterAnalysis {
   struct PendingAccess {
     enum class Kind : uint8_t {
       in_flight,
-      mixed,          // `row` is a counter on which only a wait for 0 counts.
-      no_lds_landed,  // No load to LDS has been seen to complete.
+      mixed,  // `row` is a counter on which only a wait for 0 counts.
     };
 
     Index producer = isa::kNoIndex;
@@ -50,7 +49,6 @@ class CounterAnalysis {
       : subject_(subject), rows_(subject.rules.in_flight) {}
 
   void enter(const Block& block, State& state) const {
-    state.push_back({.kind = Kind::no_lds_landed});
     if (block.entry == nullptr || block.entry->entry != Entry::function ||
         has_known_caller(block)) {
       return;
@@ -121,15 +119,9 @@ class CounterAnalysis {
 
   template <typename IsDone>
   void retire(State& state, IsDone is_done) {
-    bool lds_landed = false;
     const size_t retired = std::erase_if(state, [&](PendingAccess& access) {
-      if (access.kind != Kind::in_flight || !is_done(access)) return false;
-      lds_landed |= rows_[access.row].in_flight->needs_lds_alias;
-      return true;
+      return access.kind == Kind::in_flight && is_done(access);
     });
-    if (lds_landed)
-      std::erase_if(state,
-                    [](const PendingAccess& access) { return access.kind == Kind::no_lds_landed; });
     if (retired > 0) summarize(state);
   }
 
@@ -170,10 +162,10 @@ class CounterAnalysis {
   void issue(Index at, State& state) {
     subject_.profile(at).goes_in_flight.for_each([&](size_t index) {
       const InFlightRow& row = rows_[index];
+      if (row.in_flight->needs_lds_alias) return;
       PendingAccess access{.producer = at,
                            .row = static_cast<uint16_t>(index),
-                           .has_producer_in_key =
-                               row.in_flight->needs_lds_alias || row.in_flight->needs_same_address};
+                           .has_producer_in_key = row.in_flight->needs_same_address};
       if (row.producer.operand.empty()) return add(access, state);
       for (const Operand& operand : subject_.instruction(at).operands()) {
         access.registers = operand.range();
@@ -221,14 +213,6 @@ class CounterAnalysis {
     return found;
   }
 
-  // Double buffering reads one tile while the next is loading. So with addresses unknown, an
-  // access is suspect only while there is no finished load that it could be meant for.
-  bool aliases(const PendingAccess& access, Index at, const State& state) const {
-    const analysis::Alias alias = analysis::lds_alias(subject_.program, access.producer, at);
-    if (alias != analysis::Alias::unknown) return alias == analysis::Alias::yes;
-    return std::ranges::find(state, Kind::no_lds_landed, &PendingAccess::kind) != state.end();
-  }
-
   std::optional<Violation> conflict(const PendingAccess& access, Index at,
                                     const State& state) const {
     if (access.kind != Kind::in_flight || !subject_.profile(at).needs_landed.has(access.row)) {
@@ -236,7 +220,6 @@ class CounterAnalysis {
     }
     const InFlightRow& row = rows_[access.row];
     if (access.registers.empty() || row.consumer.operand.empty()) {
-      if (row.in_flight->needs_lds_alias && !aliases(access, at, state)) return std::nullopt;
       if (row.in_flight->needs_same_address &&
           !analysis::same_address(subject_.program, access.producer, at)) {
         return std::nullopt;

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <string>
-#include <string_view>
 #include <utility>
 
+#include "isa/fields.h"
 #include "isa/selector.h"
-#include "support/text.h"
 
 namespace wavesim::hazards {
 namespace {
@@ -42,21 +40,18 @@ bool is_private(const Instruction& instruction, const Routine& routine) {
 }
 
 // Volatile and atomic loads have cache bits. With the last two, a load also returns a status.
-bool has_special_modifier(std::string_view text) {
-  constexpr std::array<std::string_view, 8> kWords = {"glc", "dlc",   "sc0", "sc1",
-                                                      "scc", "scope", "tfe", "lwe"};
-  std::string words = lowercase(text);
-  std::ranges::replace_if(words, [](char c) { return c == ',' || c == ':' || c == '\t'; }, ' ');
-  return std::ranges::any_of(split(words, ' '), [&](std::string_view word) {
-    return std::ranges::find(kWords, word) != kWords.end();
-  });
+bool has_special_modifier(const Instruction& load) {
+  using enum isa::ModifierKind;
+  const isa::Fields fields = isa::fields_of(load);
+  return std::ranges::any_of(std::array{glc, dlc, sc0, sc1, scc, scope, tfe, lwe},
+                             [&](isa::ModifierKind kind) { return fields.has(kind); });
 }
 
 bool is_plain_load(const Program& program, Index at) {
   static const Selector kLoads(
       "load returns !atomic !to_lds !gds !bvh | ldsdir | valu interp | valu lds_operand | "
       "op=ds_swizzle_b32,ds_permute_b32,ds_bpermute_b32");
-  return kLoads.matches(program.code[at]) && !has_special_modifier(program.places[at].text);
+  return kLoads.matches(program.code[at]) && !has_special_modifier(program.code[at]);
 }
 
 // Errs towards too many.

@@ -6,7 +6,8 @@
 #include "hazards/analysis.h"
 #include "hazards/checker.h"
 #include "hazards/wording.h"
-#include "isa/syntax.h"
+#include "isa/fields.h"
+#include "isa/printer.h"
 #include "support/text.h"
 
 namespace wavesim::hazards {
@@ -96,22 +97,22 @@ class Planner {
 
   // An LDS parameter load carries its waits as modifiers.
   void use_own_fields(Index at, isa::Waits& due) {
-    const std::string_view original = program_.places[at].text;
-    std::string text(original);
-    const auto set_field = [&](std::string_view name, Counter counter) {
-      isa::Syntax syntax;
-      syntax.parse(text);
-      const isa::Modifier* field = syntax.modifier(name);
-      if (field == nullptr || !due.has(counter)) return;
-      text.replace(field->text.data() - text.data(), field->text.size(), cat(due[counter]));
+    // Printing would put numbers in place of the symbols in a register's brackets.
+    if (is_pinned(at) || program_.places[at].text.find('[') != std::string_view::npos) return;
+    const isa::Fields fields = isa::fields_of(program_.code[at]);
+    const std::string original = isa::print(program_.code[at]);
+    std::string text = original;
+    const auto set_field = [&](isa::ModifierKind kind, Counter counter) {
+      if (!fields.has(kind) || !due.has(counter)) return;
+      const std::string name = cat(name_of(kind), ':');
+      text.replace(text.find(name) + name.size(), cat(fields.value_of(kind)).size(),
+                   cat(due[counter]));
       due.set(counter, isa::Waits::kNone);
     };
-    // The symbols in a register's brackets are not known here.
-    if (is_pinned(at) || original.find('[') != std::string_view::npos) return;
-    set_field("wait_vdst", Counter::va_vdst);
-    set_field("wait_va_vdst", Counter::va_vdst);
+    set_field(isa::ModifierKind::wait_vdst, Counter::va_vdst);
+    set_field(isa::ModifierKind::wait_va_vdst, Counter::va_vdst);
     // This field is a flag: its 1 waits for nothing.
-    if (due[Counter::vm_vsrc] == 0) set_field("wait_vm_vsrc", Counter::vm_vsrc);
+    if (due[Counter::vm_vsrc] == 0) set_field(isa::ModifierKind::wait_vm_vsrc, Counter::vm_vsrc);
     if (text != original) edits_.push_back({Edit::Kind::replace, at, text});
   }
 
@@ -132,6 +133,19 @@ std::vector<Edit> next_edits(const Program& program, const Rulebook& rulebook, S
 }
 
 }  // namespace
+
+void add_waits(EditList& edit_list, const Rulebook& rulebook,
+               const std::map<Index, isa::Waits>& due) {
+  if (due.empty()) return;
+  std::vector<Violation> violations;
+  for (Index at = 0; at < edit_list.program().size(); ++at) {
+    const auto found = due.find(edit_list.origin_of(at));
+    if (found == due.end() || edit_list.is_inserted(at)) continue;
+    violations.push_back({.consumer = at, .remedy = {.waits = found->second}});
+  }
+  const Subject subject(edit_list.program(), rulebook.rules(), Purpose::repair);
+  edit_list.apply(Planner(subject).plan(violations));
+}
 
 std::vector<Finding> pad(EditList& edit_list, const Rulebook& rulebook, Scope scope) {
   constexpr int kAnalyses = 3;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "hazards/rulebook.h"
@@ -11,5 +12,10 @@ namespace wavesim::hazards {
 // Adds the least padding that satisfies the rules, warnings included. Returns the findings that no
 // padding can cure, such as an operand that the chip mishandles; they index edit_list.program().
 std::vector<Finding> pad(EditList& edit_list, const Rulebook& rulebook, Scope scope = {});
+
+// Makes the wave wait before each of these instructions of edit_list.original(): by tightening a
+// wait that stands just above it, or else with a new one.
+void add_waits(EditList& edit_list, const Rulebook& rulebook,
+               const std::map<isa::Index, isa::Waits>& due);
 
 }  // namespace wavesim::hazards

@@ -83,7 +83,7 @@ struct RowDescriber {
                clause_if("; the other half may be used by ", row.halves_apart),
                clause_if("; cleared by ", row.cleared_by),
                row.needs_same_address ? "; if the addresses are known to meet" : "",
-               row.needs_lds_alias ? "; if the addresses may meet" : "");
+               row.needs_lds_alias ? "; left to the race check, which knows the addresses" : "");
   }
 
   std::string operator()(const MixedCounter& row) const {

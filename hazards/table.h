@@ -100,8 +100,8 @@ struct InFlight {
   std::string ordered_with;   // Later operations that complete after it. Empty: only 0 proves it.
   std::string may_overwrite;  // Consumers whose write lands after the producer's anyway.
   std::string remedy;         // If set, a stricter wait to insert.
-  bool needs_lds_alias = false;
-  bool from_caller = false;  // The producer is unseen code that called the function.
+  bool needs_lds_alias = false;  // Such a row is left to execution, which knows the addresses.
+  bool from_caller = false;      // The producer is unseen code that called the function.
   bool needs_same_address = false;
   std::string halves_apart;  // Consumers that may use the other half of a 16-bit result's VGPR.
   std::string cleared_by;    // Instructions that prove it done with no wait.

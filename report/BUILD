@@ -66,6 +66,7 @@ cc_library(
         "//api:check",
         "//asm",
         "//hazards",
+        "//sim/races",
         "//tools/deps:json",
         "//tools/deps:zlib",
     ],

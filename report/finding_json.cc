@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/finding_text.h"
+
 namespace wavesim::report {
 namespace {
 
@@ -48,6 +50,15 @@ Json json_of(const api::Diagnostic& diagnostic) {
   if (diagnostic.short_wait) json["wait"] = site_json(*diagnostic.short_wait);
   json["path"] = Json::array();
   for (const api::Location& step : diagnostic.path) json["path"].push_back(site_json(step));
+  if (diagnostic.barrier) json["barrier"] = site_json(*diagnostic.barrier);
+  if (const std::optional<api::Race>& race = diagnostic.race) {
+    json["waves"] = race->waves;
+    json["lanes"] = race->lanes;
+    json["lds_address"] = race->address;
+  }
+  for (const api::Assumption& choice : diagnostic.choices) {
+    json["choices"].emplace_back(site_json(choice.site))["outcome"] = outcome_of(choice);
+  }
   json["message"] = finding.message;
   if (!finding.detail.empty()) json["detail"] = finding.detail;
   if (!finding.remedy.empty()) json["fix"] = finding.remedy;
@@ -62,6 +73,15 @@ Json json_of(const api::CoverageGap& gap) {
   return json;
 }
 
+Json json_of(const api::LdsCoverage& lds) {
+  Json json;
+  json["instructions"] = lds.instructions;
+  json["checked"] = lds.checked();
+  json["unchecked"] = Json::object();
+  for (const auto& [reason, count] : lds.unchecked) json["unchecked"][reason] = count;
+  return json;
+}
+
 Json report_json(const api::Verdict& verdict) {
   Json json;
   json["schema"] = kReportSchema;
@@ -72,6 +92,7 @@ Json report_json(const api::Verdict& verdict) {
   for (const api::Diagnostic& one : verdict.diagnostics) json["findings"].push_back(json_of(one));
   json["gaps"] = Json::array();
   for (const api::CoverageGap& gap : verdict.gaps) json["gaps"].push_back(json_of(gap));
+  json["lds"] = json_of(verdict.lds);
   return json;
 }
 

@@ -14,6 +14,7 @@ inline constexpr int kReportSchema = 1;
 
 Json json_of(const api::Diagnostic& diagnostic);
 Json json_of(const api::CoverageGap& gap);
+Json json_of(const api::LdsCoverage& lds);
 
 // What every report on one program starts with: schema, target, instructions, complete, findings
 // and gaps. A command adds its own fields.

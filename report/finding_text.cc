@@ -96,6 +96,20 @@ void print_path(Printer& printer, const std::vector<api::Location>& path) {
   }
 }
 
+std::string choices_text(const std::vector<api::Assumption>& choices) {
+  std::vector<std::string> parts;
+  for (const api::Assumption& choice : choices) {
+    if (parts.size() == kMaxJumpsShown) {
+      parts.push_back(cat("and ", choices.size() - parts.size(), " more"));
+      break;
+    }
+    const api::Location& site = choice.site;
+    parts.push_back(cat(site.line != 0 ? cat("line ", site.line) : hexadecimal(site.address), ' ',
+                        outcome_of(choice)));
+  }
+  return join(parts, ", ");
+}
+
 // A line number finds the kernel; an address does not.
 void print_kernel(Printer& printer, const api::Location& site, std::string_view target) {
   if (site.address == kNoAddress || site.kernel.empty()) return;
@@ -110,6 +124,7 @@ std::string wait_of(const api::Diagnostic& diagnostic, int limit) {
 }  // namespace
 
 std::string producer_note(const api::Diagnostic& diagnostic) {
+  if (!diagnostic.producer_note.empty()) return diagnostic.producer_note;
   const Finding& finding = diagnostic.finding;
   std::string note = "the hazard starts here";
   if (!finding.registers.empty() && finding.kind != HazardKind::order) {
@@ -143,6 +158,12 @@ std::string remedy_note(const api::Diagnostic& diagnostic) {
              counted(*diagnostic.cycles_saved, "cycle"), " in the simulator");
 }
 
+std::string_view outcome_of(const api::Assumption& choice) {
+  if (choice.was_taken && choice.was_not_taken) return "both ways";
+  if (choice.is_branch) return choice.was_taken ? "taken" : "not taken";
+  return choice.was_taken ? "lanes active" : "lanes off";
+}
+
 std::string macro_note(const api::MacroCall& call) {
   return cat("expanded from '", call.macro, "' here");
 }
@@ -157,8 +178,10 @@ void print_finding(std::ostream& out, const api::Diagnostic& diagnostic, bool co
   if (diagnostic.short_wait) {
     printer.at(*diagnostic.short_wait, Severity::note, short_wait_note(diagnostic));
   }
+  if (diagnostic.barrier) printer.at(*diagnostic.barrier, Severity::note, kBarrierNote);
   print_path(printer, diagnostic.path);
   print_kernel(printer, diagnostic.consumer, diagnostic.target);
+  printer.remark("choices", choices_text(diagnostic.choices));
   printer.remark("why", finding.detail);
   printer.remark("fix", remedy_note(diagnostic));
 }
@@ -171,6 +194,16 @@ void print_gap(std::ostream& out, const api::CoverageGap& gap, bool colour) {
 
 void print_findings(std::ostream& out, const api::Verdict& verdict, bool colour) {
   for (const api::Diagnostic& one : verdict.diagnostics) print_finding(out, one, colour);
+}
+
+void print_lds_coverage(std::ostream& out, const api::LdsCoverage& lds) {
+  if (lds.instructions == 0) return;
+  out << lds.checked() << " of " << counted(lds.instructions, "LDS instruction")
+      << " checked for races";
+  for (const auto& [reason, count] : lds.unchecked) {
+    out << "; " << count << " unchecked, because " << printable(reason);
+  }
+  out << ".\n";
 }
 
 void print_gaps(std::ostream& out, const api::Verdict& verdict, bool colour) {

@@ -15,6 +15,9 @@ void print_findings(std::ostream& out, const api::Verdict& verdict, bool colour)
 void print_gap(std::ostream& out, const api::CoverageGap& gap, bool colour);
 void print_gaps(std::ostream& out, const api::Verdict& verdict, bool colour);
 
+// One line, or nothing for code that does not use LDS.
+void print_lds_coverage(std::ostream& out, const api::LdsCoverage& lds);
+
 // The sentences around a finding, which SARIF uses too.
 
 // "v4 is written here; 2 wait states are due and 0 pass"
@@ -26,8 +29,12 @@ std::string short_wait_note(const api::Diagnostic& diagnostic);
 // The remedy, with the cycles that it saves if they are known.
 std::string remedy_note(const api::Diagnostic& diagnostic);
 
+// "not taken", "lanes active"
+std::string_view outcome_of(const api::Assumption& choice);
+
 std::string macro_note(const api::MacroCall& call);
 
 inline constexpr std::string_view kSourceNote = "compiled from this line";
+inline constexpr std::string_view kBarrierNote = "the last barrier that was passed";
 
 }  // namespace wavesim::report

@@ -51,7 +51,8 @@ std::string summary(const api::OptResult& result) {
   for (const Severity severity : {Severity::error, Severity::warning}) {
     const auto left = result.count(severity);
     if (left == 0) continue;
-    text += cat(counted(left, name_of(severity)), " of the input left; --werror pads for them\n");
+    text += cat(counted(left, name_of(severity)), " of the input left",
+                severity == Severity::warning ? "; --werror pads for them\n" : "\n");
   }
   return text;
 }

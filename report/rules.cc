@@ -64,6 +64,9 @@ void print_table(std::ostream& out, const Table& table) {
   out << '\n'
       << counted(std::ssize(table.rules), "row") << " in the table '" << printable(table.name)
       << "'. `wavesim rules ID` gives sources and an example.\n";
+  std::vector<std::string> executed;
+  for (const races::Rule& rule : races::kRules) executed.emplace_back(rule.id);
+  out << "Execution checks these, with any table: " << join(executed, ", ") << ".\n";
 }
 
 void print_explanation(std::ostream& out, const api::RuleExplanation& explanation) {
@@ -86,7 +89,11 @@ void print_explanation(std::ostream& out, const api::RuleExplanation& explanatio
 }  // namespace
 
 void print_text(std::ostream& out, const api::RulesResult& result) {
-  if (result.explanation) {
+  if (result.executed != nullptr) {
+    out << result.executed->id << ": " << result.executed->summary << "\n\n"
+        << result.executed->explanation << "\n\nIt is found by executing the kernel, and `--only "
+        << (result.executed->is_race ? "races" : "resources") << "` selects it.\n";
+  } else if (result.explanation) {
     print_explanation(out, *result.explanation);
   } else {
     print_table(out, result.table);
@@ -136,6 +143,10 @@ void print_reference(std::ostream& out, std::span<const api::RuleExplanation> ru
           << join(rule.sources, ", ") << " | " << stance_of(claim) << " |\n";
     }
     out << '\n' << example_heading(explanation) << "\n\n```asm\n" << explanation.example << "```\n";
+  }
+  for (const races::Rule& rule : races::kRules) {
+    out << "\n## " << rule.id << "\n\nFound by [execution](races.md): " << rule.summary << ".\n\n"
+        << rule.explanation << '\n';
   }
 }
 

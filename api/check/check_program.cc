@@ -5,7 +5,8 @@
 #include <tuple>
 
 #include "api/check/cycles_saved.h"
-#include "api/check/ignore_comments.h"
+#include "api/ignore_comments.h"
+#include "api/races.h"
 #include "asm/object/debug_lines.h"
 #include "hazards/checker.h"
 
@@ -55,6 +56,8 @@ ProgramResult check_program(assembly::Input input, const hazards::Rulebook& rule
   result.silenced = std::erase_if(result.diagnostics, [&](const Diagnostic& diagnostic) {
     return is_silenced(diagnostic.finding.consumer, diagnostic.finding.rule);
   });
+  result.silenced +=
+      add_faults(input, {options.execution, options.launch, options.obey_ignore_comments}, result);
   count_routines(input.program, result);
   return result;
 }

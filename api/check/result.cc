@@ -23,6 +23,7 @@ void CheckSummary::add(const ProgramResult& result) {
   known += result.known;
   kernels += result.kernels;
   functions += result.functions;
+  lds += result.lds;
   for (const Diagnostic& diagnostic : result.diagnostics) {
     findings.add(diagnostic.finding.severity);
     by_rule[diagnostic.finding.rule].add(diagnostic.finding.severity);

@@ -49,6 +49,7 @@ struct CheckSummary {
   int64_t known = 0;
   Coverage kernels;
   Coverage functions;
+  LdsCoverage lds;
   SeverityCounts findings;
   std::map<std::string, SeverityCounts> by_rule;
   std::map<Skip, int64_t> skips;

@@ -133,14 +133,6 @@ void add_sources(Catalogue& rules) {
 }
 
 void add_shared_memory(Catalogue& rules) {
-  constexpr Selection kLdsAccess = {"ds load !gds | ds store !gds | ds atomic !gds | from_lds | lds_operand"};
-  rules.hazard("lds-dma", raw, "LDS is accessed while a load into it may still be in flight")
-      .example("gfx942", "global_load_lds_dword v[0:1], off; ds_read_b32 v2, v3")
-      .in_flight(warning, kLlvm | kManual, "gfx6..gfx8", {"to_lds"}, kLdsAccess, Counter::load, kGfx6Queue).if_lds_aliases()
-      .in_flight(warning, kLlvm | kManual, "gfx9",       {"to_lds"}, kLdsAccess, Counter::load, kGfx9Queue).if_lds_aliases()
-          .relaxed_by(kRecent).ordered_with(kCdnaQueue)
-      .in_flight(warning, kLlvm | kManual, "gfx10",      {"to_lds"}, kLdsAccess, Counter::load, kGfx10Queue).if_lds_aliases();
-
   rules.hazard("lds-write-barrier", raw, "an LDS write may still be in flight when the barrier lets other waves read it")
       .example("gfx90a", "ds_write_b32 v0, v1; s_barrier")
       .in_flight(warning, kManual | kBugReport, "all", {"ds store !gds | ds atomic !gds"}, {"barrier !op=s_barrier_wait"}, Counter::ds, kLds);

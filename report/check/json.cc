@@ -24,6 +24,7 @@ Json summary_json(const api::CheckSummary& summary) {
   json["kernels_read_whole"] = summary.kernels.whole;
   json["functions"] = summary.functions.total;
   json["functions_read_whole"] = summary.functions.whole;
+  json["lds"] = json_of(summary.lds);
   json["rules"] = Json::object();
   for (const auto& [rule, counts] : summary.by_rule) json["rules"][rule] = counts_json(counts);
   return json;

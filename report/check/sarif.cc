@@ -10,6 +10,7 @@
 #include "report/check.h"
 #include "report/check/json_list.h"
 #include "report/finding_text.h"
+#include "sim/races/rules.h"
 #include "support/text.h"
 
 namespace wavesim::report {
@@ -87,6 +88,7 @@ Json related_locations(const api::Diagnostic& diagnostic, const std::string& con
   if (diagnostic.short_wait) {
     add(site_location(*diagnostic.short_wait, container), short_wait_note(diagnostic));
   }
+  if (diagnostic.barrier) add(site_location(*diagnostic.barrier, container), kBarrierNote);
   for (const api::MacroCall& call : diagnostic.consumer.macros) {
     add(file_location(call.file, call.line), macro_note(call));
   }
@@ -204,20 +206,26 @@ class SarifReport : public CheckReport {
   static Json rule_json(const Finding& finding, const hazards::Table& table) {
     constexpr size_t kMaxDescription = 1000;  // GitHub takes 1,024 characters.
     const auto row = std::ranges::find(table.rules, finding.rule, &hazards::Rule::id);
+    std::string summary = cat("A finding such as: ", finding.message);
+    std::string more = finding.detail;
+    const races::Rule* executed = races::find_rule(finding.rule);
     const bool has_row = row != table.rules.end() && !row->summary.empty();
-    const std::string summary =
-        has_row ? row->summary : cat("A finding such as: ", finding.message);
-    const std::string more = !has_row               ? finding.detail
-                             : row->sources.empty() ? ""
-                                                    : "Sources: " + join(row->sources, "; ");
+    if (executed != nullptr) {
+      summary = executed->summary;
+      more = executed->explanation;
+    } else if (has_row) {
+      summary = row->summary;
+      more = row->sources.empty() ? "" : "Sources: " + join(row->sources, "; ");
+    }
     const std::string full = cat(summary, summary.ends_with('.') ? " " : ". ", more);
     Json json;
     json["id"] = finding.rule;
     json["shortDescription"] = message_json(summary.substr(0, kMaxDescription));
     json["fullDescription"] = message_json(trim(full).substr(0, kMaxDescription));
     json["help"] = message_json(
-        has_row ? cat("`wavesim rules ", finding.rule, "` gives sources and an example.")
-                : "Each result says what happens, why, and what cures it.");
+        executed != nullptr ? more
+        : has_row ? cat("`wavesim rules ", finding.rule, "` gives sources and an example.")
+                  : "Each result says what happens, why, and what cures it.");
     return json;
   }
 

@@ -118,6 +118,7 @@ std::string skip_note(const api::ProgramResult& result) {
 void print_summary(std::ostream& out, const api::CheckSummary& summary) {
   out << findings_text(summary) << ". " << coverage_text(summary) << ".\n";
   if (summary.programs > 1 || summary.by_rule.size() > 1) print_rules(out, summary);
+  print_lds_coverage(out, summary.lds);
   if (summary.skipped != 0) out << skips_text(summary) << '\n';
   if (summary.complete()) return;
   std::vector<std::string> lacks;

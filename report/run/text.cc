@@ -240,7 +240,9 @@ void print_text(std::ostream& out, const RunResult& run, bool colour) {
   const std::vector<std::string> notes = notes_of(run);
   if (!notes.empty()) out << '\n';
   for (const std::string& note : notes) out << "note: " << printable(note) << '\n';
-  out << '\n' << closing_line(run) << '\n';
+  out << '\n';
+  print_lds_coverage(out, run.lds);
+  out << closing_line(run) << '\n';
 }
 
 }  // namespace wavesim::report

@@ -51,7 +51,7 @@ bool ScoreboardEntry::covers(const ScoreboardEntry& other) const {
   if ((caveat != 0 && other.caveat == 0) || order < other.order || (warned && !other.warned)) {
     return false;
   }
-  if (is_by_address && (producer != other.producer || (!is_first && other.is_first))) return false;
+  if (is_by_address && producer != other.producer) return false;
   return history.covers(other.history) &&
          std::ranges::equal(followers, other.followers, std::less_equal());
 }
@@ -70,7 +70,6 @@ bool Snapshot::merge(const Snapshot& fork, const Edge& edge, Histories& historie
   const Modes before = modes;
   modes.order_disputed |= fork.modes.order_disputed;
   modes.order_lost |= fork.modes.order_lost;
-  modes.unopened |= fork.modes.unopened;
   modes.expert |= fork.modes.expert;
   bool grew = modes != before;
 

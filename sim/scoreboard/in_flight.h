@@ -64,7 +64,6 @@ struct ScoreboardEntry {
   bool warned = false;
   bool is_mark = false;  // It lasts, and only opens other scoreboards, so it keeps no history.
   bool is_by_address = false;  // Its conflicts depend on its producer's address.
-  bool is_first = false;       // Of those, the wave may have had none before it.
   uint8_t tightest_wait = isa::Waits::kNone;
   isa::Index short_wait = isa::kNoIndex;
   isa::Index producer = isa::kNoIndex;
@@ -92,8 +91,6 @@ struct Modes {
   ScoreboardSet order_disputed =
       0;  // Those whose counter may count something that completes out of turn.
   ScoreboardSet order_lost = 0;
-  ScoreboardSet unopened =
-      0;  // Those that go by address, and that the wave may not have opened yet.
   bool expert = false;
 
   bool operator==(const Modes&) const = default;

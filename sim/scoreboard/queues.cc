@@ -43,9 +43,8 @@ void Queues::issue(isa::Index at, const isa::Instruction& instruction, const Pro
   const ScoreboardSet enabled = modes_.expert ? enabled_ : enabled_ & ~model_.expert_boards();
 
   if (!instruction.waits.empty()) {
-    for_each_member(
-        active_ | modes_.order_disputed | modes_.order_lost | (modes_.unopened & enabled_),
-        [&](ScoreboardId board) { wait(board, issue); });
+    for_each_member(active_ | modes_.order_disputed | modes_.order_lost,
+                    [&](ScoreboardId board) { wait(board, issue); });
   }
   for_each_member(touched_by(issue), [&](ScoreboardId board) { check_conflicts(board, issue); });
   for_each_member(profile.faulty & enabled, [&](ScoreboardId board) {
@@ -83,11 +82,6 @@ void Queues::wait(ScoreboardId board, const Issue& issue) {
     const std::optional<isa::Counter>& counter = compiled.row->releases[i].counter;
     if (!counter || !issue.instruction.waits.has(*counter)) continue;
     const int limit = issue.instruction.waits[*counter];
-    // Compilers guard a loop's first loads with branches that no input skips, so a wait that may be
-    // for an earlier load counts on every path.
-    if ((modes_.unopened & enabled_ & set_of(board)) != 0 && after_lds_load_[issue.at]) {
-      modes_.unopened &= ~set_of(board);
-    }
     if (i == 0 && limit == 0) {
       modes_.order_disputed &= ~set_of(board);
       modes_.order_lost &= ~set_of(board);
@@ -211,12 +205,8 @@ bool Queues::meet(ScoreboardEntry& entry, size_t conflict, const isa::Operand* o
 bool Queues::may_share_address(const ScoreboardEntry& entry, Conflict::Address address,
                                isa::Index at) const {
   if (address == Conflict::Address::any || entry.producer == isa::kNoIndex) return true;
-  if (address == Conflict::Address::same)
-    return analysis::same_address(program_, entry.producer, at);
-  const analysis::Alias alias = analysis::lds_alias(program_, entry.producer, at);
-  if (alias != analysis::Alias::unknown) return alias == analysis::Alias::yes;
-  // Double buffering reads a tile that has landed while the next is on its way.
-  return entry.is_first;
+  // Addresses in LDS are left to the race check, which executes the code.
+  return address == Conflict::Address::same && analysis::same_address(program_, entry.producer, at);
 }
 
 // What `operation` holds on either side of `closed` goes on by itself.
@@ -265,8 +255,6 @@ void Queues::open(ScoreboardId board, const isa::Operand* operand, const Issue& 
   }
   if ((modes_.order_disputed & set_of(board)) != 0) entry.lose_order(compiled.lingering_caveat);
   if ((modes_.order_lost & set_of(board)) != 0) entry.lose_order(0);
-  entry.is_first = (modes_.unopened & set_of(board)) != 0;
-  modes_.unopened &= ~set_of(board);
   add(entry);
 }
 
@@ -295,11 +283,11 @@ void Queues::empty(ScoreboardId board) {
 
 void Queues::clear() {
   for_each_member(active_, [&](ScoreboardId board) { empty(board); });
-  modes_ = {.unopened = model_.address_boards()};
+  modes_ = {};
 }
 
 void Queues::come_from_outside(ScoreboardSet boards) {
-  const Modes lasting{.unopened = modes_.unopened, .expert = modes_.expert};
+  const Modes lasting{.expert = modes_.expert};
   clear();
   modes_ = lasting;
   for_each_member(boards & enabled_, [&](ScoreboardId board) {

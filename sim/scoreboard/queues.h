@@ -7,7 +7,6 @@
 #include "sim/machines/model.h"
 #include "sim/scoreboard/fault_log.h"
 #include "sim/scoreboard/in_flight.h"
-#include "sim/scoreboard/lds_loads.h"
 
 namespace wavesim::sim {
 
@@ -18,9 +17,7 @@ class Queues {
         program_(*workload.program),
         log_(log),
         enabled_(workload.boards),
-        queues_(model.board_count()),
-        after_lds_load_((enabled_ & model.address_boards()) != 0 ? after_loads_to_lds(program_)
-                                                                 : std::vector<bool>()) {}
+        queues_(model.board_count()) {}
 
   void issue(isa::Index at, const isa::Instruction& instruction, const Profile& profile);
 
@@ -66,7 +63,6 @@ class Queues {
   ScoreboardSet active_ = 0;
   Modes modes_;
   std::vector<std::vector<ScoreboardEntry>> queues_;  // For each scoreboard, in order of rank.
-  std::vector<bool> after_lds_load_;
 
   // For each register, the scoreboards that have it, and perhaps some that have released it.
   std::array<ScoreboardSet, isa::reg::kCount> holders_{};

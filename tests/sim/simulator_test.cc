@@ -119,7 +119,6 @@ std::vector<Story> stories() {
   const std::string position = "exp pos0 v1, off, off, off|";
   const std::string scalar_loads =
       "v_mov_b32 v0, 0|s_load_dword s4, s[0:1], 0|s_load_dword s5, s[2:3], 0|";
-  const std::string tile = "global_load_lds_dword v[2:3], off|";
   const std::string call = "s_call_b64 s[30:31], f|";
   return {
       {"gfx900", load + store + "s_waitcnt vmcnt(1)" + use, ""},
@@ -190,10 +189,6 @@ std::vector<Story> stories() {
       {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[0:1]",
        "warning smem-load-store"},
       {"gfx900:xnack-", scalar_loads + "global_store_dword v0, v1, s[8:9]", ""},
-      {"gfx942", tile + "ds_read_b32 v0, v8", "warning load-to-lds"},
-      {"gfx942", "s_waitcnt vmcnt(0)|" + tile + "ds_read_b32 v0, v8", "warning load-to-lds"},
-      {"gfx942", "L:|s_waitcnt vmcnt(0)|" + tile + "ds_write_b32 v8, v0|s_cbranch_scc1 L", ""},
-      {"gfx942", tile + tile + "s_waitcnt vmcnt(1)|ds_read_b32 v0, v8", ""},
   };
 }
 

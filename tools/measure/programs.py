@@ -15,6 +15,10 @@ SHARED = Path(os.environ.get("WAVESIM_SHARED", ROOT.parent / "shared"))
 
 Finding = dict[str, Any]
 
+# The rules that execution checks. They judge a kernel's source more than its compiler's padding.
+EXECUTED = {"lds-race", "lds-dma", "register-bounds", "lds-bounds", "kernarg-bounds",
+            "unset-register", "m0-after-call", "unset-lds", "divergent-barrier"}
+
 
 class Failure(Exception):
     """A program is missing, or ended in a way that leaves nothing to measure."""
@@ -44,6 +48,7 @@ class Report:
     instructions: int
     errors: list[Finding]
     warnings: list[Finding]
+    faults: list[Finding]  # Races and resource faults, which the other two leave out.
 
     @property
     def findings(self) -> list[Finding]:
@@ -57,15 +62,18 @@ def report(command: str, text: str, *options: str) -> Report:
     # The kernels index vectors at run time, and no text shows which register that is.
     if gaps := [gap for gap in parsed["gaps"] if "movrel" not in gap["text"]]:
         raise Failure(f"{' '.join(words)}: incomplete: {gaps[0]}")
+    hazards = [finding for finding in parsed["findings"] if finding["rule"] not in EXECUTED]
+    faults = [finding for finding in parsed["findings"] if finding["rule"] in EXECUTED]
     errors, warnings = (
-        [finding for finding in parsed["findings"] if finding["severity"] == severity]
+        [finding for finding in hazards if finding["severity"] == severity]
         for severity in ("error", "warning")
     )
-    return Report(parsed["instructions"], errors, warnings)
+    return Report(parsed["instructions"], errors, warnings, faults)
 
 
 def fix(text: str, *options: str) -> str:
-    return output_of([WAVESIM, "fix", *options, "-"], text, statuses=(0, 3))
+    # A race that needs a barrier gives status 1.
+    return output_of([WAVESIM, "fix", *options, "-"], text, statuses=(0, 1, 3))
 
 
 def print_row(*cells: object) -> None:

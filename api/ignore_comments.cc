@@ -1,4 +1,4 @@
-#include "api/check/ignore_comments.h"
+#include "api/ignore_comments.h"
 
 #include <strings.h>
 

@@ -1,0 +1,235 @@
+#include "api/races.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "api/ignore_comments.h"
+#include "asm/link/link.h"
+#include "asm/link/linker.h"
+#include "asm/object/debug_lines.h"
+#include "sim/races/check_kernel.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace wavesim::api {
+namespace {
+
+using isa::Class;
+using isa::Index;
+using isa::kNoIndex;
+using races::Fault;
+
+// Of the findings that one change would cure.
+constexpr int kMaxWithOneCure = 4;
+
+struct Faults {
+  std::vector<Fault> list;
+  LdsCoverage lds;
+  int64_t silenced = 0;
+};
+
+bool is_given(const exec::LaunchOptions& launch) {
+  return launch.grid || launch.block || launch.dynamic_lds || !launch.arguments.empty();
+}
+
+// Clang signs what it writes, with .ident or in .comment.
+bool is_compiled(const assembly::Input& input) {
+  const auto& bytes = input.object ? input.object : input.text;
+  return bytes && bytes->find("clang version") != std::string::npos;
+}
+
+// A function that a kernel calls is checked with that kernel.
+std::set<const Routine*> callees_in(const Program& program) {
+  std::set<const Routine*> callees;
+  for (const Jump& jump : program.jumps) {
+    if (jump.to < program.size()) callees.insert(&program.routine_of(jump.to));
+  }
+  for (const isa::Instruction& call : program.code) {
+    if (call.is(Class::call) && call.target < program.size()) {
+      callees.insert(&program.routine_of(call.target));
+    }
+  }
+  return callees;
+}
+
+class Search {
+ public:
+  Search(const assembly::Input& input, const FaultOptions& options)
+      : input_(input), program_(input.program), options_(options), comments_(input) {}
+
+  Faults run() && {
+    if (!options_.scope.races && !options_.scope.resources) return {};
+    const Executable executable = link();
+    const sim::Code code(program_, executable);
+    const races::Options options{options_.scope.races, options_.scope.resources, options_.launch,
+                                 is_compiled(input_)};
+    const std::set<const Routine*> callees = callees_in(program_);
+    for (const Routine& routine : program_.routines) {
+      const bool is_callee = routine.entry == Entry::function && callees.contains(&routine);
+      if (!routine.selected || routine.first == routine.end || is_callee) continue;
+      const auto kernels =
+          std::ranges::equal_range(executable.kernels, routine.first, {}, &Kernel::entry);
+      const Kernel bare{routine.name, routine.first, routine.wave_size};
+      try {
+        take(races::check_kernel(code, kernels.empty() ? bare : kernels.back(), options));
+      } catch (const InputError& error) {
+        throw InputError(input_.name(), 0, error.what());
+      }
+    }
+    return std::move(faults_);
+  }
+
+ private:
+  Executable link() {
+    try {
+      return assembly::link(input_);
+    } catch (const InputError& error) {
+      if (is_given(options_.launch)) throw;
+      link_error_ = cat("the code cannot be linked (", abridged(error.what()), ')');
+      return assembly::Linker(input_).finish();
+    }
+  }
+
+  void take(races::KernelResult result) {
+    faults_.lds.instructions += result.lds_instructions;
+    for (const auto& [reason, count] : result.unchecked) {
+      faults_.lds.unchecked[link_error_.empty() ? reason : link_error_] += count;
+    }
+    for (Fault& fault : result.faults) {
+      if (is_silenced(fault.finding)) {
+        ++faults_.silenced;
+      } else {
+        faults_.list.push_back(std::move(fault));
+      }
+    }
+  }
+
+  // A comment on either line will do. One that accepts lds-dma also holds once addresses are known.
+  bool is_silenced(const Finding& finding) {
+    const bool has_load_to_lds =
+        finding.rule == races::kLdsRace && program_.code[finding.producer].is(Class::to_lds);
+    const auto silences = [&](Index at) {
+      return at != kNoIndex && (comments_.silences(at, finding.rule) ||
+                                (has_load_to_lds && comments_.silences(at, races::kLdsDma)));
+    };
+    return options_.obey_ignore_comments &&
+           (silences(finding.consumer) || silences(finding.producer));
+  }
+
+  const assembly::Input& input_;
+  const Program& program_;
+  const FaultOptions& options_;
+  IgnoreComments comments_;
+  std::string link_error_;
+  Faults faults_;
+};
+
+// One missing barrier makes each read of a tile race with each write, so only the first few of the
+// findings with one cure stay. Several kernels may also find the same in a function that they
+// share.
+void thin_out(const Program& program, std::vector<Fault>& faults) {
+  std::ranges::stable_sort(faults, {}, [](const Fault& fault) {
+    return std::tie(fault.finding.consumer, fault.finding.producer, fault.finding.rule);
+  });
+  using Cure = std::tuple<const Routine*, std::string, Severity, bool, Index, HazardKind>;
+  std::map<Cure, std::vector<Fault*>> groups;
+  std::set<races::FaultLog::Key> seen;
+  for (Fault& fault : faults) {
+    const Finding& finding = fault.finding;
+    if (!seen.emplace(finding.consumer, finding.producer, finding.rule).second) continue;
+    groups[{&program.routine_of(finding.consumer), finding.rule, finding.severity,
+            fault.cure.empty(), fault.cure.empty() ? fault.barrier : fault.cure.begin()->first,
+            finding.kind}]
+        .push_back(&fault);
+  }
+  std::vector<Fault> kept;
+  for (const auto& [cure, group] : groups) {
+    const Finding& first = group[0]->finding;
+    const int64_t limit = first.severity == Severity::error ? kMaxWithOneCure : 1;
+    const int64_t count = std::min<int64_t>(limit, std::ssize(group));
+    races::DueWaits due;
+    for (const Fault* fault : group) {
+      for (const auto& [at, waits] : fault->cure) due[at].tighten(waits);
+    }
+    for (int64_t i = 0; i < count; ++i) kept.emplace_back(std::move(*group[i])).cure = due;
+    if (count == std::ssize(group)) continue;
+    std::string& detail = kept.back().finding.detail;
+    detail += cat(detail.empty() ? "" : "; ", counted(std::ssize(group) - count, "more finding"),
+                  " like this one ", std::ssize(group) == count + 1 ? "is" : "are", " left out");
+  }
+  faults = std::move(kept);
+}
+
+void word_cure(const Program& program, const races::DueWaits& cure, Finding& finding) {
+  std::vector<std::string> steps;
+  for (const auto& [at, waits] : cure) {
+    const std::string place = at == finding.consumer ? "this line"
+                              : program.code[at].is(Class::barrier)
+                                  ? "the barrier at " + races::place_of(program, at)
+                                  : races::place_of(program, at);
+    steps.push_back(
+        cat('`', join(isa::spell_waits(waits, program.target.family()), "; "), "` before ", place));
+  }
+  const isa::Waits& first = cure.begin()->second;
+  finding.counter = first.has(isa::Counter::load) ? isa::Counter::load : isa::Counter::ds;
+  finding.required = first[*finding.counter];
+  finding.actual = -1;
+  finding.remedy = cat("insert ", join(steps, " and "), finding.remedy.empty() ? "" : "; also, ",
+                       finding.remedy);
+}
+
+Diagnostic describe(const Program& program, Fault fault) {
+  if (!fault.cure.empty()) word_cure(program, fault.cure, fault.finding);
+  Diagnostic diagnostic = api::describe(program, fault.finding);
+  diagnostic.producer_note = std::move(fault.producer_note);
+  if (fault.barrier != kNoIndex) diagnostic.barrier = location_of(program, fault.barrier);
+  if (const std::optional<races::Witness>& witness = fault.witness) {
+    diagnostic.race = {witness->waves, witness->lanes, witness->address};
+  }
+  for (const auto& [at, count] : fault.choices) {
+    diagnostic.choices.push_back({location_of(program, at), program.code[at].is(Class::branch),
+                                  count.taken != 0, count.not_taken != 0});
+  }
+  return diagnostic;
+}
+
+}  // namespace
+
+int64_t add_faults(const assembly::Input& input, const FaultOptions& options, Verdict& verdict) {
+  Faults faults = Search(input, options).run();
+  verdict.lds += faults.lds;
+  if (faults.list.empty()) return faults.silenced;
+  std::optional<assembly::Input> annotated;
+  if (input.object && input.program.sources.empty() &&
+      input.object->find(".debug_line") != std::string::npos) {
+    assembly::add_source_lines(annotated.emplace(input));
+  }
+  const Program& program = (annotated ? *annotated : input).program;
+  thin_out(program, faults.list);
+  for (Fault& fault : faults.list)
+    verdict.diagnostics.push_back(describe(program, std::move(fault)));
+  std::ranges::stable_sort(verdict.diagnostics, {},
+                           [](const Diagnostic& one) { return one.finding.consumer; });
+  return faults.silenced;
+}
+
+std::map<Index, isa::Waits> waits_against_races(const assembly::Input& input,
+                                                const FaultOptions& options, Severity least) {
+  FaultOptions only_races = options;
+  only_races.scope.resources = false;
+  std::map<Index, isa::Waits> due;
+  if (std::ranges::none_of(input.program.code, [](const isa::Instruction& instruction) {
+        return instruction.is_any({Class::barrier, Class::to_lds});
+      })) {
+    return due;
+  }
+  for (const Fault& fault : Search(input, only_races).run().list) {
+    if (fault.finding.severity < least) continue;
+    for (const auto& [at, waits] : fault.cure) due[at].tighten(waits);
+  }
+  return due;
+}
+
+}  // namespace wavesim::api

@@ -1,0 +1,29 @@
+// The checks that execute a kernel: LDS races and resource faults.
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "api/diagnostic.h"
+#include "api/options.h"
+#include "asm/input.h"
+#include "exec/dispatch.h"
+
+namespace wavesim::api {
+
+struct FaultOptions {
+  ExecutionScope scope;
+  exec::LaunchOptions launch;  // Its buffers are copied, and stay as they are.
+  bool obey_ignore_comments = true;
+};
+
+// Adds the findings in the selected routines to the verdict, and says there how much of the LDS
+// code was checked. Returns how many findings comments have silenced. Throws InputError only for a
+// launch that does not fit: code that cannot be executed counts as unchecked.
+int64_t add_faults(const assembly::Input& input, const FaultOptions& options, Verdict& verdict);
+
+// The waits that cure the races of at least this severity, by the instruction that each precedes.
+std::map<isa::Index, isa::Waits> waits_against_races(const assembly::Input& input,
+                                                     const FaultOptions& options, Severity least);
+
+}  // namespace wavesim::api

@@ -1,0 +1,2 @@
+#define FAULT
+#include "twins.cl"
