@@ -30,12 +30,12 @@ StoredData::StoredData(const exec::MemoryOperation& operation, const exec::Wave&
   const isa::RegisterRange registers = operation.to_lds ? operation.address
                                        : is_second      ? operation.second
                                                         : operation.data;
-  for (uint16_t number = registers.first; number < registers.end(); ++number) {
+  for (int number = registers.first; number < registers.end(); ++number) {
     dwords.push_back(wave.vector(number));
   }
   if (!operation.to_lds) return;
   source = operation.offset;
-  for (uint16_t number = operation.base.first; number < operation.base.end(); ++number) {
+  for (int number = operation.base.first; number < operation.base.end(); ++number) {
     source = exec::combine(source, wave.read(number).identity());
   }
   if (operation.scalar_offset) {

@@ -52,7 +52,7 @@ Comparison mirrored(Comparison relation) {
 }  // namespace
 
 void PathConstraints::add_inputs(const exec::ScalarState& state, isa::RegisterRange registers) {
-  for (uint16_t number = registers.first; number < registers.end(); ++number) {
+  for (int number = registers.first; number < registers.end(); ++number) {
     if (const Scalar value = state.read(number); !value.is_known())
       inputs_.insert(value.identity());
   }

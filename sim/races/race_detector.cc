@@ -53,6 +53,30 @@ std::string action_of(const LdsAccess& access, uint32_t address) {
              verb_of(access), " LDS address ", hexadecimal(address));
 }
 
+void describe_race(const LdsAccess& producer, const LdsAccess& consumer, uint32_t address,
+                   bool lacks_wait, Fault& fault) {
+  const std::string other = producer.event.wave == consumer.event.wave
+                                ? cat("its own ", noun_of(producer))
+                                : cat("the ", noun_of(producer), " of wave ", producer.event.wave);
+  fault.finding.kind = kind_of(producer, consumer);
+  fault.finding.message = action_of(consumer, address) +
+                          (lacks_wait ? cat(" while ", other, " may still be in flight")
+                                      : cat(", and no barrier orders that with ", other));
+  fault.producer_note = cat(action_of(producer, address), " here");
+  fault.witness = {{producer.event.wave, consumer.event.wave},
+                   {producer.footprint->lane_at(address), consumer.footprint->lane_at(address)},
+                   address};
+}
+
+std::string missing_barrier(const Program& program, const LdsAccess& producer,
+                            const LdsAccess& consumer) {
+  if (producer.at == consumer.at) {
+    return "give each wave its own addresses, or let only one of them write";
+  }
+  return cat("a barrier is due between ", place_of(program, producer.at),
+             " and this line, after a wait for the ", noun_of(producer));
+}
+
 // Of two accesses between the same barriers, whether the code reaches `one` first. From a barrier
 // between them, a loop reaches the lower one first.
 bool stands_first(Index one, Index other, Index barrier) {
@@ -295,26 +319,10 @@ void RaceDetector::report_race(const LdsAccess& first, const LdsAccess& second, 
   if (Fault* fault = log_.add(kLdsRace, doubt.empty() ? Severity::error : Severity::warning,
                               consumer.at, producer.at)) {
     known = fault;
-    const bool is_own = producer.event.wave == consumer.event.wave;
-    const std::string other = cat(is_own ? "its own " : "the ", noun_of(producer),
-                                  is_own ? "" : cat(" of wave ", producer.event.wave));
-    fault->finding.kind = kind_of(producer, consumer);
-    fault->finding.message =
-        cat(action_of(consumer, address), cure ? " while " : ", and no barrier orders that with ",
-            other, cure ? " may still be in flight" : "");
-    fault->finding.detail = doubt;
-    fault->producer_note = cat(action_of(producer, address), " here");
-    fault->witness = {{producer.event.wave, consumer.event.wave},
-                      {producer.footprint->lane_at(address), consumer.footprint->lane_at(address)},
-                      address};
     fault->barrier = barrier;
-    if (!cure) {
-      fault->finding.remedy =
-          producer.at == consumer.at
-              ? "give each wave its own addresses, or let only one of them write"
-              : cat("a barrier is due between ", place_of(code_.program(), producer.at),
-                    " and this line, after a wait for the ", noun_of(producer));
-    }
+    fault->finding.detail = doubt;
+    describe_race(producer, consumer, address, cure.has_value(), *fault);
+    if (!cure) fault->finding.remedy = missing_barrier(code_.program(), producer, consumer);
   }
   if (cure) prescribe(*known, first, *cure);
 }

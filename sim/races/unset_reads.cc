@@ -57,7 +57,7 @@ void transfer(const isa::Instruction& instruction, Index at, State& state, Unset
   bool spreads = false;
   for (const isa::Operand& operand : instruction.operands()) {
     if (operand.is_write() || operand.role == Role::old) continue;
-    for (uint16_t number = operand.first; number < operand.range().end(); ++number) {
+    for (int number = operand.first; number < operand.range().end(); ++number) {
       if (!state.unset[number]) continue;
       if (state.written[number]) {
         reads.certain.erase({at, number});
@@ -70,7 +70,7 @@ void transfer(const isa::Instruction& instruction, Index at, State& state, Unset
   }
   for (const isa::Operand& operand : instruction.operands()) {
     if (!operand.is_write()) continue;
-    for (uint16_t number = operand.first; number < operand.range().end(); ++number) {
+    for (int number = operand.first; number < operand.range().end(); ++number) {
       state.unset[number] = spreads && operand.file() != isa::RegisterFile::exec;
       state.written[number] = true;
     }

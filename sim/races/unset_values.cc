@@ -31,13 +31,12 @@ void excuse_partly_set(exec::Wave& wave, isa::RegisterRange range) {
   const exec::LaneMask active = wave.exec().bits;
   bool has_set_part = false;
   bool has_unset_part = false;
-  for (uint16_t number = range.first; number < range.end(); ++number) {
+  for (int number = range.first; number < range.end(); ++number) {
     for (int byte = 0; byte < 4; ++byte) {
       (origin_in(wave, number, byte, 1) == kNoOrigin ? has_set_part : has_unset_part) = true;
     }
   }
-  for (uint16_t number = range.first; has_set_part && has_unset_part && number < range.end();
-       ++number) {
+  for (int number = range.first; has_set_part && has_unset_part && number < range.end(); ++number) {
     if (range.is_vector()) {
       for (exec::LaneMask& lanes : wave.vector(number).unset_bytes) lanes &= ~active;
     } else {
@@ -76,7 +75,7 @@ void UnsetValues::before(int wave, Index at) {
     const bool is_data = memory != nullptr && operand.role == Role::data;
     const int first_byte = is_data && memory->operation().half == isa::Half::high ? 2 : 0;
     const int bytes = is_data ? std::min<int>(memory->operation().bytes, 4 - first_byte) : 4;
-    for (uint16_t number = operand.first; number < operand.range().end(); ++number) {
+    for (int number = operand.first; number < operand.range().end(); ++number) {
       const Origin origin = origin_in(registers, number, first_byte, bytes);
       if (origin == kNoOrigin) continue;
       if (memory == nullptr) excuse_partly_set(workgroup_.registers(wave), operand.range());
