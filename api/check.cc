@@ -74,12 +74,16 @@ ProgramResult list_kernels(const assembly::InputFile& file, size_t part) {
   return result;
 }
 
+CheckResult empty_result(const CheckOptions& options) {
+  return {.table = hazards::load_table(options.rules)};
+}
+
 class Check {
  public:
   Check(const std::vector<Source>& sources, const CheckOptions& options)
       : sources_(sources),
         options_(options),
-        result_{.table = hazards::load_table(options.rules)},
+        result_(empty_result(options)),
         files_(inputs_of(sources, options)),
         baseline_(baseline_of(options)),
         unmatched_(options.input.kernels) {}

@@ -46,8 +46,9 @@ Row read_lds(const exec::Buffer& lds, uint64_t first, uint64_t end, const Elemen
   Row row{.name = "lds", .address = first};
   for (uint64_t address = first; address < end; address += type.size) {
     uint64_t bits = 0;
-    const bool is_known = lds.contains(address, type.size) &&
-                          lds.read(address, type.size, reinterpret_cast<uint8_t*>(&bits)) == 0;
+    const unsigned size = std::min<unsigned>(type.size, sizeof bits);
+    const bool is_known = lds.contains(address, size) &&
+                          lds.read(address, size, reinterpret_cast<uint8_t*>(&bits)) == 0;
     row.elements.push_back(is_known ? std::optional(bits) : std::nullopt);
   }
   return row;
