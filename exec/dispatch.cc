@@ -151,6 +151,13 @@ void Dispatch::write_arguments() {
   put_bytes(*kernargs_, 0, std::string(round_up(size, 4), 0));
   for (const KernelArgument& slot : slots) kernargs_->forget(slot.offset, slot.size);
   size_t number = 0;
+  const auto first_in_lds =
+      std::ranges::find(slots, "dynamic_shared_pointer", &KernelArgument::kind);
+  // Whatever its size, the first local pointer follows the static LDS.
+  if (first_in_lds != slots.end()) {
+    put(*kernargs_, first_in_lds->offset, first_in_lds->size,
+        round_up(used_lds_, first_in_lds->pointee_align));
+  }
   for (const KernelArgument& slot : slots) {
     if (!slot.is_hidden()) {
       write_explicit_argument(slot, number++);

@@ -49,13 +49,31 @@ bool takes_dynamic_lds(const Kernel& kernel) {
           }));
 }
 
+// Where the LDS of the kernel's local pointers ends. None if the launch leaves one of them out.
+std::optional<uint32_t> end_of_lds_arguments(const Kernel& kernel,
+                                             const exec::LaunchOptions& launch, uint32_t end) {
+  if (!kernel.metadata) return end;
+  size_t count = 0;
+  for (const KernelArgument& slot : kernel.metadata->arguments) {
+    if (slot.is_hidden()) continue;
+    const size_t number = count++;
+    if (slot.kind != "dynamic_shared_pointer") continue;
+    if (number >= launch.arguments.size() || launch.arguments[number].is_unknown()) return {};
+    if (const auto& buffer = launch.arguments[number].buffer) {
+      const uint32_t alignment = std::max(slot.pointee_align, 1U);
+      end = (end + alignment - 1) / alignment * alignment + buffer->size();
+    }
+  }
+  return end;
+}
+
 std::optional<LdsSize> lds_size_of(const Kernel& kernel, const Options& options) {
   const uint32_t fixed = kernel.descriptor ? kernel.descriptor->group_segment_size : 0;
-  const bool has_lds_arguments =
-      kernel.metadata && std::ranges::count(kernel.metadata->arguments, "dynamic_shared_pointer",
-                                            &KernelArgument::kind) > 0;
-  if (options.launch.dynamic_lds && !has_lds_arguments)
-    return LdsSize{fixed + *options.launch.dynamic_lds};
+  const exec::LaunchOptions& launch = options.launch;
+  const std::optional<uint32_t> end = end_of_lds_arguments(kernel, launch, fixed);
+  if (end && (*end != fixed || launch.dynamic_lds)) {
+    return LdsSize{*end + launch.dynamic_lds.value_or(0)};
+  }
   if (!kernel.descriptor || takes_dynamic_lds(kernel)) return std::nullopt;
   return LdsSize{fixed, options.is_compiled};
 }
@@ -124,6 +142,16 @@ bool soften(Trial& assumed, std::span<const Trial> others) {
                           spelled(other->block), "; --block gives the size");
   }
   return has_errors;
+}
+
+// A kernel that is meant for a single wave overruns its LDS at every size that is tried.
+void name_assumed_size(Trial& assumed) {
+  for (auto& [key, fault] : assumed.exploration.log.faults()) {
+    Finding& finding = fault.finding;
+    if (finding.rule != kLdsBounds || !finding.detail.empty()) continue;
+    finding.detail =
+        cat("this assumes a workgroup of ", spelled(assumed.block), "; --block gives the size");
+  }
 }
 
 class KernelCheck {
@@ -261,6 +289,7 @@ class KernelCheck {
       const bool has_errors = soften(trials.front(), std::span(trials).subspan(1));
       if (!has_errors && !(has_shapes && overruns_lds(trials.front()))) break;
     }
+    name_assumed_size(trials.front());
     return std::move(trials.front().exploration);
   }
 
@@ -282,6 +311,8 @@ class KernelCheck {
       } else if (site.is_undecided) {
         ++result_.unchecked[site.lacks_semantics ? "wavesim cannot execute them"
                                                  : "their addresses are unknown"];
+      } else if (site.depends_on_trips) {
+        ++result_.unchecked["they race if a loop of unknown length goes on (give --arg)"];
       }
     }
   }

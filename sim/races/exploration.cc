@@ -80,7 +80,10 @@ class Explorer {
         if (!is_covered) stop(kTooLong);
         break;
       }
+      const int64_t reached = reached_sites();
       run_path(0);
+      // New code may be the other arm of a branch, and other waves may be in the first.
+      if (reached != 0 && reached_sites() > reached) run_split_path();
     }
     if (subject_.checks_unwritten_lds) look_for_unwritten_lds();
     result_.log.watch(nullptr);
@@ -103,8 +106,22 @@ class Explorer {
            std::ranges::all_of(result_.sites, [](const auto& site) { return site.second.has_run; });
   }
 
+  int64_t reached_sites() const {
+    return std::ranges::count_if(result_.sites,
+                                 [](const auto& site) { return site.second.has_run; });
+  }
+
+  // No launch may take a split path, so it is only searched for races.
+  bool checks_resources() const { return subject_.checks_resources && !policy_.is_split(); }
+
   void stop(std::string_view obstacle) {
-    if (result_.obstacle.empty()) result_.obstacle = obstacle;
+    if (result_.obstacle.empty() && !policy_.is_split()) result_.obstacle = obstacle;
+  }
+
+  void run_split_path() {
+    policy_.split(true);
+    run_path(0);
+    policy_.split(false);
   }
 
   void run_path(uint64_t number) {
@@ -134,7 +151,7 @@ class Explorer {
     }
     work_ += work_of(workgroup, monitors);
     if (monitors.races.has_lost_order()) stop("a wave spins on a flag of unknown value");
-    if (!subject_.checks_resources) return;
+    if (!checks_resources()) return;
     monitors.bounds.finish();
     // On a path that skips the main loop, the barrier that staggers waves has no partner.
     if (workgroup.has_ended() && monitors.knows_order && policy_.path() == 0) {
@@ -166,7 +183,7 @@ class Explorer {
     const Index at = workgroup.wave(wave).pc;
     const isa::Instruction& instruction = program_.code[at];
     policy_.before(wave, instruction);
-    if (subject_.checks_resources) {
+    if (checks_resources()) {
       monitors.unset_values.before(wave, at);
       monitors.bounds.before(wave, at);
     }
@@ -179,7 +196,7 @@ class Explorer {
       stop("code before them could not be read or followed");
     }
     if (monitors.knows_order) monitors.races.after(done);
-    if (!subject_.checks_resources) return;
+    if (!checks_resources()) return;
     monitors.unset_values.after(done);
     monitors.bounds.after(done);
     monitors.barriers.after(done);
@@ -196,6 +213,7 @@ class Explorer {
   }
 
   std::string_view report_deadlock(const sim::Workgroup& workgroup) {
+    if (policy_.is_split()) return "";
     int wave = 0;
     while (workgroup.wave(wave).pc == isa::kNoIndex) ++wave;
     const Severity severity = policy_.is_feasible() ? Severity::error : Severity::warning;

@@ -120,7 +120,8 @@ PathPolicy::Site& PathPolicy::site_at(Index at, bool is_lanes) {
 }
 
 bool PathPolicy::decide(Site& site, const sim::Question& question, std::optional<bool> forced) {
-  const bool is_reversed = reversed_[path_].contains(question.at);
+  const bool is_reversed =
+      reversed_[is_split_ && question.wave == 0 ? 0 : path_].contains(question.at);
   site.was_reversed |= is_reversed;
   if (!forced && !site.first_path) site.first_path = path_;
   if (!site.leaves_loop_otherwise) {

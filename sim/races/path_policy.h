@@ -16,7 +16,8 @@
 namespace wavesim::races {
 
 // The first path does the kernel's main work. Each later one reverses choices that an earlier one
-// met. All waves get the same answer to the same question, unless their values rule that out.
+// met. All waves get the same answer to the same question, unless their values rule that out or
+// the path is split.
 class PathPolicy : public sim::Policy {
  public:
   explicit PathPolicy(const Program& program);
@@ -26,6 +27,10 @@ class PathPolicy : public sim::Policy {
   bool advance(bool reverses_lanes);
   size_t path() const { return path_; }
   void return_to(size_t path) { path_ = path; }
+
+  // On a split path wave 0 keeps to the first path, as far as it has other values than the rest.
+  void split(bool is_split) { is_split_ = is_split; }
+  bool is_split() const { return is_split_; }
 
   // Call these as a workgroup starts, and around each of its steps.
   void start(const sim::Workgroup& workgroup);
@@ -74,6 +79,7 @@ class PathPolicy : public sim::Policy {
   std::map<isa::Index, Site> sites_;
   std::vector<std::set<isa::Index>> reversed_ = {{}};  // For each path.
   size_t path_ = 0;
+  bool is_split_ = false;
 
   const sim::Workgroup* workgroup_ = nullptr;
   std::vector<WaveState> waves_;

@@ -77,6 +77,21 @@ std::string missing_barrier(const Program& program, const LdsAccess& producer,
              " and this line, after a wait for the ", noun_of(producer));
 }
 
+// Why the two might never both happen, if there is a reason.
+std::string_view doubt_about(const LdsAccess& first, const LdsAccess& second, bool is_split) {
+  if (is_split) return "this needs two waves to go opposite ways on values that are unknown";
+  if (first.event.wave == second.event.wave) return "";
+  if (first.is_under_equality && second.is_under_equality) {
+    return "this needs lanes of both waves to pass a test for equality with an unknown value";
+  }
+  // As where the last lane in range writes the halo, over the slot of a lane that is out of range.
+  if ((first.is_under_equality || second.is_under_equality) && first.writes() && second.writes() &&
+      first.has_chosen_lanes && second.has_chosen_lanes) {
+    return "which lanes make these two writes is unknown";
+  }
+  return "";
+}
+
 // Of two accesses between the same barriers, whether the code reaches `one` first. From a barrier
 // between them, a loop reaches the lower one first.
 bool stands_first(Index one, Index other, Index barrier) {
@@ -285,17 +300,18 @@ void RaceDetector::prescribe(Fault& fault, const LdsAccess& first, const Cure& c
 
 void RaceDetector::report_race(const LdsAccess& first, const LdsAccess& second, uint32_t address) {
   const std::optional<Cure> cure = cure_for(first, second);
-  if (!cure && (first.is_extrapolated || second.is_extrapolated)) return;
+  if (!cure && (first.is_extrapolated || second.is_extrapolated)) {
+    for (const LdsAccess* one : {&first, &second}) {
+      sites_[one->at].depends_on_trips |= one->is_extrapolated;
+    }
+    return;
+  }
   Fault* known = log_.find(FaultLog::key_of(kLdsRace, first.at, second.at));
   if (known == nullptr ? log_.faults().size() >= kMaxFaults
                        : known->finding.severity == Severity::error && !cure) {
     return;
   }
-  std::string_view doubt;
-  if (first.event.wave != second.event.wave && first.is_under_equality &&
-      second.is_under_equality) {
-    doubt = "this needs lanes of both waves to pass a test for equality with an unknown value";
-  }
+  std::string_view doubt = doubt_about(first, second, policy_.is_split());
   if (first.data && second.data) {
     comparisons_ += kDataComparisonCost;
     const Agreement agreement = compare_data(first, second);

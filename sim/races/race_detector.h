@@ -23,6 +23,9 @@ struct LdsSite {
   // Its address was unknown, and nothing ordered it with some access that it may overlap.
   bool is_undecided = false;
   bool lacks_semantics = false;
+
+  // It meets another wave's access on a later trip of a loop, which no launch may make.
+  bool depends_on_trips = false;
 };
 
 using LdsSites = std::map<isa::Index, LdsSite>;

@@ -109,6 +109,26 @@ class CasesTest(unittest.TestCase):
         self.assertEqual(coverage(start + end)["checked"], 0)
         self.assertEqual(coverage(start + end, "--block=128")["checked"], 1)
 
+    def test_waves_in_opposite_arms_of_a_branch_race(self):
+        def text(offset):
+            return "\n".join([
+                "; target: gfx942", "v_lshlrev_b32 v1, 2, v0", "v_xor_b32 v2, 256, v1",
+                offset, "s_nop 4", "s_load_dword s5, s[0:1], s4",
+                "s_waitcnt lgkmcnt(0)", "s_cmp_gt_u32 s5, 5", "s_cbranch_scc1 other",
+                "ds_write_b32 v1, v0", "s_endpgm", "other:", "ds_read_b32 v3, v2", "s_endpgm"])
+        self.assertEqual(verdicts(text("v_readfirstlane_b32 s4, v1"), "--block=128"),
+                         {("warning", "lds-race")})
+        self.assertEqual(verdicts(text("s_mov_b32 s4, 0"), "--block=128"), set())
+
+    def test_an_overlap_on_a_later_trip_is_not_called_checked(self):
+        def unchecked(stride):
+            return coverage("\n".join([
+                "; target: gfx942", "v_lshlrev_b32 v1, 2, v0", "l:", "ds_write_b32 v1, v0",
+                f"v_add_u32 v1, {stride}, v1", "s_sub_u32 s0, s0, 1", "s_cmp_lg_u32 s0, 0",
+                "s_cbranch_scc1 l", "s_endpgm"]), "--block=128")["unchecked"]
+        self.assertEqual(unchecked(512), {})
+        self.assertEqual(sum(unchecked(256).values()), 1)
+
     def test_tritons_gemms_race_without_any_barrier_of_their_main_loop(self):
         for target in ("gfx942", "gfx950", "gfx1201"):
             text = (TRITON / f"gemm_{target}.amdgcn").read_text()

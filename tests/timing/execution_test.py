@@ -130,6 +130,7 @@ class ResultTest(LaunchTest):
                          struct.pack("<64i", *range(63, -1, -1)))
         self.assertIn("cannot be saved", self.run_text(2, *launch, "--arg=zeros:256", "--save=1=x"))
         self.assertIn("no launch can fill", self.run_text(2, *launch, "--arg=file:in.npy"))
+        self.assertIn("lds-bounds", self.run_text(1, *launch, "--arg=zeros:128"))
         self.assertIn("takes 2 arguments", self.run_text(0, *launch))
         # clang adds a function with the kernel's body, which nothing calls.
         self.assertEqual(len(self.run_json(0, "k.s")["paths"]), 1)
