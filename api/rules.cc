@@ -85,7 +85,8 @@ RulesResult list_rules(const RulesOptions& options) {
     for (const hazards::Hazard* hazard : hazards::catalogue().find_upstream(*options.id)) {
       ids.push_back(hazard->id);
     }
-    if (ids.empty() && (of_row = rule_of_machine_row(*options.id))) ids = {*of_row};
+    if (ids.empty()) of_row = rule_of_machine_row(*options.id);
+    if (of_row) ids = {*of_row};
   }
   std::erase_if(result.table.rules,
                 [&](const Rule& rule) { return std::ranges::count(ids, rule.id) == 0; });

@@ -121,7 +121,8 @@ std::set<std::string> obeyed_options(const std::vector<std::string>& takes,
   for (const Routine* routine : timing::entry_routines(program)) {
     Index target = isa::kNoIndex;
     for (timing::Route route(loops, *routine, steering); const auto range = route.next();) {
-      if ((steps += range->end - range->first) > kMaxSteps) refuse_long_run(program);
+      steps += range->end - range->first;
+      if (steps > kMaxSteps) refuse_long_run(program);
       if (range->first == target) branched_to.insert(target);
       entered.insert(range->first);
       const isa::Instruction& last = program.code[range->end - 1];

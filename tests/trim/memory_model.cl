@@ -2,15 +2,18 @@
 //
 // No register needs the first load or the first store done before the operation, and each has a
 // neighbour after it that it could merge with. So only the memory model asks for the waits between.
-#define KERNEL(name, space, operation)                                                      \
-  kernel void name(global int* restrict data, local int* restrict tile, space int* flags) { \
-    int t = __builtin_amdgcn_workitem_id_x(), seen = 0;                                     \
-    atomic_int* flag = (atomic_int*)(flags + t);                                            \
-    int sum = data[4 * t] + tile[4 * t];                                                    \
-    data[4 * t + 2] = t;                                                                    \
-    operation;                                                                              \
-    sum += data[4 * t + 1] + tile[4 * t + 1];                                               \
-    data[4 * t + 3] = sum + seen;                                                           \
+// `at` keeps the tile's address unknown, since nothing writes it.
+#define KERNEL(name, space, operation)                                  \
+  kernel void name(global int* restrict data, local int* restrict tile, \
+                   space int* flags, int at) {                          \
+    int t = __builtin_amdgcn_workitem_id_x(), seen = 0;                 \
+    atomic_int* flag = (atomic_int*)(flags + t);                        \
+    tile += at;                                                         \
+    int sum = data[4 * t] + tile[4 * t];                                \
+    data[4 * t + 2] = t;                                                \
+    operation;                                                          \
+    sum += data[4 * t + 1] + tile[4 * t + 1];                           \
+    data[4 * t + 3] = sum + seen;                                       \
   }
 
 // With only a load in flight.

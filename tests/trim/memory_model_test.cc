@@ -123,6 +123,8 @@ TEST_P(MemoryModel, KeepsEveryWaitThroughTrimAndOpt) {
   std::string text = clang.output;
   // A whole line of the instruction cache of each, so that what follows keeps its alignment.
   for (int i = 0; i < 16; ++i) text.insert(text.find("; %bb.0:"), cat(kNop, kDead));
+  constexpr std::string_view kSgprs = ".amdhsa_next_free_sgpr ";
+  text.insert(text.find(kSgprs) + kSgprs.size(), "41 + ");
   const std::string path = scratch_file("memory_model.s", text);
   const Outcome trimmed = invoke({"fix", "--trim", path});
   const Outcome optimized = invoke({"opt", path});
