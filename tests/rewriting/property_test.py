@@ -79,9 +79,12 @@ class Generator:
 
     def text(self):
         offset = [".amdhsa_accum_offset 8"] if self.target == "gfx942" else []
+        # No padding cures a register that is not set.
+        start = [*(f"v_mov_b32 v{n}, v0" for n in range(1, 8)),
+                 *(f"s_mov_b32 s{n}, s0" for n in range(1, 24)), "s_cmp_eq_u32 s0, 0", "s_nop 7"]
         lines = [f'.amdgcn_target "amdgcn-amd-amdhsa--{self.target}"', "base = 0", "pad = 1",
                  ".globl k", ".protected k", ".p2align 8", ".type k,@function", "k:",
-                 *self.body(0), *self.body(0), "s_endpgm", ".rodata", ".p2align 6",
+                 *start, *self.body(0), *self.body(0), "s_endpgm", ".rodata", ".p2align 6",
                  ".amdhsa_kernel k", ".amdhsa_next_free_vgpr 8", ".amdhsa_next_free_sgpr 24",
                  *offset, ".end_amdhsa_kernel"]
         return self.random.choice(["\n", "\r\n", "\r"]).join(lines) + "\n"
