@@ -65,6 +65,7 @@ void print_table(std::ostream& out, const Table& table) {
       << counted(std::ssize(table.rules), "row") << " in the table '" << printable(table.name)
       << "'. `wavesim rules ID` gives sources and an example.\n";
   std::vector<std::string> executed;
+  executed.reserve(std::size(races::kRules));
   for (const races::Rule& rule : races::kRules) executed.emplace_back(rule.id);
   out << "Execution checks these, with any table: " << join(executed, ", ") << ".\n";
 }
