@@ -85,6 +85,7 @@ class Explorer {
       // New code may be the other arm of a branch, and other waves may be in the first.
       if (reached != 0 && reached_sites() > reached) run_split_path();
     }
+    doubt_high_lanes();
     if (subject_.checks_unwritten_lds) look_for_unwritten_lds();
     result_.log.watch(nullptr);
     result_.work = work_;
@@ -116,6 +117,24 @@ class Explorer {
 
   void stop(std::string_view obstacle) {
     if (result_.obstacle.empty() && !policy_.is_split()) result_.obstacle = obstacle;
+  }
+
+  // Under `if (lane < size)` all lanes were turned on, though the size may be far below a wave's.
+  void doubt_high_lanes() {
+    const auto is_doubtful = [&](Index at, int lane) {
+      return lane > 0 && std::ranges::any_of(result_.sites[at].guards, [&](Index guard) {
+               return policy_.depends_on_lane_alone(guard);
+             });
+    };
+    for (auto& [key, fault] : result_.log.faults()) {
+      Finding& race = fault.finding;
+      if (race.rule != kLdsRace || race.severity != Severity::error || !fault.witness) continue;
+      if (is_doubtful(race.producer, fault.witness->lanes[0]) ||
+          is_doubtful(race.consumer, fault.witness->lanes[1])) {
+        race.severity = Severity::warning;
+        race.detail = "this needs that lane to pass a test of its number against an unknown value";
+      }
+    }
   }
 
   void run_split_path() {

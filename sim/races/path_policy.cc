@@ -23,6 +23,8 @@ constexpr uint32_t kMaxTrips = 64;
 // A branch inside a loop may decide when the loop ends, so it goes the other way now and then.
 constexpr uint32_t kPeriod = 8;
 
+constexpr size_t kMaxNesting = 16;
+
 constexpr isa::RegisterRange kExec{isa::reg::kExec, 2};
 
 bool is_mask(const isa::Operand& operand) {
@@ -62,6 +64,7 @@ void PathPolicy::start(const sim::Workgroup& workgroup) {
   constraints_ = {};
   constraints_.add_inputs(workgroup.wave(0).registers, {isa::reg::kSgpr0, 32});
   chosen_masks_.clear();
+  first_choosers_.clear();
   chosen_.clear();
   inexact_.clear();
 }
@@ -98,6 +101,12 @@ void PathPolicy::follow_nesting(WaveState& wave, const isa::Instruction& instruc
   static const isa::Selector kOpens("op=s_and_saveexec_*");
   static const isa::Selector kCloses("op=s_or_b??,s_mov_b??");
   const bool has_chosen = std::exchange(wave.has_just_chosen, false);
+  if (kOpens.matches(instruction) || instruction.is(Class::cmpx)) {
+    if (wave.guards.size() == kMaxNesting) wave.guards.erase(wave.guards.begin());
+    wave.guards.push_back(has_chosen ? wave.last_choice : isa::kNoIndex);
+  } else if (kCloses.matches(instruction) && !has_chosen && !wave.guards.empty()) {
+    wave.guards.pop_back();
+  }
   if (wave.equality_depth == 0) {
     wave.equality_depth = has_chosen && wave.tests_equality ? 1 : 0;
   } else if (kOpens.matches(instruction) || instruction.is(Class::cmpx)) {
@@ -151,7 +160,13 @@ bool PathPolicy::is_taken(const sim::Question& branch, std::optional<bool> prece
 }
 
 exec::LaneMask PathPolicy::active_lanes(const sim::Question& write, exec::LaneMask unknown) {
-  const exec::ValueId mask = workgroup_->wave(write.wave).registers.exec().identity();
+  const exec::Scalar lanes = workgroup_->wave(write.wave).registers.exec();
+  const exec::ValueId mask = lanes.identity();
+  if (first_choosers_.try_emplace(mask, write.wave).first->second != write.wave &&
+      !lanes.is_condition) {
+    lane_guards_.insert(write.at);
+  }
+  waves_[write.wave].last_choice = write.at;
   Site& site = site_at(write.at, true);
   const auto precedent =
       site.leaves_loop_otherwise ? chosen_masks_.end() : chosen_masks_.find(mask);

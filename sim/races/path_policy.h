@@ -51,6 +51,12 @@ class PathPolicy : public sim::Policy {
   // likely few of them pass it.
   bool is_under_equality(int wave) const { return waves_[wave].equality_depth > 0; }
 
+  // The choices of lanes under which the wave runs now, outermost first.
+  const std::vector<isa::Index>& guards(int wave) const { return waves_[wave].guards; }
+
+  // Whether the choice is of the same lanes in several waves, as in `if (lane < size)`.
+  bool depends_on_lane_alone(isa::Index guard) const { return lane_guards_.contains(guard); }
+
  private:
   // An instruction at which a choice is made.
   struct Site {
@@ -67,6 +73,8 @@ class PathPolicy : public sim::Policy {
     bool has_just_chosen = false;
     bool has_chosen_lanes = false;
     int equality_depth = 0;
+    isa::Index last_choice = isa::kNoIndex;
+    std::vector<isa::Index> guards;  // kNoIndex for a mask that is known.
     uint32_t assumed_trips = 0;
   };
 
@@ -78,6 +86,7 @@ class PathPolicy : public sim::Policy {
   sim::DefaultPolicy preferences_;
   std::map<isa::Index, Site> sites_;
   std::vector<std::set<isa::Index>> reversed_ = {{}};  // For each path.
+  std::set<isa::Index> lane_guards_;
   size_t path_ = 0;
   bool is_split_ = false;
 
@@ -85,6 +94,7 @@ class PathPolicy : public sim::Policy {
   std::vector<WaveState> waves_;
   PathConstraints constraints_;
   std::unordered_map<exec::ValueId, bool> chosen_masks_;
+  std::unordered_map<exec::ValueId, int> first_choosers_;  // The wave, by mask.
   std::set<isa::Index> chosen_;
   std::set<isa::Index> inexact_;
 };

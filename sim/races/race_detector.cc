@@ -138,7 +138,7 @@ bool RaceDetector::visit_accesses(const sim::Step& step, const isa::Instruction&
                              step.wave, instruction.is(Class::to_lds) ? Queue::vmem : Queue::ds),
                          .is_under_equality = policy_.is_under_equality(step.wave),
                          .has_chosen_lanes = policy_.has_chosen_lanes(step.wave)};
-  site.has_run = true;
+  if (!std::exchange(site.has_run, true)) site.guards = policy_.guards(step.wave);
   const auto* memory = std::get_if<exec::MemoryInstruction>(&code_.at(step.at).operation);
   if (memory == nullptr || step.accesses.empty()) {
     site.lacks_semantics = true;

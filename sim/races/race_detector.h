@@ -26,6 +26,8 @@ struct LdsSite {
 
   // It meets another wave's access on a later trip of a loop, which no launch may make.
   bool depends_on_trips = false;
+
+  std::vector<isa::Index> guards;  // Those of its first run.
 };
 
 using LdsSites = std::map<isa::Index, LdsSite>;

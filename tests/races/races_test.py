@@ -120,6 +120,16 @@ class CasesTest(unittest.TestCase):
                          {("warning", "lds-race")})
         self.assertEqual(verdicts(text("s_mov_b32 s4, 0"), "--block=128"), set())
 
+    def test_a_race_of_high_lanes_under_an_unknown_bound_is_a_warning(self):
+        def text(offset):
+            return "\n".join([
+                "; target: gfx942", "v_lshlrev_b32 v1, 2, v0", "ds_write_b32 v1, v0",
+                "v_and_b32 v2, 63, v0", "v_cmp_gt_u32 vcc, s0, v2",
+                "s_and_saveexec_b64 s[2:3], vcc", f"ds_read_b32 v3, v1 offset:{offset}",
+                "s_endpgm"])
+        self.assertEqual(verdicts(text(32), "--block=128"), {("warning", "lds-race")})
+        self.assertEqual(verdicts(text(256), "--block=128"), RACE)
+
     def test_an_overlap_on_a_later_trip_is_not_called_checked(self):
         def unchecked(stride):
             return coverage("\n".join([
