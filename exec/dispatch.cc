@@ -135,7 +135,13 @@ void Dispatch::load_segments(const Executable& executable) {
       buffer = std::make_shared<Buffer>(segment.size);
       std::ranges::copy(segment.bytes, buffer->data());
     }
-    for (const Segment::Range& range : segment.unknown) buffer->forget(range.offset, range.size);
+    for (const Segment::Range& range : segment.unknown) {
+      if (range.size == segment.size && !segment.is_writable) {
+        buffer->clobber();  // In constant time.
+      } else {
+        buffer->forget(range.offset, range.size);
+      }
+    }
     memory_.map({segment.name, segment.address, std::move(buffer), segment.is_writable});
   }
 }

@@ -1,7 +1,10 @@
 #include "exec/memory.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "support/error.h"
@@ -15,8 +18,14 @@ constexpr uint64_t kMaxAllocations = 2000;  // Addresses stay below 2^47.
 
 template <typename Element>
 Element* zeros(uint64_t count) {
-  void* block = std::calloc(std::max<uint64_t>(count, 1), sizeof(Element));
+  // calloc clears a block that it reuses. Pages that are handed back read as zeros at no cost.
+  constexpr uint64_t kGranule = 64 << 10;  // A multiple of every page size.
+  const uint64_t bytes = std::max<uint64_t>(count, 1) * sizeof(Element);
+  const uint64_t rounded = (bytes + kGranule - 1) / kGranule * kGranule;
+  const bool is_large = bytes >= 4 * kGranule;
+  void* block = is_large ? std::aligned_alloc(kGranule, rounded) : std::calloc(bytes, 1);
   if (block == nullptr) throw InputError("there is not enough memory for a buffer");
+  if (is_large && madvise(block, rounded, MADV_DONTNEED) != 0) std::memset(block, 0, rounded);
   return static_cast<Element*>(block);
 }
 
